@@ -1,0 +1,76 @@
+"""Time CV-CUDA, writing into preallocated tensors."""
+
+import argparse
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import cupy
+import cv2
+import cvcuda
+import numpy as np
+
+from pictures import CLAHE_CLIP, CLAHE_GRID, CLAHE_SIZES, Array, photo_u8
+from runner import Trial, Workload, run_trials
+from timing import slot_count
+
+Operator = Callable[[cvcuda.Tensor, cvcuda.Tensor], object]
+ROW_ALIGNMENT = 128
+
+
+def workload(operator: Operator, batch: Array, expected: Array, row_alignment: int = 1) -> Workload:
+    """`operator(dst, src)` over an NHWC batch. `expected` is NHWC, or HWC for a histogram."""
+
+    def upload(array: Array) -> cupy.ndarray:
+        width = array.shape[-2]
+        padded = np.zeros((*array.shape[:-2], width + -width % row_alignment, 1), array.dtype)
+        padded[..., :width, :] = array
+        return cupy.asarray(padded)[..., :width, :]
+
+    slots = slot_count(batch)
+    sources = [upload(batch) for _ in range(slots)]
+    outputs = [upload(np.zeros_like(expected)) for _ in range(slots)]
+    tensors = [
+        (cvcuda.as_tensor(dst, "NHWC"[-dst.ndim :]), cvcuda.as_tensor(src, "NHWC"))
+        for dst, src in zip(outputs, sources, strict=True)
+    ]
+    return Workload(slots, lambda slot: operator(*tensors[slot]), outputs[0].get, expected)
+
+
+def clahe(stream: cvcuda.Stream, batch: Array, row_alignment: int = 1) -> Workload:
+    operator = partial(cvcuda.clahe_into, clip_limit=CLAHE_CLIP, tile_grid_size=CLAHE_GRID, stream=stream)
+    expected = np.stack([cv2.createCLAHE(CLAHE_CLIP, CLAHE_GRID).apply(image) for image in batch])
+    return workload(operator, batch, expected[..., None], row_alignment)
+
+
+def equalize(stream: cvcuda.Stream, image: Array) -> Workload:
+    expected = cv2.equalizeHist(image)[None, ..., None]
+    return workload(partial(cvcuda.histogrameq_into, stream=stream), image[None], expected)
+
+
+def histogram(stream: cvcuda.Stream, image: Array) -> Workload:
+    expected = np.bincount(image.ravel(), minlength=256).astype(np.int32)[None, :, None]
+    return workload(partial(cvcuda.histogram_into, stream=stream), image[None], expected)
+
+
+def trials(stream: cvcuda.Stream) -> Iterator[Trial]:
+    for case, (width, height) in CLAHE_SIZES.items():
+        yield Trial(case, "packed rows", partial(clahe, stream, photo_u8(width, height)[None]))
+    yield Trial("clahe_u8_batch", "one tensor", partial(clahe, stream, np.stack([photo_u8(512, 512)] * 256)))
+    yield Trial("equalize_u8", "packed rows", partial(equalize, stream, photo_u8()))
+    yield Trial("calc_hist_u8", "packed rows", partial(histogram, stream, photo_u8()))
+    # The other sizes have aligned rows as they are.
+    yield Trial("clahe_u8_1001x777", "aligned rows", partial(clahe, stream, photo_u8(1001, 777)[None], ROW_ALIGNMENT))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--json", type=Path, required=True)
+    args = parser.parse_args()
+
+    stream = cvcuda.Stream()
+    run_trials("CV-CUDA", stream.handle, trials(stream), args.json)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,40 @@
+"""The benchmark's `photo` input in every type and size, shaped (rows, cols, channels)."""
+
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+CAMERA = Path(__file__).resolve().parents[2] / "examples/images/camera.png"
+CLAHE_CLIP = 2.0
+CLAHE_GRID = (8, 8)
+CLAHE_SIZES = {
+    "clahe_u8": (3840, 2160),
+    "clahe_u8_1080p": (1920, 1080),
+    "clahe_u8_8k": (7680, 4320),
+    "clahe_u8_1001x777": (1001, 777),
+}
+
+
+def photo_u8(width: int = 3840, height: int = 2160, channels: int = 1) -> Array:
+    """The camera picture, tiled. Channel c is moved up by 3c rows."""
+    tile = np.asarray(cv2.imread(str(CAMERA), cv2.IMREAD_GRAYSCALE))
+    tile = np.stack([np.roll(tile, -3 * channel, axis=0) for channel in range(channels)], axis=-1)
+    repeats = (height // tile.shape[0] + 1, width // tile.shape[1] + 1, 1)
+    return np.ascontiguousarray(np.tile(tile, repeats)[:height, :width])
+
+
+def photo_u16() -> Array:
+    """The picture in the high byte and noise in the low one."""
+    coarse = photo_u8().astype(np.uint16)
+    return coarse * 256 + np.random.default_rng(1).integers(256, size=coarse.shape, dtype=np.uint16)
+
+
+def photo_f32() -> Array:
+    """The picture plus noise in (0, 1), so that no sample is zero."""
+    coarse = photo_u8()
+    return (coarse + np.random.default_rng(1).uniform(0.001, 0.999, coarse.shape)).astype(np.float32)
