@@ -1,0 +1,66 @@
+//! Rounding and fused arithmetic as single PTX instructions. `host_math.rs` states what each returns.
+//!
+//! A float-to-integer `as` costs six more instructions than `cvt`, which saturates by itself.
+
+macro_rules! instruction {
+    ($name:literal, $out:ident $(, $class:ident $input:expr)+) => {{
+        let result;
+        // SAFETY: the instruction touches only its operand registers.
+        unsafe {
+            core::arch::asm!(
+                concat!($name, " {}", $(instruction!(@operand $class),)+ ";"),
+                out($out) result, $(in($class) $input,)+ options(pure, nomem, nostack),
+            )
+        };
+        result
+    }};
+    (@operand $class:ident) => { ", {}" };
+}
+pub(super) use instruction;
+
+#[inline(always)]
+pub fn round_f32(value: f32, min: i32, max: i32) -> i32 {
+    match (min, max) {
+        (0, 0xff) => instruction!("cvt.rni.sat.u8.f32", reg32, reg32 value),
+        (0, 0xffff) => instruction!("cvt.rni.sat.u16.f32", reg32, reg32 value),
+        _ => i32::clamp(instruction!("cvt.rni.s32.f32", reg32, reg32 value), min, max),
+    }
+}
+
+#[inline(always)]
+pub fn round_f64(value: f64, min: i32, max: i32) -> i32 {
+    let whole: i32 = instruction!("cvt.rni.s32.f64", reg32, reg64 value);
+    // From f64, `cvt` turns NaN into the sign bit.
+    if value.is_nan() { 0 } else { whole.clamp(min, max) }
+}
+
+#[inline(always)]
+pub fn truncate(value: f32) -> u32 {
+    instruction!("cvt.rzi.u32.f32", reg32, reg32 value)
+}
+
+/// `as` would pick a 16-bit conversion for narrow values, which runs at a quarter of the rate.
+#[inline(always)]
+pub fn to_f32(value: i32) -> f32 {
+    instruction!("cvt.rn.f32.s32", reg32, reg32 value)
+}
+
+#[inline(always)]
+pub fn floor(value: f32) -> i32 {
+    instruction!("cvt.rmi.s32.f32", reg32, reg32 value)
+}
+
+#[inline(always)]
+pub fn ceiling(value: f64) -> u32 {
+    instruction!("cvt.rpi.u32.f64", reg32, reg64 value)
+}
+
+#[inline(always)]
+pub fn fma_f32(a: f32, b: f32, c: f32) -> f32 {
+    instruction!("fma.rn.f32", reg32, reg32 a, reg32 b, reg32 c)
+}
+
+#[inline(always)]
+pub fn fma_f64(a: f64, b: f64, c: f64) -> f64 {
+    instruction!("fma.rn.f64", reg64, reg64 a, reg64 b, reg64 c)
+}

@@ -1,0 +1,137 @@
+//! The twin of `nvptx.rs`, which documents these functions.
+#![allow(unsafe_op_in_unsafe_fn, reason = "`check` vouches for each raw access")]
+
+use core::ptr;
+
+use super::block::{Pause, current};
+use super::memory::{Access, SharedMemory};
+
+const SHARED_TAG: u64 = 1 << 63;
+
+pub fn thread() -> u32 {
+    current().thread.get()
+}
+
+pub fn threads() -> u32 {
+    current().grid.threads
+}
+
+pub fn block_x() -> u32 {
+    current().block.get()[0]
+}
+
+pub fn block_y() -> u32 {
+    current().block.get()[1]
+}
+
+pub fn block_z() -> u32 {
+    current().block.get()[2]
+}
+
+pub fn blocks_x() -> u32 {
+    current().grid.blocks[0]
+}
+
+pub fn blocks_y() -> u32 {
+    current().grid.blocks[1]
+}
+
+pub fn blocks_z() -> u32 {
+    current().grid.blocks[2]
+}
+
+pub unsafe fn barrier() {
+    current().pause(Pause::Barrier);
+}
+
+pub unsafe fn shuffle(value: u32, lane: u32) -> u32 {
+    current().pause(Pause::Shuffle { value, lane })
+}
+
+pub fn wait_for_earlier_kernels() {
+    current().has_waited.set(true);
+}
+
+pub fn permute(low: u32, high: u32, picks: u32) -> u32 {
+    let bytes = (u64::from(high) << 32 | u64::from(low)).to_le_bytes();
+    u32::from_le_bytes([0, 4, 8, 12].map(|nibble| bytes[(picks >> nibble & 7) as usize]))
+}
+
+pub fn funnel(low: u32, high: u32, shift: u32) -> u32 {
+    ((u64::from(high) << 32 | u64::from(low)) >> shift) as u32
+}
+
+fn check_bounds(at: u64, bytes: u32, writes: bool) {
+    let windows = &current().windows;
+    let allowed = windows.iter().any(|window| window.holds(at, bytes) && (window.writable || !writes));
+    assert!(allowed, "{bytes} bytes at {at} (write: {writes}) are outside {windows:?}");
+}
+
+fn check(at: u64, bytes: u32, writes: bool) -> *mut u8 {
+    assert!(current().has_waited.get(), "global access before waiting for earlier kernels");
+    assert!(at.is_multiple_of(bytes.into()), "misaligned access of {bytes} bytes at {at}");
+    check_bounds(at, bytes, writes);
+    ptr::with_exposed_provenance_mut(at as usize)
+}
+
+#[inline(never)]
+pub unsafe fn load(at: u64, bytes: u32) -> [u32; 4] {
+    let mut words = [0u32; 4];
+    ptr::copy_nonoverlapping(check(at, bytes, false), words.as_mut_ptr().cast(), bytes as usize);
+    words
+}
+
+#[inline(never)]
+pub unsafe fn store(at: u64, bytes: u32, words: [u32; 4]) {
+    ptr::copy_nonoverlapping(words.as_ptr().cast(), check(at, bytes, true), bytes as usize);
+}
+
+pub unsafe fn add(at: u64, amount: u32) {
+    store(at, 4, [load(at, 4)[0] + amount; 4]);
+}
+
+#[inline(never)]
+unsafe fn access_shared(at: u32, bytes: u32, mut words: [u32; 4], access: Access) -> [u32; 4] {
+    let data = core::slice::from_raw_parts_mut(words.as_mut_ptr().cast(), bytes as usize);
+    current().shared.borrow_mut().access(at, data, access, thread() as u16);
+    words
+}
+
+pub unsafe fn load_shared(at: u32, bytes: u32) -> [u32; 4] {
+    access_shared(at, bytes, [0; 4], Access::Read)
+}
+
+pub unsafe fn store_shared(at: u32, bytes: u32, words: [u32; 4]) {
+    access_shared(at, bytes, words, Access::Write);
+}
+
+pub unsafe fn increment_shared(at: u32) {
+    access_shared(at, 4, [1; 4], Access::Atomic);
+}
+
+pub fn shared_memory() -> u32 {
+    SharedMemory::BASE
+}
+
+pub fn widen_shared(address: u32) -> u64 {
+    SHARED_TAG | u64::from(address)
+}
+
+pub unsafe fn load_either(at: u64, bytes: u32) -> [u32; 4] {
+    if at & SHARED_TAG == 0 { load(at, bytes) } else { load_shared(at as u32, bytes) }
+}
+
+pub unsafe fn prefetch(at: u64) {
+    check_bounds(at, 1, false);
+}
+
+pub unsafe fn fetch_texel(texture: u64, index: u32) -> u32 {
+    let bytes = texture & 7;
+    load((texture >> 3) + u64::from(index) * bytes, bytes as u32)[0]
+}
+
+pub unsafe fn arrive(counter: u64, arrivals: u32) -> bool {
+    let count = (load(counter, 4)[0] + 1) % arrivals;
+    store(counter, 4, [count; 4]);
+    count == 0
+}

@@ -1,0 +1,172 @@
+//! The one counting core: a team of threads counts a rectangle into each block's shared counters.
+
+pub mod histogram;
+
+use super::group::{Group, load_single};
+use super::lanes::{Lanes, pixel_and_channel};
+use super::{block_share, prefetch_strip, scan, stepping};
+use crate::backend::gpu;
+use crate::launch::count::Counters;
+use crate::launch::{Packing, Plane, Strip, Sweep};
+
+/// Says which slot an element counts towards.
+pub trait Tally {
+    const PACKING: Packing;
+    /// The elements after which the channels repeat: 3, 4, or 1, which also rules out a mask.
+    const PERIOD: u32;
+    /// How many rows a thread loads before it counts them.
+    const ROWS_IN_FLIGHT: usize;
+    /// Whether [`slot`](Self::slot) can lie outside the counters, in which case the element is dropped.
+    const CAN_MISS: bool;
+    /// The constants of one channel.
+    type Lane: Copy;
+
+    fn lane(&self, channel: u32) -> Self::Lane;
+    unsafe fn slot(&self, lane: &Self::Lane, element: u64) -> u32;
+}
+
+const MOST_ROWS_IN_FLIGHT: usize = 4;
+
+#[derive(Clone, Copy)]
+pub struct SharedCounters {
+    pub address: u32,
+    pub size: Counters,
+}
+
+impl SharedCounters {
+    /// The block zeroes the counters. A barrier must follow.
+    #[inline(always)]
+    pub unsafe fn clear(&self) {
+        for quad in block_share(self.size.bytes() / 16) {
+            gpu::store_shared(self.address + 16 * quad, 16, [0; 4]);
+        }
+    }
+
+    /// The sum of a slot's copies. Neighbouring slots start at different copies, and so in different banks.
+    #[inline(always)]
+    pub unsafe fn total(&self, slot: u32) -> u32 {
+        let copies = self.size.copies;
+        let first = self.address + 4 * slot * copies;
+        if copies < 4 {
+            return stepping(0, copies, 1).map(|copy| gpu::load_shared(first + 4 * copy, 4)[0]).sum();
+        }
+        let quads = copies / 4;
+        let sum_quad = |quad: u32| {
+            let [a, b, c, d] = gpu::load_shared(first + 16 * ((quad + slot * quads / 8) & (quads - 1)), 16);
+            a + b + c + d
+        };
+        stepping(0, quads, 1).map(sum_quad).sum()
+    }
+}
+
+/// A rectangle of one frame, and how `team` threads share it.
+pub struct Patch {
+    pub src: Plane,
+    pub mask: Plane,
+    pub height: u32,
+    pub channels: u32,
+    pub sweep: Sweep,
+    pub rank: u32,
+    pub team: u32,
+}
+
+impl Patch {
+    /// The strip's first element and its address.
+    #[inline(always)]
+    fn start(&self, strip: Strip, packing: Packing) -> (u32, u64) {
+        let row = self.src.row(0, strip.first_row);
+        let x = self.sweep.x(strip, row, packing);
+        (x, row + u64::from(x * packing.element_bytes))
+    }
+
+    #[inline(always)]
+    fn step(&self, plane: &Plane) -> u64 {
+        plane.pitch * u64::from(self.sweep.rows_at_once)
+    }
+
+    /// Asks the cache for this thread's first loads.
+    #[inline(always)]
+    pub unsafe fn prefetch(&self, packing: Packing) {
+        if self.rank < self.sweep.strips() {
+            let strip = self.sweep.strip(self.rank);
+            let (at, rows_at_once) = (self.start(strip, packing).1, self.sweep.rows_at_once);
+            prefetch_strip(at, self.step(&self.src), strip.first_row, rows_at_once, self.height, 4);
+        }
+    }
+
+    #[inline(always)]
+    pub unsafe fn count<T: Tally>(&self, tally: &T, counters: &SharedCounters) {
+        let Counters { slots, copies } = counters.size;
+        let own_copy = counters.address + 4 * (scan::lane() & (copies - 1));
+        // A dropped element is counted where nobody looks, which is cheaper than a branch around the atomic.
+        let discard = counters.address + 4 * (slots * copies + scan::lane());
+        let count = |lane: &T::Lane, element: u64, is_selected: bool| {
+            let slot = tally.slot(lane, element);
+            let counts = is_selected & (!T::CAN_MISS | (slot < slots));
+            let at = own_copy.wrapping_add(slot.wrapping_mul(4 * copies));
+            gpu::increment_shared(core::hint::select_unpredictable(counts, at, discard));
+        };
+        let channels = if T::PERIOD == 4 { self.channels } else { T::PERIOD };
+        let is_masked = T::PERIOD > 1 && self.mask.is_present();
+        let mask_packing = Packing::samples(1, T::PACKING.len);
+
+        for index in stepping(self.rank, self.sweep.strips(), self.team) {
+            let strip = self.sweep.strip(index);
+            let (x, at) = self.start(strip, T::PACKING);
+            let (pixel, channel) = pixel_and_channel(x, channels);
+            let lanes = Lanes::new(channel, channels, T::PERIOD == 3, |channel| tally.lane(channel));
+            let rows = Rows { patch: self, first: strip.first_row, at, mask_at: self.mask.row(0, strip.first_row) + u64::from(pixel) };
+            if strip.is_group {
+                let load = |at| Group::load_aligned(at, T::PACKING);
+                rows.for_each(T::ROWS_IN_FLIGHT, load, |group, mask_at| {
+                    let mask = match (is_masked, channels) {
+                        (false, _) => Group::from_quad([!0; 4]),
+                        (true, 1) => Group::load(mask_at, mask_packing),
+                        (true, _) => Group::load_spread(mask_at, mask_packing, channel, channels),
+                    };
+                    for index in 0..T::PACKING.len {
+                        count(&lanes.at(index), group.get(T::PACKING.element_bytes, index), mask.get(1, index) != 0);
+                    }
+                });
+            } else {
+                rows.for_each(T::ROWS_IN_FLIGHT, |at| load_single(at, T::PACKING), |element, mask_at| {
+                    count(&lanes.at(0), element, !is_masked || gpu::load(mask_at, 1)[0] != 0);
+                });
+            }
+        }
+    }
+}
+
+/// The rows of one strip.
+struct Rows<'a> {
+    patch: &'a Patch,
+    first: u32,
+    at: u64,
+    mask_at: u64,
+}
+
+impl Rows<'_> {
+    /// Calls `count(loaded, mask address)` for each row, keeping `in_flight` loads ahead of it.
+    #[inline(always)]
+    fn for_each<L: Copy + Default>(mut self, in_flight: usize, load: impl Fn(u64) -> L, count: impl Fn(L, u64)) {
+        let Patch { src, mask, height, sweep, .. } = self.patch;
+        let (step, mask_step) = (self.patch.step(src), self.patch.step(mask));
+        // The host keeps `rows_at_once` small enough for these sums.
+        for y in stepping(self.first, *height, in_flight as u32 * sweep.rows_at_once) {
+            let exists = |row: usize| row == 0 || y + row as u32 * sweep.rows_at_once < *height;
+            let mut loaded = [L::default(); MOST_ROWS_IN_FLIGHT];
+            for row in 0..in_flight {
+                if exists(row) {
+                    loaded[row] = load(self.at);
+                }
+                self.at += step;
+            }
+            for row in 0..in_flight {
+                if exists(row) {
+                    count(loaded[row], self.mask_at);
+                }
+                self.mask_at += mask_step;
+            }
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! Which bin of a histogram a value falls in.
+
+use crate::backend::math;
+
+/// What a lookup returns for a value that no bin takes. Far above any bin, yet safe to add an offset to.
+pub const NO_BIN: u32 = 1 << 30;
+
+/// Bins of equal width over 8- or 16-bit values: `floor((value - lower) * bins / (upper - lower))`.
+///
+/// The division is a fixed-point line with 48 fractional bits. Rounding it up errs by under 2^-32 over
+/// 65,536 values, and distinct quotients differ by more, so it is exact.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub struct EvenScale {
+    slope: u64,
+    intercept: u64,
+    first: i32,
+    values: u32,
+}
+
+impl EvenScale {
+    const FRACTION_BITS: u32 = 48;
+
+    /// For `lower < upper`, at most 65,536 bins, and samples in `smallest..=smallest + 65_535`.
+    pub fn new(bins: u32, lower: i32, upper: i32, smallest: i32) -> Self {
+        let first = lower.max(smallest);
+        let values = (i64::from(upper) - i64::from(first)).clamp(0, 1 << 16) as u32;
+        let line = |distance: u32| {
+            let scaled = (u128::from(distance) * u128::from(bins)) << Self::FRACTION_BITS;
+            scaled.div_ceil(upper.abs_diff(lower).into()) as u64
+        };
+        Self { slope: line(1), intercept: line(first.abs_diff(lower)), first, values }
+    }
+
+    #[inline(always)]
+    pub fn bin(&self, value: i32) -> u32 {
+        let distance = value.wrapping_sub(self.first) as u32;
+        let position = u64::from(distance).wrapping_mul(self.slope).wrapping_add(self.intercept);
+        if distance < self.values { (position >> Self::FRACTION_BITS) as u32 } else { NO_BIN }
+    }
+}
+
+/// Bins between arbitrary levels.
+///
+/// A guide of equal cells narrows the binary search to the levels in the value's own cell, usually one or
+/// none. Levels and guide lie in one table of words. Integer levels are compared as `f32`, which keeps their
+/// order relative to every 16-bit value.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub struct LevelSearch {
+    lower: f32,
+    upper: f32,
+    origin: f32,
+    cells_per_unit: f32,
+    last_cell: u32,
+    /// The levels between the outer two lie just before the guide, in reverse order.
+    guide_at: u32,
+}
+
+impl LevelSearch {
+    /// Appends the search data for 2 to 65,537 ordered `levels` to `table`.
+    #[cfg(not(target_arch = "nvptx64"))]
+    pub fn new(levels: &[f32], table: &mut std::vec::Vec<u32>) -> Self {
+        let inner = &levels[1..levels.len() - 1];
+        let finite = || levels.iter().copied().filter(|level| level.is_finite());
+        let origin = finite().next().unwrap_or(0.0);
+        let cells = (4 * levels.len() as u32).min(4096).max(levels.len() as u32);
+        let cells_per_unit = cells as f32 / (finite().next_back().unwrap_or(0.0) - origin);
+        let search = Self {
+            lower: levels[0],
+            upper: levels[levels.len() - 1],
+            origin,
+            cells_per_unit: if cells_per_unit.is_finite() { cells_per_unit } else { 0.0 },
+            last_cell: cells - 1,
+            guide_at: (table.len() + inner.len()) as u32,
+        };
+        let levels_before = |cell: u32| inner.partition_point(|&level| search.cell(level) < cell) as u32;
+        table.extend(inner.iter().rev().map(|level| level.to_bits()));
+        table.extend((0..cells).map(|cell| levels_before(cell) | levels_before(cell + 1) << 16));
+        search
+    }
+
+    /// Never decreases as `value` grows, which is all the search relies on.
+    #[inline(always)]
+    fn cell(&self, value: f32) -> u32 {
+        math::truncate((value - self.origin) * self.cells_per_unit).min(self.last_cell)
+    }
+
+    /// `word` reads the table.
+    #[inline(always)]
+    pub fn bin(&self, value: f32, word: impl Fn(u32) -> u32) -> u32 {
+        let bounds = word(self.guide_at + self.cell(value));
+        let (mut low, mut high) = (bounds & 0xffff, bounds >> 16);
+        while low < high {
+            let middle = (low + high) / 2;
+            if f32::from_bits(word(self.guide_at - 1 - middle)) <= value {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        if self.lower <= value && value < self.upper { low } else { NO_BIN }
+    }
+}

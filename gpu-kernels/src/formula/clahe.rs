@@ -1,0 +1,238 @@
+//! CLAHE's geometry, clipping and blending.
+
+use super::color::ColorSpace;
+use super::sample::Sample;
+use crate::backend::math;
+
+/// The tiles along one side of an image. A *cell* runs from one tile's centre to the next, so there is one
+/// more cell than tiles, and the outer two are half as long.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct Axis {
+    pub length: u32,
+    pub tiles: u32,
+    pub tile_length: u32,
+    tiles_per_pixel: f32,
+}
+
+impl Axis {
+    /// The axes across and down. If either side does not divide by the grid, the tiles grow on both.
+    pub fn pair(size: [u32; 2], grid: [u32; 2]) -> [Self; 2] {
+        let grow = u32::from(!size[0].is_multiple_of(grid[0]) || !size[1].is_multiple_of(grid[1]));
+        [0, 1].map(|side| {
+            let tile_length = size[side] / grid[side] + grow;
+            Self { length: size[side], tiles: grid[side], tile_length, tiles_per_pixel: 1.0 / tile_length as f32 }
+        })
+    }
+
+    /// The cell that holds `position`, and the weights of the tiles on its two sides.
+    #[inline(always)]
+    pub fn locate(&self, position: u32) -> (u32, Weights) {
+        let scaled = position as f32 * self.tiles_per_pixel - 0.5;
+        let before = math::floor(scaled);
+        let far = scaled - before as f32;
+        ((before + 1) as u32, Weights { near: 1.0 - far, far })
+    }
+
+    /// The tiles on the two sides of a cell.
+    #[inline(always)]
+    pub fn tiles_around(&self, cell: u32) -> [u32; 2] {
+        [cell.saturating_sub(1), cell.min(self.tiles - 1)]
+    }
+
+    /// The first position in `cell` or a later one, or the length if there is none.
+    #[inline(always)]
+    pub fn cell_start(&self, cell: u32) -> u32 {
+        let centre = (u64::from(cell) * u64::from(self.tile_length)).saturating_sub((self.tile_length / 2).into());
+        // Rounding in `locate` can move the boundary off the centre.
+        let mut start = centre.min(self.length.into()) as u32;
+        while start > 0 && self.locate(start - 1).0 >= cell {
+            start -= 1;
+        }
+        while start < self.length && self.locate(start).0 < cell {
+            start += 1;
+        }
+        start
+    }
+
+    /// The runs of image positions that make up a tile. There are several where it is mirrored at the edge.
+    #[inline(always)]
+    pub fn runs(&self, tile: u32) -> Runs {
+        Runs { position: tile * self.tile_length, remaining: self.tile_length, length: self.length }
+    }
+}
+
+/// Yields `(start, length)` pairs; see [`Axis::runs`].
+#[derive(Clone, Copy, Debug)]
+pub struct Runs {
+    position: u32,
+    remaining: u32,
+    length: u32,
+}
+
+impl Iterator for Runs {
+    type Item = (u32, u32);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<(u32, u32)> {
+        if self.remaining == 0 {
+            return None;
+        }
+        let period = (2 * self.length - 2).max(1);
+        let folded = if self.position < period { self.position } else { self.position % period };
+        let forwards = folded < self.length;
+        let run = self.remaining.min(if forwards { self.length } else { period } - folded);
+        self.position += run;
+        self.remaining -= run;
+        Some((if forwards { folded } else { period - folded + 1 - run }, run))
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Weights {
+    pub near: f32,
+    pub far: f32,
+}
+
+impl Weights {
+    #[inline(always)]
+    fn mix(self, near: f32, far: f32) -> f32 {
+        near * self.near + far * self.far
+    }
+}
+
+/// Blends the top-left, top-right, bottom-left and bottom-right entries. Fusing any step would change pixels.
+#[inline(always)]
+pub fn blend(corners: [f32; 4], across: Weights, down: Weights) -> f32 {
+    down.mix(across.mix(corners[0], corners[1]), across.mix(corners[2], corners[3]))
+}
+
+/// How a tile's histogram becomes its table.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct Clipping {
+    pub bins: u32,
+    pub limit: u32,
+    area: u32,
+    gain: f32,
+}
+
+impl Clipping {
+    /// `bins` is a power of two. A `clip_limit` of zero or less means no limit.
+    pub fn new(clip_limit: f64, area: u32, bins: u32) -> Self {
+        let scaled = (clip_limit * f64::from(area) / f64::from(bins)) as u32;
+        let limit = if clip_limit > 0.0 { scaled.clamp(1, area) } else { area };
+        Self { bins, limit, area, gain: (bins - 1) as f32 / area as f32 }
+    }
+
+    /// Spreads what clipping removed from a tile whose clipped counts add up to `kept`.
+    #[inline(always)]
+    pub fn spread(&self, kept: u32) -> Spread {
+        let excess = self.area - kept;
+        let leftover = excess & (self.bins - 1);
+        let spacing = self.bins / leftover.max(1);
+        let per_spacing = (1u32 << 31).div_ceil(spacing.max(1));
+        Spread { per_bin: excess >> self.bins.trailing_zeros(), leftover, per_spacing, gain: self.gain }
+    }
+}
+
+/// The clipped pixels' redistribution in closed form, so that one prefix sum serves the whole table.
+#[derive(Clone, Copy, Debug)]
+pub struct Spread {
+    per_bin: u32,
+    leftover: u32,
+    /// 2^31 over the spacing of the bins that get a leftover pixel; exact enough for 16-bit bins.
+    per_spacing: u32,
+    gain: f32,
+}
+
+impl Spread {
+    /// The table's entry for `bin`, given the sum of the clipped counts up to and including it.
+    #[inline(always)]
+    pub fn entry(&self, bin: u32, kept_so_far: u32) -> u16 {
+        let spaced = ((u64::from(2 * bin) * u64::from(self.per_spacing)) >> 32) as u32 + 1;
+        let added = self.per_bin.wrapping_mul(bin + 1).wrapping_add(spaced.min(self.leftover));
+        u16::store_f32(kept_so_far.wrapping_add(added) as f32 * self.gain)
+    }
+}
+
+/// What CLAHE equalises in a pixel. Pixels are their bytes in little-endian order.
+pub trait Brightness: Copy {
+    /// The pixel's bin.
+    fn bin(&self, pixel: u32) -> u32;
+
+    /// The pixel with its bin sent through `map`, whose result may hold anything above its low 16 bits.
+    /// The same goes for the bytes above the returned pixel.
+    fn remap(&self, pixel: u32, map: impl FnOnce(u32) -> u32) -> u32;
+}
+
+/// Gray values that are their own bins.
+#[derive(Clone, Copy, Debug)]
+pub struct FullRange;
+
+impl Brightness for FullRange {
+    #[inline(always)]
+    fn bin(&self, pixel: u32) -> u32 {
+        pixel
+    }
+
+    #[inline(always)]
+    fn remap(&self, pixel: u32, map: impl FnOnce(u32) -> u32) -> u32 {
+        map(pixel)
+    }
+}
+
+/// Gray values of which only some bits matter.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct BitField {
+    pub shift: u32,
+    pub last_bin: u32,
+}
+
+impl Brightness for BitField {
+    #[inline(always)]
+    fn bin(&self, pixel: u32) -> u32 {
+        (pixel >> self.shift).min(self.last_bin)
+    }
+
+    #[inline(always)]
+    fn remap(&self, pixel: u32, map: impl FnOnce(u32) -> u32) -> u32 {
+        map(self.bin(pixel)) << self.shift
+    }
+}
+
+/// The first channel of a colour space. A fourth byte is kept.
+#[derive(Clone, Copy, Debug)]
+pub struct Lightness<Space> {
+    pub space: Space,
+    pub field: BitField,
+    pub blue_first: bool,
+}
+
+impl<Space: ColorSpace> Lightness<Space> {
+    #[inline(always)]
+    fn reorder(&self, [first, green, third]: [i32; 3]) -> [i32; 3] {
+        if self.blue_first { [third, green, first] } else { [first, green, third] }
+    }
+
+    #[inline(always)]
+    fn rgb(&self, pixel: u32) -> [i32; 3] {
+        self.reorder([(pixel & 0xff) as i32, (pixel >> 8 & 0xff) as i32, (pixel >> 16 & 0xff) as i32])
+    }
+}
+
+impl<Space: ColorSpace> Brightness for Lightness<Space> {
+    #[inline(always)]
+    fn bin(&self, pixel: u32) -> u32 {
+        self.field.bin(self.space.lightness(self.rgb(pixel)) as u32)
+    }
+
+    #[inline(always)]
+    fn remap(&self, pixel: u32, map: impl FnOnce(u32) -> u32) -> u32 {
+        let [lightness, a, b] = self.space.encode(self.rgb(pixel));
+        let lightness = (self.field.remap(lightness as u32, map) & 0xff) as i32;
+        let [first, green, third] = self.reorder(self.space.decode([lightness, a, b]));
+        (first | green << 8 | third << 16) as u32 | pixel & 0xff00_0000
+    }
+}

@@ -1,0 +1,165 @@
+//! OpenCV's 8-bit colour conversions, in the integer arithmetic that gives its bytes.
+
+/// Every channel, in and out, is in `0..=255`.
+pub trait ColorSpace: Copy {
+    /// The first channel of [`encode`](Self::encode) alone.
+    fn lightness(&self, rgb: [i32; 3]) -> i32;
+    fn encode(&self, rgb: [i32; 3]) -> [i32; 3];
+    fn decode(&self, color: [i32; 3]) -> [i32; 3];
+}
+
+/// Divides by `2^bits`, ties upwards.
+#[inline(always)]
+fn descale(value: i32, bits: u32) -> i32 {
+    (value + (1 << (bits - 1))) >> bits
+}
+
+#[inline(always)]
+fn byte(value: i32) -> i32 {
+    value.clamp(0, 255)
+}
+
+#[inline(always)]
+fn dot(weights: [i32; 3], values: [i32; 3]) -> i32 {
+    weights[0] * values[0] + weights[1] * values[1] + weights[2] * values[2]
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct YCrCb;
+
+impl ColorSpace for YCrCb {
+    #[inline(always)]
+    fn lightness(&self, rgb: [i32; 3]) -> i32 {
+        descale(dot([4899, 9617, 1868], rgb), 14)
+    }
+
+    #[inline(always)]
+    fn encode(&self, rgb: [i32; 3]) -> [i32; 3] {
+        let y = self.lightness(rgb);
+        [y, byte(128 + descale(11682 * (rgb[0] - y), 14)), byte(128 + descale(9241 * (rgb[2] - y), 14))]
+    }
+
+    #[inline(always)]
+    fn decode(&self, [y, cr, cb]: [i32; 3]) -> [i32; 3] {
+        let (cr, cb) = (cr - 128, cb - 128);
+        let channel = |chroma: i32| byte(y + descale(chroma, 14));
+        [channel(22987 * cr), channel(-11698 * cr - 5636 * cb), channel(29049 * cb)]
+    }
+}
+
+/// Reads the bytes of [`lab_tables`], wherever they are kept.
+pub trait LabMemory: Copy {
+    /// The little-endian number of 1, 2 or 4 `bytes` at `offset`.
+    fn read(&self, offset: u32, bytes: u32) -> u32;
+}
+
+/// Where each table starts: sRGB to linear (u16), the CIE function (u16), lightness to Y and f(Y) (two u16),
+/// and linear to sRGB (u8).
+const LINEAR_AT: u32 = 0;
+const ROOT_AT: u32 = LINEAR_AT + 256 * 2;
+const LUMINANCE_AT: u32 = ROOT_AT + 2048 * 2;
+const GAMMA_AT: u32 = LUMINANCE_AT + 256 * 4;
+pub const LAB_TABLE_BYTES: u32 = GAMMA_AT + 4096;
+/// The leading part that [`ColorSpace::encode`] reads.
+pub const LAB_ENCODING_BYTES: u32 = LUMINANCE_AT;
+
+/// The sRGB matrices for the D65 white point, in units of 2^-12.
+const RGB_TO_XYZ: [[i32; 3]; 3] = [[1777, 1541, 778], [871, 2929, 296], [73, 448, 3575]];
+const XYZ_TO_RGB: [[i32; 3]; 3] = [[12615, -6296, -2223], [-3773, 7684, 185], [217, -836, 4715]];
+
+#[derive(Clone, Copy, Debug)]
+pub struct Lab<Memory>(pub Memory);
+
+impl<Memory: LabMemory> Lab<Memory> {
+    #[inline(always)]
+    fn linear(&self, rgb: [i32; 3]) -> [i32; 3] {
+        let channel = |value: i32| self.0.read(LINEAR_AT + 2 * value as u32, 2) as i32;
+        [channel(rgb[0]), channel(rgb[1]), channel(rgb[2])]
+    }
+
+    #[inline(always)]
+    fn root(&self, axis: usize, linear: [i32; 3]) -> i32 {
+        self.0.read(ROOT_AT + 2 * descale(dot(RGB_TO_XYZ[axis], linear), 12) as u32, 2) as i32
+    }
+}
+
+#[inline(always)]
+fn lightness_of(root_y: i32) -> i32 {
+    descale(296 * root_y - 1_336_934, 15)
+}
+
+impl<Memory: LabMemory> ColorSpace for Lab<Memory> {
+    #[inline(always)]
+    fn lightness(&self, rgb: [i32; 3]) -> i32 {
+        lightness_of(self.root(1, self.linear(rgb)))
+    }
+
+    #[inline(always)]
+    fn encode(&self, rgb: [i32; 3]) -> [i32; 3] {
+        let linear = self.linear(rgb);
+        let (x, y, z) = (self.root(0, linear), self.root(1, linear), self.root(2, linear));
+        // No sRGB colour reaches the ends of the a and b axes, so they need no clamp.
+        [lightness_of(y), 128 + descale(500 * (x - y), 15), 128 + descale(200 * (y - z), 15)]
+    }
+
+    #[inline(always)]
+    fn decode(&self, [lightness, a, b]: [i32; 3]) -> [i32; 3] {
+        let cube = |root: i32| {
+            let (line, curve) = (root * 108 / 841 - 290, (((root * root) >> 14) * root) >> 14);
+            if root <= 3390 { line } else { curve }
+        };
+        let luminance = self.0.read(LUMINANCE_AT + 4 * lightness as u32, 4) as i32;
+        let (y, root_y) = (luminance & 0xffff, luminance >> 16);
+        let x = cube(root_y + ((a * 268_435 + 128) >> 13) - 4194);
+        let z = cube(root_y - ((b * 41_943 + 16) >> 9) + 10_484);
+        let channel = |weights: [i32; 3]| {
+            self.0.read(GAMMA_AT + descale(dot(weights, [x, y, z]), 14).clamp(0, 4095) as u32, 1) as i32
+        };
+        [channel(XYZ_TO_RGB[0]), channel(XYZ_TO_RGB[1]), channel(XYZ_TO_RGB[2])]
+    }
+}
+
+impl LabMemory for &[u8; LAB_TABLE_BYTES as usize] {
+    #[inline(always)]
+    fn read(&self, offset: u32, bytes: u32) -> u32 {
+        let mut word = [0; 4];
+        word[..bytes as usize].copy_from_slice(&self[offset as usize..][..bytes as usize]);
+        u32::from_le_bytes(word)
+    }
+}
+
+/// The tables that [`Lab`] reads.
+#[cfg(not(target_arch = "nvptx64"))]
+pub fn lab_tables() -> &'static [u8; LAB_TABLE_BYTES as usize] {
+    static TABLES: std::sync::LazyLock<[u8; LAB_TABLE_BYTES as usize]> = std::sync::LazyLock::new(|| {
+        let mut tables = [0; LAB_TABLE_BYTES as usize];
+        let mut put = |offset: u32, bytes: usize, value: f64| {
+            tables[offset as usize..][..bytes].copy_from_slice(&u16::to_le_bytes(value.round() as u16)[..bytes]);
+        };
+        for i in 0..256 {
+            let srgb = f64::from(i) / 255.0;
+            let linear = if srgb <= 0.04045 { srgb / 12.92 } else { ((srgb + 0.055) / 1.055).powf(2.4) };
+            put(LINEAR_AT + 2 * i, 2, 2040.0 * linear);
+            let lightness = f64::from(i) * 100.0 / 255.0;
+            let root = (lightness + 16.0) / 116.0;
+            let luminance = if lightness <= 8.0 { lightness * 27.0 / 24389.0 } else { root.powi(3) };
+            put(LUMINANCE_AT + 4 * i, 2, 16384.0 * luminance);
+            put(LUMINANCE_AT + 4 * i + 2, 2, 16384.0 * root);
+        }
+        for i in 0..=2040 {
+            let t = f64::from(i) / 2040.0;
+            let root = if t < 216.0 / 24389.0 { t * 841.0 / 108.0 + 16.0 / 116.0 } else { t.cbrt() };
+            put(ROOT_AT + 2 * i, 2, 32768.0 * root);
+        }
+        // Two near-ties that OpenCV's f32 arithmetic settles the other way.
+        put(ROOT_AT + 2 * 49, 2, 9454.0);
+        put(ROOT_AT + 2 * 628, 2, 22126.0);
+        for i in 0..4096 {
+            let t = f64::from(i) / 4096.0;
+            let srgb = if t <= 0.003_130_8 { 12.92 * t } else { 1.055 * t.powf(1.0 / 2.4) - 0.055 };
+            put(GAMMA_AT + i, 1, 255.0 * srgb);
+        }
+        tables
+    });
+    &TABLES
+}

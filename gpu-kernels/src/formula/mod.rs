@@ -1,0 +1,10 @@
+//! The arithmetic of every operation, in one place for the kernels and the CPU loops.
+
+pub mod arithmetic;
+pub mod bins;
+pub mod bitwise;
+pub mod clahe;
+pub mod color;
+pub mod otsu;
+pub mod sample;
+pub mod tone;

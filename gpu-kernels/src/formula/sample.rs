@@ -1,0 +1,101 @@
+//! The seven sample types, and how a result is stored in each.
+
+use num_traits::AsPrimitive;
+
+use crate::backend::math;
+
+/// A sample type as a value, in the order of the kernel tables.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Depth {
+    U8,
+    I8,
+    U16,
+    I16,
+    I32,
+    F32,
+    F64,
+}
+
+pub trait Sample: PartialOrd + AsPrimitive<i32> + AsPrimitive<f64> {
+    const DEPTH: Depth;
+    const BYTES: u32 = size_of::<Self>() as u32;
+    const IS_INTEGER: bool = !matches!(Self::DEPTH, Depth::F32 | Depth::F64);
+
+    fn to_f32(self) -> f32;
+    /// Integers round to nearest, ties to even, and clamp; NaN gives 0.
+    fn store_f32(value: f32) -> Self;
+    fn store_f64(value: f64) -> Self;
+    /// The sample in the low bytes of `pattern`.
+    fn from_pattern(pattern: u64) -> Self;
+    /// The sample's bits in the low bytes. The others may hold anything.
+    fn pattern(self) -> u64;
+}
+
+macro_rules! integer_samples {
+    ($($sample:ty => $depth:ident),*) => {$(
+        impl Sample for $sample {
+            const DEPTH: Depth = Depth::$depth;
+
+            #[inline(always)]
+            fn to_f32(self) -> f32 {
+                math::to_f32(self.into())
+            }
+
+            #[inline(always)]
+            fn store_f32(value: f32) -> Self {
+                math::round_f32(value, Self::MIN.into(), Self::MAX.into()) as Self
+            }
+
+            #[inline(always)]
+            fn store_f64(value: f64) -> Self {
+                math::round_f64(value, Self::MIN.into(), Self::MAX.into()) as Self
+            }
+
+            #[inline(always)]
+            fn from_pattern(pattern: u64) -> Self {
+                pattern as Self
+            }
+
+            #[inline(always)]
+            fn pattern(self) -> u64 {
+                self as u64
+            }
+        }
+    )*};
+}
+
+macro_rules! float_samples {
+    ($($sample:ty => $depth:ident),*) => {$(
+        impl Sample for $sample {
+            const DEPTH: Depth = Depth::$depth;
+
+            #[inline(always)]
+            fn to_f32(self) -> f32 {
+                self.as_()
+            }
+
+            #[inline(always)]
+            fn store_f32(value: f32) -> Self {
+                value.as_()
+            }
+
+            #[inline(always)]
+            fn store_f64(value: f64) -> Self {
+                value.as_()
+            }
+
+            #[inline(always)]
+            fn from_pattern(pattern: u64) -> Self {
+                Self::from_bits(pattern.as_())
+            }
+
+            #[inline(always)]
+            fn pattern(self) -> u64 {
+                self.to_bits().into()
+            }
+        }
+    )*};
+}
+
+integer_samples!(u8 => U8, i8 => I8, u16 => U16, i16 => I16, i32 => I32);
+float_samples!(f32 => F32, f64 => F64);

@@ -1,0 +1,18 @@
+//! The pixel formulas and GPU kernels of `cutone`. Not a stable API: depend on `cutone` instead.
+//!
+//! - [`formula`]: the arithmetic, shared by the kernels and the CPU loops.
+//! - [`launch`]: each kernel's parameters and its one declaration.
+//! - `device`: the kernels' bodies.
+//! - [`backend`]: everything that depends on the compiler's target.
+#![no_std]
+#![cfg_attr(target_arch = "nvptx64", feature(abi_ptx, asm_experimental_arch, stdarch_nvptx))]
+
+#[cfg(not(target_arch = "nvptx64"))]
+extern crate std;
+
+#[macro_use]
+pub mod backend;
+#[cfg(any(all(feature = "device", target_arch = "nvptx64"), feature = "twin"))]
+mod device;
+pub mod formula;
+pub mod launch;

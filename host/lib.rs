@@ -1,0 +1,67 @@
+//! Histograms, CLAHE, look-up tables, divide and bitwise operations on NVIDIA GPUs, with the same bytes as
+//! OpenCV's CPU functions.
+//!
+//! ```
+//! use cutone::{Clahe, Device, HostView};
+//!
+//! let pixels: Vec<u8> = (0..640 * 480).map(|i| 100 + (i % 23) as u8).collect();
+//!
+//! let stream = Device::best().stream()?;
+//! let frame = stream.upload(HostView::new(&pixels, (640, 480))?)?;
+//! let enhanced = stream.clahe(&frame, Clahe::new().clip_limit(2.0).grid(8, 8))?;
+//! assert_ne!(stream.download(&enhanced)?, pixels);
+//! # Ok::<(), cutone::Error>(())
+//! ```
+//!
+//! A [`Device`] makes [`Stream`]s, and every operation is a method of [`Stream`]. An [`Image`] is typed by its
+//! [`Pixel`] and holds one frame or a batch; a [`View`] is any part of one.
+//!
+//! | Feature | Adds |
+//! | --- | --- |
+//! | `cuda` | GPUs. A program built with it needs the NVIDIA driver to start. Without it, all runs on the CPU |
+//! | `image` | Transfers from and to buffers of the `image` crate |
+//! | `ndarray` | Transfers from and to arrays of the `ndarray` crate |
+#![warn(missing_docs, missing_debug_implementations)]
+
+#[cfg(not(all(target_pointer_width = "64", target_endian = "little")))]
+compile_error!("cutone needs a 64-bit little-endian target");
+
+#[forbid(unsafe_code)]
+mod error;
+#[forbid(unsafe_code)]
+mod event;
+#[forbid(unsafe_code)]
+mod geometry;
+#[forbid(unsafe_code)]
+mod ops;
+#[forbid(unsafe_code)]
+mod pixel;
+#[forbid(unsafe_code)]
+mod stream;
+#[forbid(unsafe_code)]
+pub mod traits;
+
+mod cpu;
+mod device;
+mod gpu;
+mod image;
+mod interop;
+mod runtime;
+
+pub use device::{Device, MemoryUsage};
+pub use error::{Error, Result};
+pub use event::Event;
+pub use geometry::{Rect, Shape};
+pub use image::{HostView, HostViewMut, Image, Masked, PinnedImage, RawImage, View, ViewMut};
+pub use ops::{
+    ChannelOrder, Clahe, ColorSpace, Divide, EvenBins, Histogram, Levels, LookUpTable, TablePath, even_levels,
+};
+pub use pixel::{Pixel, Sample};
+pub use stream::Stream;
+
+/// TUNING ONLY
+#[doc(hidden)]
+pub static KNOBS: std::sync::RwLock<Vec<(String, u32)>> = std::sync::RwLock::new(Vec::new());
+pub(crate) fn knob(name: &str, default: u32) -> u32 {
+    KNOBS.read().unwrap().iter().find(|knob| knob.0 == name).map_or(default, |knob| knob.1)
+}

@@ -1,0 +1,99 @@
+//! Loads each kernel's PTX on first use, and launches it. The context is current throughout.
+
+use std::borrow::Cow;
+use std::ptr;
+use std::sync::OnceLock;
+
+use cust::module::Module;
+
+use super::api::{LaunchAttribute, LaunchConfig, OverlapFunctions, Raw, call, check_cust};
+use crate::runtime::driver::{Launch, RawStream};
+use crate::{Error, Result};
+
+/// Names and texts, sorted by name.
+static MODULES: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/modules.rs"));
+
+const MAX_DYNAMIC_SHARED_SIZE_BYTES: u32 = 8;
+/// `CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION`: the kernel may start before the one ahead of it ends.
+static MAY_OVERLAP: LaunchAttribute = LaunchAttribute { id: 6, value: [1, 0, 0, 0, 0, 0, 0, 0] };
+
+pub struct Loaded {
+    function: Raw,
+    _module: Module,
+}
+
+pub struct Kernels {
+    loaded: Box<[OnceLock<Loaded>]>,
+    shared_bytes: u32,
+    overlap: Option<OverlapFunctions>,
+}
+
+impl Kernels {
+    pub fn new(shared_bytes: u32, overlap: Option<OverlapFunctions>) -> Self {
+        Self { loaded: MODULES.iter().map(|_| OnceLock::new()).collect(), shared_bytes, overlap }
+    }
+
+    /// On first use, `in_context` is handed the loading step.
+    pub fn get_or_load(&self, name: &str, in_context: impl FnOnce(&dyn Fn() -> Result<Raw>) -> Result<Raw>) -> Result<Raw> {
+        let index = MODULES.binary_search_by_key(&name, |(name, _)| name);
+        let index = index.map_err(|_| Error::Unsupported { what: "running a kernel that is missing from the PTX" })?;
+        match self.loaded[index].get() {
+            Some(loaded) => Ok(loaded.function),
+            None => in_context(&|| {
+                let loaded = self.load(name, MODULES[index].1)?;
+                Ok(self.loaded[index].get_or_init(|| loaded).function)
+            }),
+        }
+    }
+
+    fn load(&self, name: &str, ptx: &str) -> Result<Loaded> {
+        let ptx = if self.overlap.is_some() { Cow::Owned(with_overlap(ptx)) } else { Cow::Borrowed(ptx) };
+        let module = check_cust("cuModuleLoadDataEx", Module::from_ptx(ptx, &[]))?;
+        let function = check_cust("cuModuleGetFunction", module.get_function(name))?.to_raw().expose_provenance();
+        // SAFETY: the function lives as long as its module.
+        unsafe { call!(cuFuncSetAttribute(function, MAX_DYNAMIC_SHARED_SIZE_BYTES, self.shared_bytes)) }?;
+        if crate::knob("CARVE", 999) != 999 {
+            unsafe { call!(cuFuncSetAttribute(function, 9, crate::knob("CARVE", 999))) }?;
+        }
+        Ok(Loaded { function, _module: module })
+    }
+
+    /// # Safety
+    /// `function` is the launch's kernel, and the contract of the driver's `launch` holds.
+    pub unsafe fn launch(&self, function: Raw, launch: &Launch<'_>, stream: &RawStream) -> Result<()> {
+        let (grid, stream, parameters) = (launch.grid, stream.raw(), &raw const launch.parameters);
+        let ([x, y, z], shared_bytes) = (grid.blocks, grid.shared_bytes);
+        let Some(overlap) = &self.overlap else {
+            // SAFETY: the caller's contract.
+            return unsafe {
+                call!(cuLaunchKernel(function, x, y, z, grid.threads, 1, 1, shared_bytes, stream, parameters, ptr::null()))
+            };
+        };
+        let (blocks, threads) = (grid.blocks, [grid.threads, 1, 1]);
+        let config = LaunchConfig { blocks, threads, shared_bytes, stream, attributes: &MAY_OVERLAP, attribute_count: 1 };
+        // SAFETY: the same. Every kernel waits for its predecessors before it touches global memory.
+        unsafe { call!(overlap => cuLaunchKernelEx(&config, function, parameters, ptr::null())) }
+    }
+}
+
+/// Turns on the instructions that the PTX carries as comments, since only compute capability 9.0 has them.
+fn with_overlap(ptx: &str) -> String {
+    let ptx = match crate::knob("PDL", 1) {
+        2 => ptx.replace("griddepcontrol.launch_dependents; griddepcontrol.wait;", "griddepcontrol.wait; griddepcontrol.launch_dependents;"),
+        3 => ptx.replace("griddepcontrol.launch_dependents; ", ""),
+        _ => ptx.to_owned(),
+    };
+    ptx.replace(".version 6.0", ".version 7.8").replace(".target sm_70", ".target sm_90").replace("// @overlap ", "")
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_module_can_overlap() {
+        for (name, ptx) in super::MODULES {
+            let ptx = super::with_overlap(ptx);
+            let parts = [".version 7.8\n", ".target sm_90\n", "\ngriddepcontrol.", "griddepcontrol.wait;"];
+            assert!(parts.iter().all(|part| ptx.contains(part)), "{name}");
+        }
+    }
+}

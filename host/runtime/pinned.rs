@@ -1,0 +1,71 @@
+//! Host memory that is copied while the host does something else.
+
+use std::slice;
+use std::sync::{Arc, Mutex};
+
+use super::driver::{Direction, RawEvent, RawPinned};
+use super::{Access, Context, Format, Layout, Queue, Region, RegionMut, host, lock};
+use crate::{Result, Shape};
+
+pub struct Pinned {
+    pub context: &'static Context,
+    pub layout: Layout,
+    /// Follows every copy so far. Waiting for it leaves the streams' later work alone.
+    copied: Mutex<RawEvent>,
+    _memory: RawPinned,
+}
+
+impl Pinned {
+    pub fn zeros(context: &'static Context, shape: Shape, format: Format) -> Result<Self> {
+        let layout = Layout::packed(shape, format)?;
+        let memory = context.driver.allocate_pinned(layout.bytes())?;
+        let copied = Mutex::new(context.driver.create_event(false)?);
+        Ok(Self { context, layout: layout.at(memory.raw() as u64), copied, _memory: memory })
+    }
+
+    pub fn is_ready(&self) -> Result<bool> {
+        self.context.has_happened(&lock(&self.copied))
+    }
+
+    fn wait(&self) -> Result<()> {
+        self.context.synchronize_event(&lock(&self.copied))
+    }
+
+    pub fn bytes(&self) -> Result<&[u8]> {
+        self.wait()?;
+        // SAFETY: the memory is initialised, no download is pending, and starting one needs `&mut self`.
+        Ok(unsafe { slice::from_raw_parts(host::pointer(self.layout.address), self.layout.bytes()) })
+    }
+
+    pub fn bytes_mut(&mut self) -> Result<&mut [u8]> {
+        self.wait()?;
+        // SAFETY: the memory is initialised, no copy is pending, and starting one needs a borrow.
+        Ok(unsafe { slice::from_raw_parts_mut(host::pointer(self.layout.address), self.layout.bytes()) })
+    }
+
+    pub fn upload(&self, queue: &Arc<Queue>, dst: RegionMut<'_>) -> Result<()> {
+        self.copy(queue, dst.write(), Direction::Upload)
+    }
+
+    pub fn download(&mut self, queue: &Arc<Queue>, src: Region<'_>) -> Result<()> {
+        self.copy(queue, src.read(), Direction::Download)
+    }
+
+    fn copy(&self, queue: &Arc<Queue>, device: Option<Access<'_>>, direction: Direction) -> Result<()> {
+        queue.context.check_owns("pinned image", self.context)?;
+        queue.forbid_capture("copying a pinned image")?;
+        let (driver, copied) = (self.context.driver, lock(&self.copied));
+        driver.wait(&queue.stream, &copied)?;
+        // SAFETY: the memory is neither lent out nor freed before the event, which follows whatever part of
+        // the copy was queued. Without the event the stream is waited for here.
+        let queued = unsafe { queue.copy(&self.layout, device, direction) };
+        queued.and(driver.record(&copied, &queue.stream).or_else(|_| queue.synchronize()))
+    }
+}
+
+impl Drop for Pinned {
+    fn drop(&mut self) {
+        // Waiting fails only on a faulted device, which copies nothing more.
+        let _ = self.wait();
+    }
+}

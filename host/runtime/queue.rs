@@ -1,0 +1,181 @@
+//! A stream, as the allocations that it has used remember it.
+
+use std::ptr;
+use std::sync::{Arc, Mutex};
+
+use cutone_kernels::launch::{Grid, Kernel};
+
+use super::driver::{Launch, RawEvent, RawStream};
+use super::scratch::Buffers;
+use super::{Allocation, Context, Layout, lock};
+use crate::Result;
+
+/// Bytes that a piece of work reads, or also writes.
+#[derive(Clone, Copy)]
+pub struct Access<'a> {
+    pub(super) allocation: &'a Allocation,
+    pub(super) layout: Layout,
+    pub(super) writes: bool,
+}
+
+pub struct Queue {
+    pub context: &'static Context,
+    pub(super) stream: RawStream,
+    marker: Mutex<Marker>,
+    /// A set for each call that has been in progress at once.
+    pub(super) scratch: Mutex<Vec<Buffers>>,
+}
+
+/// Recorded only when another stream has to wait, so work on one stream costs no event.
+struct Marker {
+    event: RawEvent,
+    /// The stream is closed and perhaps destroyed. The event follows all its work.
+    is_final: bool,
+}
+
+impl PartialEq for Queue {
+    fn eq(&self, other: &Self) -> bool {
+        ptr::eq(self, other)
+    }
+}
+
+impl Queue {
+    pub fn create(context: &'static Context) -> Result<Arc<Self>> {
+        Self::over(context, context.driver.create_stream()?)
+    }
+
+    /// # Safety
+    /// `raw` is a live stream until [`close`](Self::close) returns.
+    pub unsafe fn adopt(context: &'static Context, raw: usize) -> Result<Arc<Self>> {
+        // SAFETY: the caller's contract. A closed queue never uses its stream.
+        Self::over(context, unsafe { context.driver.adopt_stream(raw) }?)
+    }
+
+    fn over(context: &'static Context, stream: RawStream) -> Result<Arc<Self>> {
+        let marker = Mutex::new(Marker { event: context.driver.create_event(false)?, is_final: false });
+        let queue = Arc::new(Self { context, stream, marker, scratch: Mutex::default() });
+        let mut queues = lock(&context.queues);
+        queues.retain(|queue| queue.strong_count() > 0);
+        queues.push(Arc::downgrade(&queue));
+        Ok(queue)
+    }
+
+    /// Ends the stream's use. Its work goes on.
+    pub fn close(&self) {
+        self.free_scratch();
+        // This records the marker. It fails only on a faulted device, which runs nothing more.
+        let _ = self.context.reclaimer.wait_for(self);
+        lock(&self.marker).is_final = true;
+    }
+
+    pub fn raw(&self) -> usize {
+        self.stream.raw()
+    }
+
+    pub(super) fn free_scratch(&self) {
+        let buffers = std::mem::take(&mut *lock(&self.scratch));
+        drop(buffers);
+    }
+
+    /// Makes later work on `other` wait for all that this queue holds now.
+    pub(super) fn precede(&self, other: &RawStream) -> Result<()> {
+        let (driver, marker) = (self.context.driver, lock(&self.marker));
+        if !marker.is_final {
+            driver.forbid_capture(&self.stream, "waiting for that stream's work from outside")?;
+            driver.record(&marker.event, &self.stream)?;
+        }
+        driver.wait(other, &marker.event)
+    }
+
+    /// Calls `work` unless the queue is closed, and keeps it from closing meanwhile.
+    pub(super) fn while_open<T>(&self, work: impl FnOnce(&RawStream) -> T) -> Option<T> {
+        let marker = lock(&self.marker);
+        (!marker.is_final).then(|| work(&self.stream))
+    }
+
+    fn is_gone(&self) -> bool {
+        let marker = lock(&self.marker);
+        marker.is_final && self.context.has_happened(&marker.event) == Ok(true)
+    }
+
+    pub fn forbid_capture(&self, action: &'static str) -> Result<()> {
+        self.context.driver.forbid_capture(&self.stream, action)
+    }
+
+    pub fn synchronize(&self) -> Result<()> {
+        self.forbid_capture("waiting for the stream")?;
+        self.context.driver.synchronize(&self.stream)
+    }
+
+    pub fn is_done(&self) -> Result<bool> {
+        self.forbid_capture("asking whether the stream is done")?;
+        self.context.driver.is_done(&self.stream)
+    }
+
+    pub fn record_timed(&self) -> Result<RawEvent> {
+        self.forbid_capture("recording an event")?;
+        let event = self.context.driver.create_event(true)?;
+        self.context.driver.record(&event, &self.stream)?;
+        Ok(event)
+    }
+
+    pub fn wait(&self, event: &RawEvent) -> Result<()> {
+        self.forbid_capture("waiting for an event")?;
+        self.context.driver.wait(&self.stream, event)
+    }
+
+    /// Calls `enqueue` after ordering this stream behind the operands' other users, then becomes a user.
+    pub fn submit<const N: usize>(
+        self: &Arc<Self>,
+        operands: &[Option<Access<'_>>; N],
+        enqueue: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
+        let mut waited_at = [0; N];
+        for (operand, time) in operands.iter().flatten().zip(&mut waited_at) {
+            *time = self.wait_for_users(operand)?;
+        }
+        let outcome = enqueue();
+        for (operand, time) in operands.iter().flatten().zip(waited_at) {
+            lock(&operand.allocation.users).note(self, operand.writes, time, |queue| queue.is_gone());
+        }
+        outcome
+    }
+
+    fn wait_for_users(self: &Arc<Self>, operand: &Access<'_>) -> Result<u64> {
+        self.context.check_owns("image", operand.allocation.context)?;
+        let users = lock(&operand.allocation.users);
+        for other in users.conflicts(self, operand.writes) {
+            self.forbid_capture("using an operand that was last used on another stream")?;
+            other.precede(&self.stream)?;
+        }
+        Ok(users.now())
+    }
+
+    /// Does all of a launch that can be refused, for callers that must write something before it.
+    pub fn rehearse<P, const N: usize>(self: &Arc<Self>, kernel: &Kernel<P>, operands: &[Option<Access<'_>>; N]) -> Result<()> {
+        self.submit(operands, || self.context.driver.load(kernel.name, &self.stream))
+    }
+
+    /// # Safety
+    /// With this grid and these parameters the kernel keeps its contract and touches only `operands`.
+    pub unsafe fn launch<P, const N: usize>(
+        self: &Arc<Self>,
+        kernel: &Kernel<P>,
+        grid: Grid,
+        parameters: &P,
+        operands: &[Option<Access<'_>>; N],
+    ) -> Result<()> {
+        debug_assert!(grid.threads <= kernel.max_threads);
+        let launch = Launch {
+            name: kernel.name,
+            grid,
+            parameters: ptr::from_ref(parameters).cast(),
+            operands,
+            #[cfg(feature = "__twin")]
+            // SAFETY: the twin calls this once per thread of the launch, under the caller's contract.
+            body: &|| unsafe { (kernel.body)(parameters) },
+        };
+        // SAFETY: the caller's contract. The operands outlive the kernel, since this stream is now their user.
+        self.submit(operands, || unsafe { self.context.driver.launch(&launch, &self.stream) })
+    }
+}

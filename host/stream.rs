@@ -1,0 +1,102 @@
+//! The queue that operations are put on. The operations themselves are in `ops`.
+
+use std::ffi::c_void;
+use std::sync::Arc;
+use std::{fmt, ptr};
+
+use crate::gpu::Gpu;
+use crate::runtime::Queue;
+use crate::{Device, Event, Result};
+
+/// An ordered queue of work on one [`Device`]. All operations are its methods.
+///
+/// On a GPU an operation returns once it is queued, and a download waits for what came before it. An image
+/// may pass freely between the streams of its device: each use is ordered after those it depends on. Streams
+/// overlap with each other, so give each thread its own.
+///
+/// Most operations come in three forms:
+///
+/// | Form | Result |
+/// | --- | --- |
+/// | `name(src, …)` | A new image, from the device's pool |
+/// | `name_into(src, …, dst)` | Written to `dst`, which has the shape of `src`. A warm call allocates nothing |
+/// | `name_in_place(image, …)` | Written over the source |
+///
+/// Each works on any view and on every frame of a batch, with statistics per frame. A second image, a mask or
+/// a reference has either as many frames as the source or just one, which then serves them all.
+///
+/// # Errors
+/// Any operation can fail because shapes or devices differ, memory is short or the driver fails.
+pub struct Stream {
+    pub(crate) queue: Arc<Queue>,
+}
+
+impl Stream {
+    pub(crate) fn new(queue: Arc<Queue>) -> Self {
+        Self { queue }
+    }
+
+    /// `None` on the CPU.
+    pub(crate) fn gpu(&self) -> Option<Gpu<'_>> {
+        self.queue.context.properties.as_ref().map(|properties| Gpu { queue: &self.queue, properties })
+    }
+
+    /// The device that runs this stream.
+    pub fn device(&self) -> Device {
+        Device(self.queue.context)
+    }
+
+    /// Waits until all queued work is done.
+    pub fn synchronize(&self) -> Result<()> {
+        self.queue.synchronize()
+    }
+
+    /// Whether all queued work is done.
+    pub fn is_done(&self) -> Result<bool> {
+        self.queue.is_done()
+    }
+
+    /// An event that happens when the work queued so far is done.
+    pub fn record(&self) -> Result<Event> {
+        Ok(Event::new(self.device(), self.queue.record_timed()?))
+    }
+
+    /// Holds later work back until an event of this device has happened. Images need no such help.
+    pub fn wait_for(&self, event: &Event) -> Result<()> {
+        self.queue.context.check_owns("event", event.device.0)?;
+        self.queue.wait(&event.raw)
+    }
+
+    /// The `CUstream`, for another library to queue work on; `None` on the CPU. It is valid until this
+    /// value is dropped.
+    ///
+    /// # Graph capture
+    /// A caller may capture the stream into a CUDA graph. `_into` and `_in_place` calls are captured if the
+    /// same call has run on this stream before, and if no other stream has used its operands since. Calls that
+    /// would allocate, load a kernel, transfer or wait return [`Error::Capturing`](crate::Error::Capturing)
+    /// and leave the capture intact.
+    ///
+    /// Replays escape the tracking that keeps safe code safe. Whoever captures must therefore:
+    /// - end the capture before dropping this stream, and not call it from another thread meanwhile;
+    /// - keep this stream and every operand alive while the graph may run;
+    /// - keep the stream's scratch in place for as long: no [`Device::trim`], and no call on this stream that
+    ///   needs more scratch than any before the capture;
+    /// - replay on this stream, or else order each replay against its work;
+    /// - let a replay finish before another stream uses its operands.
+    pub fn cuda_handle(&self) -> Option<*mut c_void> {
+        self.queue.context.ordinal.map(|_| ptr::with_exposed_provenance_mut(self.queue.raw()))
+    }
+}
+
+/// Queued work goes on.
+impl Drop for Stream {
+    fn drop(&mut self) {
+        self.queue.close();
+    }
+}
+
+impl fmt::Debug for Stream {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Stream").field("device", &self.device()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,199 @@
+//! The things that can stand for an image.
+
+use super::sealed::Sealed;
+use crate::runtime::{Source, Target};
+use crate::{HostView, HostViewMut, Image, Masked, Pixel, Result, Stream, View, ViewMut};
+
+impl<T: Sealed> Sealed for &T {}
+impl<T: Sealed> Sealed for &mut T {}
+impl<P: Pixel> Sealed for Image<P> {}
+impl<P: Pixel> Sealed for View<'_, P> {}
+impl<P: Pixel> Sealed for ViewMut<'_, P> {}
+impl<P: Pixel> Sealed for HostView<'_, P> {}
+impl<P: Pixel> Sealed for HostViewMut<'_, P> {}
+impl<I, M> Sealed for Masked<I, M> {}
+
+/// Device pixels to read: an [`Image`], [`View`] or [`ViewMut`], or a reference to one.
+pub trait AsView: Sealed {
+    /// The type of the pixels.
+    type Pixel: Pixel;
+
+    /// All of them.
+    fn as_view(&self) -> View<'_, Self::Pixel>;
+}
+
+/// Device pixels to write: `&mut` [`Image`], [`ViewMut`] or `&mut` [`ViewMut`].
+pub trait AsViewMut: AsView {
+    /// All of them.
+    fn as_view_mut(&mut self) -> ViewMut<'_, Self::Pixel>;
+}
+
+impl<P: Pixel> AsView for Image<P> {
+    type Pixel = P;
+
+    fn as_view(&self) -> View<'_, P> {
+        Image::as_view(self)
+    }
+}
+
+impl<P: Pixel> AsView for View<'_, P> {
+    type Pixel = P;
+
+    fn as_view(&self) -> View<'_, P> {
+        *self
+    }
+}
+
+impl<P: Pixel> AsView for ViewMut<'_, P> {
+    type Pixel = P;
+
+    fn as_view(&self) -> View<'_, P> {
+        ViewMut::as_view(self)
+    }
+}
+
+macro_rules! references {
+    ($($reference:ty),*) => {$(
+        impl<T: AsView> AsView for $reference {
+            type Pixel = T::Pixel;
+
+            fn as_view(&self) -> View<'_, T::Pixel> {
+                T::as_view(self)
+            }
+        }
+    )*};
+}
+
+references!(&T, &mut T);
+
+// Not for an `Image` by value, which would be dropped with the result in it.
+impl<P: Pixel> AsViewMut for &mut Image<P> {
+    fn as_view_mut(&mut self) -> ViewMut<'_, P> {
+        Image::as_view_mut(self)
+    }
+}
+
+impl<P: Pixel> AsViewMut for ViewMut<'_, P> {
+    fn as_view_mut(&mut self) -> ViewMut<'_, P> {
+        ViewMut::as_view_mut(self)
+    }
+}
+
+impl<T: AsViewMut> AsViewMut for &mut T {
+    fn as_view_mut(&mut self) -> ViewMut<'_, T::Pixel> {
+        T::as_view_mut(self)
+    }
+}
+
+/// Anything that is [`AsView`], alone or [`Masked`].
+pub trait MaybeMasked: Sealed {
+    /// The type of the pixels.
+    type Pixel: Pixel;
+
+    #[doc(hidden)]
+    fn source(&self) -> Source<'_>;
+}
+
+/// Anything that is [`AsViewMut`], alone or [`Masked`].
+pub trait MaybeMaskedMut: MaybeMasked {
+    #[doc(hidden)]
+    fn target(&mut self) -> Target<'_>;
+}
+
+impl<I: AsView> MaybeMasked for I {
+    type Pixel = I::Pixel;
+
+    fn source(&self) -> Source<'_> {
+        Source::whole(self.as_view().region())
+    }
+}
+
+impl<I: AsView, M: AsView<Pixel = u8>> MaybeMasked for Masked<I, M> {
+    type Pixel = I::Pixel;
+
+    fn source(&self) -> Source<'_> {
+        let (image, mask) = self.parts();
+        Source { mask: Some(mask.region()), ..image.source() }
+    }
+}
+
+impl<I: AsViewMut> MaybeMaskedMut for I {
+    fn target(&mut self) -> Target<'_> {
+        Target::in_place(self.as_view_mut().into_region())
+    }
+}
+
+impl<I: AsViewMut, M: AsView<Pixel = u8>> MaybeMaskedMut for Masked<I, M> {
+    fn target(&mut self) -> Target<'_> {
+        let (image, mask) = self.parts_mut();
+        Target { mask: Some(mask.region()), ..image.target() }
+    }
+}
+
+/// Host pixels to upload: a [`HostView`], or a reference to an `image` buffer or a 2-D `ndarray` array.
+pub trait AsHostView: Sealed {
+    /// The type of the pixels.
+    type Pixel: Pixel;
+
+    #[doc(hidden)]
+    fn as_host_view(&self) -> Result<HostView<'_, Self::Pixel>>;
+}
+
+/// Host pixels to download into: a [`HostViewMut`], or `&mut` of it, an `image` buffer or a 2-D `ndarray` array.
+pub trait AsHostViewMut: Sealed {
+    /// The type of the pixels.
+    type Pixel: Pixel;
+
+    #[doc(hidden)]
+    fn as_host_view_mut(&mut self) -> Result<HostViewMut<'_, Self::Pixel>>;
+}
+
+impl<P: Pixel> AsHostView for HostView<'_, P> {
+    type Pixel = P;
+
+    fn as_host_view(&self) -> Result<HostView<'_, P>> {
+        Ok(*self)
+    }
+}
+
+impl<T: AsHostView> AsHostView for &T {
+    type Pixel = T::Pixel;
+
+    fn as_host_view(&self) -> Result<HostView<'_, T::Pixel>> {
+        T::as_host_view(self)
+    }
+}
+
+impl<P: Pixel> AsHostViewMut for HostViewMut<'_, P> {
+    type Pixel = P;
+
+    fn as_host_view_mut(&mut self) -> Result<HostViewMut<'_, P>> {
+        Ok(HostViewMut::from_region(self.region.reborrow()))
+    }
+}
+
+impl<T: AsHostViewMut> AsHostViewMut for &mut T {
+    type Pixel = T::Pixel;
+
+    fn as_host_view_mut(&mut self) -> Result<HostViewMut<'_, T::Pixel>> {
+        T::as_host_view_mut(self)
+    }
+}
+
+/// What can be read back: anything that is [`AsView`], or a reference to a [`Histogram`](crate::Histogram),
+/// [`Levels`](crate::Levels) or [`LookUpTable`](crate::LookUpTable).
+pub trait Download: Sealed {
+    /// A pixel, a count, a level or an entry.
+    type Item;
+
+    #[doc(hidden)]
+    fn read_back(&self, stream: &Stream) -> Result<Vec<Self::Item>>;
+}
+
+impl<I: AsView> Download for I {
+    type Item = I::Pixel;
+
+    fn read_back(&self, stream: &Stream) -> Result<Vec<I::Pixel>> {
+        stream.download_region(self.as_view().region())
+    }
+}
