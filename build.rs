@@ -28,7 +28,9 @@ fn main() -> Result<()> {
         let current = stamp::of_sources()?;
         if refreshes || fs::read_to_string(folder.join(stamp::FILE))? != current {
             if !refreshes {
-                println!("cargo::warning=the checked-in PTX is stale; refresh it with `{REFRESH}=1 cargo check`");
+                println!(
+                    "cargo::warning=the checked-in PTX is stale; refresh it with `{REFRESH}=1 cargo check`"
+                );
                 folder = out.join("ptx");
             }
             modules::write(&compile::to_ptx(&out)?, &folder)?;

@@ -30,7 +30,13 @@ const FLAGS: &[&str] = &[
 pub fn to_ptx(work: &Path) -> Result<String> {
     let ptx = work.join("kernels.ptx");
     let status = Command::new(env::var("CARGO")?)
-        .args(["rustc", "--package=cutone-kernels", "--features=device", "--profile=ptx", "--crate-type=staticlib"])
+        .args([
+            "rustc",
+            "--package=cutone-kernels",
+            "--features=device",
+            "--profile=ptx",
+            "--crate-type=staticlib",
+        ])
         .args(["--target=nvptx64-nvidia-cuda", "-Zbuild-std=core", "--target-dir"])
         .arg(work.join("target"))
         .args(["--", &format!("--emit=asm={}", ptx.display())])

@@ -12,7 +12,8 @@ const MAX_THREADS: &str = "// @max-threads ";
 /// Replaces the modules in `folder`.
 pub fn write(ptx: &str, folder: &Path) -> Result<()> {
     let mut pieces = ptx.split(ENTRY);
-    let directives: Vec<_> = pieces.next().unwrap_or_default().lines().filter(|line| line.starts_with('.')).collect();
+    let directives: Vec<_> =
+        pieces.next().unwrap_or_default().lines().filter(|line| line.starts_with('.')).collect();
     ensure!(directives.len() == 3, "a kernel refers to something outside itself: {directives:?}");
     let header = format!(
         "// Generated from gpu-kernels/ by build.rs. Do not edit.\n{}\n.extern .shared .align 16 .b8 shared_memory[];\n",
@@ -30,7 +31,8 @@ pub fn write(ptx: &str, folder: &Path) -> Result<()> {
 
 /// Drops comments and padding, declares the block size, and makes labels independent of the other kernels.
 fn tidy(kernel: &str) -> Result<String> {
-    let max_threads = kernel.lines().find_map(|line| line.trim().strip_prefix(MAX_THREADS)).context("no block size")?;
+    let max_threads =
+        kernel.lines().find_map(|line| line.trim().strip_prefix(MAX_THREADS)).context("no block size")?;
     let mut text = String::new();
     for line in kernel.lines().map(str::trim).filter(|line| !line.starts_with(MAX_THREADS)) {
         let code = if line.starts_with("// @") { line } else { line.split("//").next().unwrap_or_default() };

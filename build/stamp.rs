@@ -25,7 +25,8 @@ struct Fnv1a(u64);
 impl Fnv1a {
     fn add_tree(&mut self, path: &Path) -> Result<()> {
         if path.is_dir() {
-            let mut entries = fs::read_dir(path)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+            let mut entries =
+                fs::read_dir(path)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
             entries.sort();
             return entries.iter().try_for_each(|entry| self.add_tree(entry));
         }

@@ -49,12 +49,16 @@ pub enum Error {
     Driver { call: &'static str, code: u32, description: String },
 
     /// Earlier work, perhaps another library's, broke the GPU's context for good.
-    #[error("the GPU has faulted with CUDA error {code} ({description}): restart the process to use it again")]
+    #[error(
+        "the GPU has faulted with CUDA error {code} ({description}): restart the process to use it again"
+    )]
     #[non_exhaustive]
     DeviceFault { code: u32, description: String },
 
     /// An allocation failed. The device remains usable.
-    #[error("out of memory: {bytes} more bytes do not fit; drop images, call Device::trim() or use smaller batches")]
+    #[error(
+        "out of memory: {bytes} more bytes do not fit; drop images, call Device::trim() or use smaller batches"
+    )]
     #[non_exhaustive]
     OutOfMemory { bytes: usize },
 
@@ -131,7 +135,9 @@ pub enum Error {
     InvalidClipLimit { clip_limit: f64 },
 
     /// CLAHE's bit field does not lie inside the sample.
-    #[error("{bits} bits at a shift of {shift} are invalid: at least one is needed, within the sample's {width}")]
+    #[error(
+        "{bits} bits at a shift of {shift} are invalid: at least one is needed, within the sample's {width}"
+    )]
     #[non_exhaustive]
     InvalidBits { bits: u32, shift: u32, width: u32 },
 

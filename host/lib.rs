@@ -39,6 +39,8 @@ mod pixel;
 #[forbid(unsafe_code)]
 mod stream;
 #[forbid(unsafe_code)]
+mod task;
+#[forbid(unsafe_code)]
 pub mod traits;
 
 mod cpu;

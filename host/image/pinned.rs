@@ -65,12 +65,20 @@ impl<P: Pixel> PinnedImage<P> {
 /// # Asynchronous transfers
 impl Stream {
     /// Queues a copy from a [`PinnedImage`] and returns at once.
-    pub fn upload_async<P: Pixel>(&self, src: &PinnedImage<P>, mut dst: impl AsViewMut<Pixel = P>) -> Result<()> {
+    pub fn upload_async<P: Pixel>(
+        &self,
+        src: &PinnedImage<P>,
+        mut dst: impl AsViewMut<Pixel = P>,
+    ) -> Result<()> {
         src.memory.upload(&self.queue, dst.as_view_mut().into_region())
     }
 
     /// Queues a copy to a [`PinnedImage`] and returns at once.
-    pub fn download_async<P: Pixel>(&self, src: impl AsView<Pixel = P>, dst: &mut PinnedImage<P>) -> Result<()> {
+    pub fn download_async<P: Pixel>(
+        &self,
+        src: impl AsView<Pixel = P>,
+        dst: &mut PinnedImage<P>,
+    ) -> Result<()> {
         dst.memory.download(&self.queue, src.as_view().region())
     }
 }

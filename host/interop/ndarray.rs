@@ -30,7 +30,8 @@ fn layout<P: Pixel>(first: *const P::Sample, axes: &[usize], strides: &[isize]) 
     };
     let (sample, pixel) = (size_of::<P::Sample>(), size_of::<P>());
     if stride(columns, pixel) != pixel || stride(columns + 1, sample) != sample {
-        let reason = format!("an array with strides {strides:?} has no contiguous rows; use `as_standard_layout`");
+        let reason =
+            format!("an array with strides {strides:?} has no contiguous rows; use `as_standard_layout`");
         return Err(Error::InvalidLayout { reason });
     }
     let pitch = stride(columns - 1, packed.pitch);
@@ -89,13 +90,20 @@ impl<S: Sample, C: DataMut<Elem = S>> AsHostViewMut for &mut ArrayBase<C, Ix2, S
 impl Stream {
     /// Waits for an image and returns it with the axes of [`HostView::from_array`]. The axis of frames is left
     /// out if `D` has no room for it, which needs a single frame.
-    pub fn download_array<D: Dimension, P: Pixel>(&self, src: impl AsView<Pixel = P>) -> Result<Array<P::Sample, D>> {
+    pub fn download_array<D: Dimension, P: Pixel>(
+        &self,
+        src: impl AsView<Pixel = P>,
+    ) -> Result<Array<P::Sample, D>> {
         let Shape { width, height, frames } = src.as_view().shape();
         let all = [frames, height, width, P::CHANNELS];
         let axes = &all[..if P::CHANNELS == 1 { 3 } else { 4 }];
         let axes = if frames == 1 && D::NDIM == Some(axes.len() - 1) { &axes[1..] } else { axes };
         let Some(dimension) = D::from_dimension(&IxDyn(axes)) else {
-            return Err(Error::LengthMismatch { what: "array axes", expected: axes.len(), found: D::NDIM.unwrap_or(0) });
+            return Err(Error::LengthMismatch {
+                what: "array axes",
+                expected: axes.len(),
+                found: D::NDIM.unwrap_or(0),
+            });
         };
         Array::from_shape_vec(dimension, self.download_region(src.as_view().region())?)
             .map_err(|error| Error::InvalidLayout { reason: error.to_string() })

@@ -28,7 +28,12 @@ pub struct Allocation {
 }
 
 impl Allocation {
-    pub(super) fn new(queue: &Arc<Queue>, bytes: usize, alignment: usize, contents: Contents) -> Result<Self> {
+    pub(super) fn new(
+        queue: &Arc<Queue>,
+        bytes: usize,
+        alignment: usize,
+        contents: Contents,
+    ) -> Result<Self> {
         let context = queue.context;
         queue.forbid_capture("allocating memory")?;
         context.reclaimer.collect();
@@ -39,7 +44,13 @@ impl Allocation {
     }
 
     fn at(queue: &Arc<Queue>, address: u64, block: Option<(u64, usize)>) -> Self {
-        Self { context: queue.context, address, block, texture: None, users: Mutex::new(Users::written_by(queue)) }
+        Self {
+            context: queue.context,
+            address,
+            block,
+            texture: None,
+            users: Mutex::new(Users::written_by(queue)),
+        }
     }
 
     pub(super) fn bytes(&self) -> usize {
@@ -86,7 +97,8 @@ impl Buffer {
     pub unsafe fn adopt(queue: &Arc<Queue>, layout: Layout) -> Result<Self> {
         let (address, sample_bytes) = (layout.address, layout.format.sample_bytes() as u64);
         if !address.is_multiple_of(sample_bytes) || address.checked_add(layout.bytes() as u64).is_none() {
-            let reason = format!("{address:#x} cannot be the address of an image with {sample_bytes}-byte samples");
+            let reason =
+                format!("{address:#x} cannot be the address of an image with {sample_bytes}-byte samples");
             return Err(Error::InvalidLayout { reason });
         }
         queue.context.driver.check_foreign(&layout)?;
@@ -96,7 +108,8 @@ impl Buffer {
     /// The same bytes without gaps, as one row.
     pub fn flatten(mut self) -> Result<Self> {
         assert!(self.layout.bytes() == self.layout.shape.area() * self.layout.format.pixel_bytes());
-        self.layout = Layout::packed(Shape::new(self.layout.shape.area(), 1), self.layout.format)?.at(self.layout.address);
+        self.layout = Layout::packed(Shape::new(self.layout.shape.area(), 1), self.layout.format)?
+            .at(self.layout.address);
         Ok(self)
     }
 

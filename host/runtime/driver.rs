@@ -67,7 +67,8 @@ pub enum Direction {
     Download,
 }
 
-const ONLY_ON_CUDA: Error = Error::Unsupported { what: "sharing a stream or a pointer without a CUDA device" };
+const ONLY_ON_CUDA: Error =
+    Error::Unsupported { what: "sharing a stream or a pointer without a CUDA device" };
 
 pub trait Driver: Send + Sync {
     /// What every address from [`allocate`](Self::allocate) is a multiple of.

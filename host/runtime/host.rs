@@ -43,7 +43,8 @@ pub fn pointer<T>(address: u64) -> *mut T {
 pub unsafe fn copy(from: &Layout, to: &Layout) {
     for frame in 0..to.shape.frames {
         for y in 0..to.shape.height {
-            let (source, destination) = (pointer::<u8>(from.row_address(frame, y)), pointer(to.row_address(frame, y)));
+            let (source, destination) =
+                (pointer::<u8>(from.row_address(frame, y)), pointer(to.row_address(frame, y)));
             // SAFETY: the caller's contract.
             unsafe { ptr::copy_nonoverlapping(source, destination, to.row_bytes()) };
         }

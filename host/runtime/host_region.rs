@@ -68,7 +68,12 @@ impl Queue {
         self.copy_and_wait(&dst.0, src.read(), Direction::Download)
     }
 
-    fn copy_and_wait(self: &Arc<Self>, host: &Layout, device: Option<Access<'_>>, direction: Direction) -> Result<()> {
+    fn copy_and_wait(
+        self: &Arc<Self>,
+        host: &Layout,
+        device: Option<Access<'_>>,
+        direction: Direction,
+    ) -> Result<()> {
         // SAFETY: the host memory is borrowed until the stream has been waited for, also if only a part of
         // the copy could be queued.
         let queued = unsafe { self.copy(host, device, direction) };
@@ -80,7 +85,12 @@ impl Queue {
 
     /// # Safety
     /// `host` stays valid for the direction until the stream has run the copy.
-    pub(super) unsafe fn copy(self: &Arc<Self>, host: &Layout, device: Option<Access<'_>>, direction: Direction) -> Result<()> {
+    pub(super) unsafe fn copy(
+        self: &Arc<Self>,
+        host: &Layout,
+        device: Option<Access<'_>>,
+        direction: Direction,
+    ) -> Result<()> {
         let Some(Access { layout, .. }) = &device else { return Ok(()) };
         let (from, to, action) = match direction {
             Direction::Upload => (host, layout, "an upload"),

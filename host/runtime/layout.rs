@@ -85,10 +85,15 @@ impl Layout {
         let bytes = (shape.frames as u128 - 1) * frame_stride as u128 + frame_bytes;
         Error::check_limit("bytes in an image", bytes, MAX_BYTES)?;
         if (frame_stride as u128) < frame_bytes {
-            return invalid(format!("a frame stride of {frame_stride} bytes is less than a frame's {frame_bytes}"));
+            return invalid(format!(
+                "a frame stride of {frame_stride} bytes is less than a frame's {frame_bytes}"
+            ));
         }
-        if let Some(stride) = [pitch, frame_stride].iter().find(|stride| !stride.is_multiple_of(sample_bytes)) {
-            return invalid(format!("a stride of {stride} bytes is not a whole number of {sample_bytes}-byte samples"));
+        if let Some(stride) = [pitch, frame_stride].iter().find(|stride| !stride.is_multiple_of(sample_bytes))
+        {
+            return invalid(format!(
+                "a stride of {stride} bytes is not a whole number of {sample_bytes}-byte samples"
+            ));
         }
         Ok(Self { address: 0, pitch, frame_stride, shape, format })
     }
@@ -121,7 +126,9 @@ impl Layout {
 
     pub fn crop(&self, rect: Rect) -> Result<Self> {
         let shape = Shape { width: rect.width, height: rect.height, ..self.shape };
-        if rect.x.saturating_add(rect.width) > self.shape.width || rect.y.saturating_add(rect.height) > self.shape.height {
+        if rect.x.saturating_add(rect.width) > self.shape.width
+            || rect.y.saturating_add(rect.height) > self.shape.height
+        {
             return Err(Error::RectOutOfBounds { rect, shape: self.shape });
         }
         row_bytes(shape, self.format)?;

@@ -29,7 +29,7 @@ pub use layout::{Format, Layout};
 pub use pinned::Pinned;
 pub use queue::{Access, Queue};
 pub use region::{Region, RegionMut, Source, Target};
-pub use scratch::{Scratch, frame_chunks};
+pub use scratch::{Buffers, Scratch, frame_chunks, packed_bytes};
 
 /// Every guarded value is valid between any two statements, so a panic elsewhere cannot have spoilt it.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

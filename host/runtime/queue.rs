@@ -152,7 +152,11 @@ impl Queue {
     }
 
     /// Does all of a launch that can be refused, for callers that must write something before it.
-    pub fn rehearse<P, const N: usize>(self: &Arc<Self>, kernel: &Kernel<P>, operands: &[Option<Access<'_>>; N]) -> Result<()> {
+    pub fn rehearse<P, const N: usize>(
+        self: &Arc<Self>,
+        kernel: &Kernel<P>,
+        operands: &[Option<Access<'_>>; N],
+    ) -> Result<()> {
         self.submit(operands, || self.context.driver.load(kernel.name, &self.stream))
     }
 

@@ -1,4 +1,7 @@
 //! Untyped borrows of device memory. Like slices, they are either shared or exclusive.
+//!
+//! Hidden methods of public traits return them, so they are opaque outside the crate.
+#![allow(missing_debug_implementations, reason = "callers cannot name these types")]
 
 use std::ops::{Deref, Range};
 use std::slice;
@@ -39,30 +42,30 @@ impl<'a> Region<'a> {
         Self { allocation, layout }
     }
 
-    pub fn context(&self) -> &'static Context {
+    pub(crate) fn context(&self) -> &'static Context {
         self.allocation.context
     }
 
-    pub fn crop(self, rect: Rect) -> Result<Self> {
+    pub(crate) fn crop(self, rect: Rect) -> Result<Self> {
         Ok(Self { layout: self.layout.crop(rect)?, ..self })
     }
 
-    pub fn frames(self, frames: Range<usize>) -> Result<Self> {
+    pub(crate) fn frames(self, frames: Range<usize>) -> Result<Self> {
         Ok(Self { layout: self.layout.frames(frames)?, ..self })
     }
 
     /// Like [`frames`](Self::frames), except that a single frame stands for all of them.
-    pub fn serving(self, frames: Range<usize>) -> Result<Self> {
+    pub(crate) fn serving(self, frames: Range<usize>) -> Result<Self> {
         if self.shape.frames == 1 { Ok(self) } else { self.frames(frames) }
     }
 
-    pub fn read(self) -> Option<Access<'a>> {
+    pub(crate) fn read(self) -> Option<Access<'a>> {
         Some(Access { allocation: self.allocation, layout: self.layout, writes: false })
     }
 
     /// A row of an image on the CPU device. A single frame stands for every frame.
     #[inline]
-    pub fn row<T: Pod>(&self, frame: usize, y: usize) -> &'a [T] {
+    pub(crate) fn row<T: Pod>(&self, frame: usize, y: usize) -> &'a [T] {
         // SAFETY: the row is initialised host memory, and nothing writes it while the region is borrowed.
         bytemuck::cast_slice(unsafe { slice::from_raw_parts(self.row_on_cpu(frame, y), self.row_bytes()) })
     }
@@ -80,70 +83,72 @@ impl<'a> RegionMut<'a> {
         Self(Region { allocation, layout })
     }
 
-    pub fn shared(&self) -> Region<'_> {
+    pub(crate) fn shared(&self) -> Region<'_> {
         self.0
     }
 
-    pub fn reborrow(&mut self) -> RegionMut<'_> {
+    pub(crate) fn reborrow(&mut self) -> RegionMut<'_> {
         Self(self.0)
     }
 
-    pub fn crop(self, rect: Rect) -> Result<Self> {
+    pub(crate) fn crop(self, rect: Rect) -> Result<Self> {
         self.0.crop(rect).map(Self)
     }
 
-    pub fn frames(self, frames: Range<usize>) -> Result<Self> {
+    pub(crate) fn frames(self, frames: Range<usize>) -> Result<Self> {
         self.0.frames(frames).map(Self)
     }
 
-    pub fn split_at_column(self, x: usize) -> Result<(Self, Self)> {
+    pub(crate) fn split_at_column(self, x: usize) -> Result<(Self, Self)> {
         let Shape { width, height, .. } = self.shape;
         let left = self.0.crop(Rect::new(0, 0, x, height))?;
         Ok((Self(left), self.crop(Rect::new(x, 0, width - x, height))?))
     }
 
-    pub fn split_at_row(self, y: usize) -> Result<(Self, Self)> {
+    pub(crate) fn split_at_row(self, y: usize) -> Result<(Self, Self)> {
         let Shape { width, height, .. } = self.shape;
         let top = self.0.crop(Rect::new(0, 0, width, y))?;
         Ok((Self(top), self.crop(Rect::new(0, y, width, height - y))?))
     }
 
-    pub fn split_at_frame(self, frame: usize) -> Result<(Self, Self)> {
+    pub(crate) fn split_at_frame(self, frame: usize) -> Result<(Self, Self)> {
         let (earlier, frames) = (self.0.frames(0..frame)?, self.shape.frames);
         Ok((Self(earlier), self.frames(frame..frames)?))
     }
 
-    pub fn write(&self) -> Option<Access<'_>> {
+    pub(crate) fn write(&self) -> Option<Access<'_>> {
         Some(Access { allocation: self.0.allocation, layout: self.0.layout, writes: true })
     }
 
     /// A row of an image on the CPU device.
     #[inline]
-    pub fn row_mut<T: Pod>(&mut self, frame: usize, y: usize) -> &mut [T] {
+    pub(crate) fn row_mut<T: Pod>(&mut self, frame: usize, y: usize) -> &mut [T] {
         // SAFETY: the row is initialised host memory that only this region can reach.
-        bytemuck::cast_slice_mut(unsafe { slice::from_raw_parts_mut(self.0.row_on_cpu(frame, y), self.row_bytes()) })
+        bytemuck::cast_slice_mut(unsafe {
+            slice::from_raw_parts_mut(self.0.row_on_cpu(frame, y), self.row_bytes())
+        })
     }
 }
 
 /// Pixels, and perhaps a mask that selects some of them.
 #[derive(Clone, Copy)]
 pub struct Source<'a> {
-    pub pixels: Region<'a>,
-    pub mask: Option<Region<'a>>,
+    pub(crate) pixels: Region<'a>,
+    pub(crate) mask: Option<Region<'a>>,
 }
 
 impl<'a> Source<'a> {
-    pub fn whole(pixels: Region<'a>) -> Self {
+    pub(crate) fn whole(pixels: Region<'a>) -> Self {
         Self { pixels, mask: None }
     }
 
     /// The part that serves some frames of a batch.
-    pub fn serving(self, frames: Range<usize>) -> Result<Self> {
+    pub(crate) fn serving(self, frames: Range<usize>) -> Result<Self> {
         let mask = self.mask.map(|mask| mask.serving(frames.clone())).transpose()?;
         Ok(Self { pixels: self.pixels.serving(frames)?, mask })
     }
 
-    pub fn mask_plane(&self) -> Plane {
+    pub(crate) fn mask_plane(&self) -> Plane {
         self.mask.map_or(Plane::ABSENT, |mask| mask.plane())
     }
 }
@@ -151,26 +156,31 @@ impl<'a> Source<'a> {
 /// A destination and the source of the same shape that it is computed from.
 pub struct Target<'a> {
     /// `None` in place.
-    pub src: Option<Region<'a>>,
-    pub mask: Option<Region<'a>>,
-    pub dst: RegionMut<'a>,
+    pub(crate) src: Option<Region<'a>>,
+    pub(crate) mask: Option<Region<'a>>,
+    pub(crate) dst: RegionMut<'a>,
 }
 
 impl<'a> Target<'a> {
-    pub fn in_place(dst: RegionMut<'a>) -> Self {
+    pub(crate) fn in_place(dst: RegionMut<'a>) -> Self {
         Self { src: None, mask: None, dst }
     }
 
-    pub fn source(&self) -> Source<'_> {
+    pub(crate) fn source(&self) -> Source<'_> {
         Source { pixels: self.src.unwrap_or(self.dst.shared()), mask: self.mask }
     }
 
-    pub fn src_format(&self) -> Format {
+    pub(crate) fn src_format(&self) -> Format {
         self.source().pixels.format
     }
 
-    pub fn frames(&mut self, frames: Range<usize>) -> Result<Target<'_>> {
-        let part = |region: Option<Region<'a>>| region.map(|region| region.serving(frames.clone())).transpose();
-        Ok(Target { src: part(self.src)?, mask: part(self.mask)?, dst: self.dst.reborrow().frames(frames.clone())? })
+    pub(crate) fn frames(&mut self, frames: Range<usize>) -> Result<Target<'_>> {
+        let part =
+            |region: Option<Region<'a>>| region.map(|region| region.serving(frames.clone())).transpose();
+        Ok(Target {
+            src: part(self.src)?,
+            mask: part(self.mask)?,
+            dst: self.dst.reborrow().frames(frames.clone())?,
+        })
     }
 }

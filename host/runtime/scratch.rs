@@ -17,22 +17,28 @@ pub fn frame_chunks(frames: usize, bytes_per_frame: usize) -> impl Iterator<Item
     (0..frames).step_by(step).map(move |start| start..frames.min(start + step))
 }
 
+/// The size of some images without gaps.
+pub fn packed_bytes<const N: usize>(pieces: [(Shape, Format); N]) -> usize {
+    pieces.iter().map(|(shape, format)| shape.area() * shape.frames * format.pixel_bytes()).sum()
+}
+
 /// An allocation that grows on demand.
 #[derive(Default)]
 pub struct Slot(Option<(Allocation, usize)>);
 
 impl Slot {
     fn reserve(&mut self, queue: &Arc<Queue>, bytes: usize, contents: Contents) -> Result<&Allocation> {
-        match self.0 {
-            Some((ref allocation, capacity)) if capacity >= bytes => Ok(allocation),
-            _ => {
+        let kept = match self.0.take_if(|(_, capacity)| *capacity >= bytes) {
+            Some(kept) => kept,
+            None => {
                 // The old memory goes only once the new is there, so a refused call changes nothing.
                 let allocation = Allocation::new(queue, bytes, ALIGNMENT, contents)?;
                 queue.context.scratch_bytes.fetch_add(allocation.bytes(), Relaxed);
                 *self = Self(None);
-                Ok(&self.0.insert((allocation, bytes)).0)
+                (allocation, bytes)
             }
-        }
+        };
+        Ok(&self.0.insert(kept).0)
     }
 
     /// Packed images that are unwritten, or that hold what earlier users left in `contents`.
@@ -65,7 +71,11 @@ impl Drop for Slot {
 pub struct Work(Slot);
 
 impl Work {
-    pub fn images<const N: usize>(&mut self, queue: &Arc<Queue>, pieces: [(Shape, Format); N]) -> Result<[RegionMut<'_>; N]> {
+    pub fn images<const N: usize>(
+        &mut self,
+        queue: &Arc<Queue>,
+        pieces: [(Shape, Format); N],
+    ) -> Result<[RegionMut<'_>; N]> {
         self.0.carve(queue, pieces, Contents::Unwritten)
     }
 }
@@ -75,8 +85,8 @@ impl Work {
 pub struct Zeros(Slot);
 
 impl Zeros {
-    pub fn bytes(&mut self, queue: &Arc<Queue>, shape: Shape) -> Result<RegionMut<'_>> {
-        self.0.carve(queue, [(shape, Format::BYTES)], Contents::Zeros).map(|[region]| region)
+    pub fn bytes(&mut self, queue: &Arc<Queue>, bytes: usize) -> Result<RegionMut<'_>> {
+        self.0.carve(queue, [(Shape::new(bytes, 1), Format::BYTES)], Contents::Zeros).map(|[region]| region)
     }
 }
 

@@ -37,7 +37,8 @@ pub fn create(shared_bytes: u32, memory_bytes: usize) -> &'static Context {
 }
 
 fn window(Access { layout, writes, .. }: &Access<'_>) -> Window {
-    let (row_bytes, rows, frames) = (layout.row_bytes() as u64, layout.shape.height as u64, layout.shape.frames as u64);
+    let (row_bytes, rows, frames) =
+        (layout.row_bytes() as u64, layout.shape.height as u64, layout.shape.frames as u64);
     Window { plane: layout.plane(), row_bytes, rows, frames, writable: *writes }
 }
 
@@ -45,7 +46,8 @@ impl Driver for Twin {
     fn allocate(&self, bytes: usize, contents: Contents, _: &RawStream) -> Result<u64> {
         let take = |free: usize| free.checked_sub(bytes);
         self.free_bytes.fetch_update(Relaxed, Relaxed, take).map_err(|_| Error::OutOfMemory { bytes })?;
-        let address = host::allocate_zeroed(bytes).inspect_err(|_| _ = self.free_bytes.fetch_add(bytes, Relaxed))?;
+        let address =
+            host::allocate_zeroed(bytes).inspect_err(|_| _ = self.free_bytes.fetch_add(bytes, Relaxed))?;
         if contents == Contents::Unwritten {
             // SAFETY: the bytes have just been allocated.
             unsafe { host::pointer::<u8>(address).write_bytes(POISON, bytes.min(POISONED_BYTES)) };
@@ -67,8 +69,15 @@ impl Driver for Twin {
 
     unsafe fn launch(&self, launch: &Launch<'_>, _: &RawStream) -> Result<()> {
         let (grid, [x, y, z]) = (launch.grid, launch.grid.blocks);
-        assert!(grid.shared_bytes <= self.shared_bytes, "{} needs too much shared memory: {grid:?}", launch.name);
-        assert!((1..1 << 31).contains(&x) && (1..1 << 16).contains(&y) && (1..1 << 16).contains(&z), "{grid:?}");
+        assert!(
+            grid.shared_bytes <= self.shared_bytes,
+            "{} needs too much shared memory: {grid:?}",
+            launch.name
+        );
+        assert!(
+            (1..1 << 31).contains(&x) && (1..1 << 16).contains(&y) && (1..1 << 16).contains(&z),
+            "{grid:?}"
+        );
         // SAFETY: the operands are this device's, and so host memory.
         unsafe { twin::run(grid, launch.operands.iter().flatten().map(window).collect(), launch.body) };
         Ok(())

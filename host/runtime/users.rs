@@ -20,7 +20,10 @@ pub struct Users<Stream> {
 
 impl<Stream: PartialEq + Clone> Users<Stream> {
     pub fn written_by(stream: &Stream) -> Self {
-        Self { clock: 1, users: vec![User { stream: stream.clone(), last_use: 1, last_write: 1, has_seen: 0 }] }
+        Self {
+            clock: 1,
+            users: vec![User { stream: stream.clone(), last_use: 1, last_write: 1, has_seen: 0 }],
+        }
     }
 
     pub fn now(&self) -> u64 {

@@ -180,8 +180,8 @@ impl<T: AsHostViewMut> AsHostViewMut for &mut T {
     }
 }
 
-/// What can be read back: anything that is [`AsView`], or a reference to a [`Histogram`](crate::Histogram),
-/// [`Levels`](crate::Levels) or [`LookUpTable`](crate::LookUpTable).
+/// What can be read back: anything that is [`AsView`], a [`Histogram`](crate::Histogram), or a reference to one,
+/// to [`Levels`](crate::Levels) or to a [`LookUpTable`](crate::LookUpTable).
 pub trait Download: Sealed {
     /// A pixel, a count, a level or an entry.
     type Item;

@@ -1,4 +1,5 @@
 //! Arguments that may be a number, a number per channel, or an image.
+#![allow(missing_debug_implementations, reason = "callers cannot name these types")]
 
 use std::array;
 
@@ -16,7 +17,7 @@ pub enum Given<'a, T> {
 }
 
 impl<'a, T> Given<'a, T> {
-    pub fn image(&self) -> Option<Region<'a>> {
+    pub(crate) fn image(&self) -> Option<Region<'a>> {
         match self {
             Self::Scalar(_) => None,
             Self::Image(image) => Some(*image),

@@ -32,7 +32,10 @@ impl Level for i32 {}
 impl Level for f32 {}
 
 /// What `hist_range` counts: `u8`, `u16` or `i16` between `i32` levels, and `f32` between `f32` levels.
-#[diagnostic::on_unimplemented(message = "this operation does not take `{Self}`", note = "it takes u8, u16, i16 or f32")]
+#[diagnostic::on_unimplemented(
+    message = "this operation does not take `{Self}`",
+    note = "it takes u8, u16, i16 or f32"
+)]
 pub trait HistRangeSample: Sample {
     /// The type of the levels.
     type Level: Level;

@@ -33,7 +33,8 @@ impl Group {
     fn append(&mut self, bytes: u32, index: u32, element: u64) {
         let (word, offset) = ((index * bytes / 4) as usize, index * bytes % 4);
         let picks = [0, 0x6540, 0x5410, 0x4210][offset as usize];
-        self.words[word] = if offset == 0 { element as u32 } else { gpu::permute(self.words[word], element as u32, picks) };
+        self.words[word] =
+            if offset == 0 { element as u32 } else { gpu::permute(self.words[word], element as u32, picks) };
         if offset + bytes > 4 {
             self.words[word + 1] = (element >> (8 * (4 - offset))) as u32;
         }
@@ -100,7 +101,8 @@ impl Group {
         let mut group = Self::default();
         for word in 0..words {
             let (low, high) = (covering[word], covering[word + 1]);
-            group.words[word] = if packing.element_alignment >= 4 { low } else { gpu::funnel(low, high, shift) };
+            group.words[word] =
+                if packing.element_alignment >= 4 { low } else { gpu::funnel(low, high, shift) };
         }
         group
     }

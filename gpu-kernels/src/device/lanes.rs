@@ -33,7 +33,9 @@ fn choose<T: Copy>(condition: bool, then: T, otherwise: T) -> T {
     let (from, to) = ((&raw const then).cast::<u32>(), (&raw mut chosen).cast::<u32>());
     for word in 0..size_of::<T>() / 4 {
         // SAFETY: both are whole numbers of aligned words, and the result is one of them unchanged.
-        unsafe { *to.add(word) = core::hint::select_unpredictable(condition, *from.add(word), *to.add(word)) };
+        unsafe {
+            *to.add(word) = core::hint::select_unpredictable(condition, *from.add(word), *to.add(word))
+        };
     }
     chosen
 }

@@ -65,7 +65,8 @@ impl<Counts: Fn(u32) -> [u32; 4], const ROUNDS: usize> BinScan<Counts, ROUNDS> {
             gpu::store_shared(shared + 4 * warp, 4, [scan.own; 4]);
         }
         gpu::barrier();
-        let totals = warp_running_total(if lane() < warps { gpu::load_shared(shared + 4 * lane(), 4)[0] } else { 0 });
+        let totals =
+            warp_running_total(if lane() < warps { gpu::load_shared(shared + 4 * lane(), 4)[0] } else { 0 });
         scan.before = gpu::shuffle(totals, warp) - scan.own;
         scan.total = gpu::shuffle(totals, WARP - 1);
         scan

@@ -59,7 +59,8 @@ pub unsafe fn equalize(parameters: &Reduction) {
     scan.for_each(|_, before, totals| {
         if before == 0 && totals[3] != 0 {
             let first_present = |darker: u32, lighter: u32| if darker == 0 { lighter } else { darker };
-            let darkest = first_present(first_present(totals[0], totals[1]), first_present(totals[2], totals[3]));
+            let darkest =
+                first_present(first_present(totals[0], totals[1]), first_present(totals[2], totals[3]));
             gpu::store_shared(darkest_at, 4, [darkest; 4]);
         }
     });

@@ -21,7 +21,12 @@ impl Axis {
         let grow = u32::from(!size[0].is_multiple_of(grid[0]) || !size[1].is_multiple_of(grid[1]));
         [0, 1].map(|side| {
             let tile_length = size[side] / grid[side] + grow;
-            Self { length: size[side], tiles: grid[side], tile_length, tiles_per_pixel: 1.0 / tile_length as f32 }
+            Self {
+                length: size[side],
+                tiles: grid[side],
+                tile_length,
+                tiles_per_pixel: 1.0 / tile_length as f32,
+            }
         })
     }
 
@@ -43,7 +48,8 @@ impl Axis {
     /// The first position in `cell` or a later one, or the length if there is none.
     #[inline(always)]
     pub fn cell_start(&self, cell: u32) -> u32 {
-        let centre = (u64::from(cell) * u64::from(self.tile_length)).saturating_sub((self.tile_length / 2).into());
+        let centre =
+            (u64::from(cell) * u64::from(self.tile_length)).saturating_sub((self.tile_length / 2).into());
         // Rounding in `locate` can move the boundary off the centre.
         let mut start = centre.min(self.length.into()) as u32;
         while start > 0 && self.locate(start - 1).0 >= cell {

@@ -134,7 +134,8 @@ pub fn lab_tables() -> &'static [u8; LAB_TABLE_BYTES as usize] {
     static TABLES: std::sync::LazyLock<[u8; LAB_TABLE_BYTES as usize]> = std::sync::LazyLock::new(|| {
         let mut tables = [0; LAB_TABLE_BYTES as usize];
         let mut put = |offset: u32, bytes: usize, value: f64| {
-            tables[offset as usize..][..bytes].copy_from_slice(&u16::to_le_bytes(value.round() as u16)[..bytes]);
+            tables[offset as usize..][..bytes]
+                .copy_from_slice(&u16::to_le_bytes(value.round() as u16)[..bytes]);
         };
         for i in 0..256 {
             let srgb = f64::from(i) / 255.0;

@@ -20,7 +20,12 @@ pub fn percentile_rank(percent: f64, total: u32) -> u32 {
 
 /// The lowest of the reference's `bins` values whose cumulative share is at least `at_or_below / total`.
 #[inline(always)]
-pub fn matching_value(at_or_below: u32, total: u32, bins: u32, reference_at_or_below: impl Fn(u32) -> u32) -> u32 {
+pub fn matching_value(
+    at_or_below: u32,
+    total: u32,
+    bins: u32,
+    reference_at_or_below: impl Fn(u32) -> u32,
+) -> u32 {
     let wanted = u64::from(at_or_below) * u64::from(reference_at_or_below(bins - 1));
     let (mut low, mut high) = (0, bins - 1);
     while low < high {

@@ -120,7 +120,12 @@ macro_rules! family {
         Family {
             format: $format,
             tables: kernel!(concat!("clahe_tables_", $name), TABLE_THREADS, Tables, tables::run::<$pixels>),
-            blend: kernel!(concat!("clahe_blend_", $name), BLEND_THREADS, Blend, blend::run::<$pixels, corners::Staged>),
+            blend: kernel!(
+                concat!("clahe_blend_", $name),
+                BLEND_THREADS,
+                Blend,
+                blend::run::<$pixels, corners::Staged>
+            ),
         }
     };
 }
@@ -137,8 +142,12 @@ pub static YCRCB_4: Family = family!("ycrcb4", Format::color(4, false), format::
 pub static INTERLEAVE_U16: Kernel<Blend> =
     kernel!("clahe_interleave_u16", INTERLEAVE_THREADS, Blend, corners::interleave_cells);
 /// For cells that do not fit in shared memory.
-pub static BLEND_U16_INTERLEAVED: Kernel<Blend> =
-    kernel!("clahe_blend_u16_interleaved", BLEND_THREADS, Blend, blend::run::<format::Field<2>, corners::Interleaved>);
+pub static BLEND_U16_INTERLEAVED: Kernel<Blend> = kernel!(
+    "clahe_blend_u16_interleaved",
+    BLEND_THREADS,
+    Blend,
+    blend::run::<format::Field<2>, corners::Interleaved>
+);
 /// For tiles with too few pixels to repay interleaving.
 pub static BLEND_U16_DIRECT: Kernel<Blend> =
     kernel!("clahe_blend_u16_direct", BLEND_THREADS, Blend, blend::run::<format::Field<2>, corners::Direct>);

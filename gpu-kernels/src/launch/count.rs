@@ -85,8 +85,18 @@ macro_rules! family {
     ($name:literal, $rule:ty, $sample:ty) => {
         Family {
             unmasked_gray: kernel!($name, THREADS, Parameters<$rule>, run::<$sample, $rule, 1>),
-            period_3: kernel!(concat!($name, "_period3"), THREADS, Parameters<$rule>, run::<$sample, $rule, 3>),
-            period_4: kernel!(concat!($name, "_period4"), THREADS, Parameters<$rule>, run::<$sample, $rule, 4>),
+            period_3: kernel!(
+                concat!($name, "_period3"),
+                THREADS,
+                Parameters<$rule>,
+                run::<$sample, $rule, 3>
+            ),
+            period_4: kernel!(
+                concat!($name, "_period4"),
+                THREADS,
+                Parameters<$rule>,
+                run::<$sample, $rule, 4>
+            ),
         }
     };
 }

@@ -75,14 +75,21 @@ impl Sweep {
     /// `others_start_word(x)` says whether the other operands' groups would start on words if the first
     /// began at element `x`. If not, they are read as the words that cover them, which needs a margin.
     #[inline(always)]
-    pub fn new(anchor: &Plane, length: u32, packing: Packing, others_start_word: impl Fn(u32) -> bool) -> Self {
+    pub fn new(
+        anchor: &Plane,
+        length: u32,
+        packing: Packing,
+        others_start_word: impl Fn(u32) -> bool,
+    ) -> Self {
         let (address, alignment) = (anchor.address as u32, packing.alignment());
         let strides = (anchor.pitch | anchor.frame_stride) as u32;
         let regular = strides.is_multiple_of(alignment);
         let margin = if regular && others_start_word(packing.elements_to_group(address)) { 0 } else { 3 };
         let first_group = address.wrapping_add(margin * packing.element_bytes);
-        let latest_start = margin + if regular { packing.elements_to_group(first_group) } else { packing.len - 1 };
-        let can_align = packing.element_bytes == 3 || (address | strides).is_multiple_of(packing.element_bytes);
+        let latest_start =
+            margin + if regular { packing.elements_to_group(first_group) } else { packing.len - 1 };
+        let can_align =
+            packing.element_bytes == 3 || (address | strides).is_multiple_of(packing.element_bytes);
         let groups = if can_align { length.saturating_sub(latest_start + margin) / packing.len } else { 0 };
         let period = alignment >> (anchor.pitch as u32 | alignment).trailing_zeros();
         let rows_at_once = if groups == 0 { 1 } else { period };
@@ -119,7 +126,8 @@ impl Sweep {
     pub fn strip(&self, index: u32) -> Strip {
         let group_strips = self.rows_at_once * self.groups;
         let is_group = index < group_strips;
-        let (index, columns) = if is_group { (index, self.groups) } else { (index - group_strips, self.singles) };
+        let (index, columns) =
+            if is_group { (index, self.groups) } else { (index - group_strips, self.singles) };
         let first_row = index / columns.max(1);
         Strip { first_row, is_group, column: index - first_row * columns }
     }

@@ -157,7 +157,8 @@ fn failure(call: &'static str, code: Code) -> Error {
 fn describe(code: Code) -> String {
     let mut text = std::ptr::null();
     // SAFETY: the driver leaves the pointer null or aims it at a static string.
-    let known = unsafe { (cuGetErrorString(code, &mut text) == 0 && !text.is_null()).then(|| CStr::from_ptr(text)) };
+    let known =
+        unsafe { (cuGetErrorString(code, &mut text) == 0 && !text.is_null()).then(|| CStr::from_ptr(text)) };
     match (known, code) {
         (Some(text), _) => text.to_string_lossy().into_owned(),
         (None, 34) => "the loaded libcuda is the toolkit's stub, not the driver".to_owned(),

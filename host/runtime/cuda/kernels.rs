@@ -34,9 +34,14 @@ impl Kernels {
     }
 
     /// On first use, `in_context` is handed the loading step.
-    pub fn get_or_load(&self, name: &str, in_context: impl FnOnce(&dyn Fn() -> Result<Raw>) -> Result<Raw>) -> Result<Raw> {
+    pub fn get_or_load(
+        &self,
+        name: &str,
+        in_context: impl FnOnce(&dyn Fn() -> Result<Raw>) -> Result<Raw>,
+    ) -> Result<Raw> {
         let index = MODULES.binary_search_by_key(&name, |(name, _)| name);
-        let index = index.map_err(|_| Error::Unsupported { what: "running a kernel that is missing from the PTX" })?;
+        let index = index
+            .map_err(|_| Error::Unsupported { what: "running a kernel that is missing from the PTX" })?;
         match self.loaded[index].get() {
             Some(loaded) => Ok(loaded.function),
             None => in_context(&|| {
@@ -49,7 +54,8 @@ impl Kernels {
     fn load(&self, name: &str, ptx: &str) -> Result<Loaded> {
         let ptx = if self.overlap.is_some() { Cow::Owned(with_overlap(ptx)) } else { Cow::Borrowed(ptx) };
         let module = check_cust("cuModuleLoadDataEx", Module::from_ptx(ptx, &[]))?;
-        let function = check_cust("cuModuleGetFunction", module.get_function(name))?.to_raw().expose_provenance();
+        let function =
+            check_cust("cuModuleGetFunction", module.get_function(name))?.to_raw().expose_provenance();
         // SAFETY: the function lives as long as its module.
         unsafe { call!(cuFuncSetAttribute(function, MAX_DYNAMIC_SHARED_SIZE_BYTES, self.shared_bytes)) }?;
         if crate::knob("CARVE", 999) != 999 {
@@ -66,11 +72,30 @@ impl Kernels {
         let Some(overlap) = &self.overlap else {
             // SAFETY: the caller's contract.
             return unsafe {
-                call!(cuLaunchKernel(function, x, y, z, grid.threads, 1, 1, shared_bytes, stream, parameters, ptr::null()))
+                call!(cuLaunchKernel(
+                    function,
+                    x,
+                    y,
+                    z,
+                    grid.threads,
+                    1,
+                    1,
+                    shared_bytes,
+                    stream,
+                    parameters,
+                    ptr::null()
+                ))
             };
         };
         let (blocks, threads) = (grid.blocks, [grid.threads, 1, 1]);
-        let config = LaunchConfig { blocks, threads, shared_bytes, stream, attributes: &MAY_OVERLAP, attribute_count: 1 };
+        let config = LaunchConfig {
+            blocks,
+            threads,
+            shared_bytes,
+            stream,
+            attributes: &MAY_OVERLAP,
+            attribute_count: 1,
+        };
         // SAFETY: the same. Every kernel waits for its predecessors before it touches global memory.
         unsafe { call!(overlap => cuLaunchKernelEx(&config, function, parameters, ptr::null())) }
     }
@@ -79,11 +104,16 @@ impl Kernels {
 /// Turns on the instructions that the PTX carries as comments, since only compute capability 9.0 has them.
 fn with_overlap(ptx: &str) -> String {
     let ptx = match crate::knob("PDL", 1) {
-        2 => ptx.replace("griddepcontrol.launch_dependents; griddepcontrol.wait;", "griddepcontrol.wait; griddepcontrol.launch_dependents;"),
+        2 => ptx.replace(
+            "griddepcontrol.launch_dependents; griddepcontrol.wait;",
+            "griddepcontrol.wait; griddepcontrol.launch_dependents;",
+        ),
         3 => ptx.replace("griddepcontrol.launch_dependents; ", ""),
         _ => ptx.to_owned(),
     };
-    ptx.replace(".version 6.0", ".version 7.8").replace(".target sm_70", ".target sm_90").replace("// @overlap ", "")
+    ptx.replace(".version 6.0", ".version 7.8")
+        .replace(".target sm_70", ".target sm_90")
+        .replace("// @overlap ", "")
 }
 
 #[cfg(test)]

@@ -64,7 +64,11 @@ impl Pool {
 
 impl Memory {
     pub fn new(device: i32, total_bytes: usize, pools: Option<PoolFunctions>) -> Result<Self> {
-        Ok(Self { device, total_bytes, pool: pools.map(|functions| Pool::new(device, functions)).transpose()? })
+        Ok(Self {
+            device,
+            total_bytes,
+            pool: pools.map(|functions| Pool::new(device, functions)).transpose()?,
+        })
     }
 
     pub fn allocate(&self, bytes: usize, contents: Contents, stream: &RawStream) -> Result<u64> {
@@ -75,7 +79,9 @@ impl Memory {
         // SAFETY: the arguments are live handles and a reference.
         let allocated = unsafe {
             match &self.pool {
-                Some(pool) => call!(pool.functions => cuMemAllocFromPoolAsync(&mut address, bytes, pool.raw, stream.raw())),
+                Some(pool) => {
+                    call!(pool.functions => cuMemAllocFromPoolAsync(&mut address, bytes, pool.raw, stream.raw()))
+                }
                 None => call!(cuMemAlloc_v2(&mut address, bytes)),
             }
         };
@@ -83,7 +89,10 @@ impl Memory {
         allocated.map_err(naming_size(bytes)).inspect_err(|_| _ = self.trim())?;
         if contents == Contents::Zeros {
             // SAFETY: the memory is new, and on failure nobody else learns of it.
-            unsafe { call!(cuMemsetD8Async(address, 0, bytes, stream.raw())).inspect_err(|_| _ = self.free(address, stream)) }?;
+            unsafe {
+                call!(cuMemsetD8Async(address, 0, bytes, stream.raw()))
+                    .inspect_err(|_| _ = self.free(address, stream))
+            }?;
         }
         Ok(address)
     }
@@ -107,7 +116,9 @@ impl Memory {
 
     pub fn trim(&self) -> Result<()> {
         // SAFETY: the pool is never destroyed, and gives up only memory that is free.
-        self.pool.as_ref().map_or(Ok(()), |pool| unsafe { call!(pool.functions => cuMemPoolTrimTo(pool.raw, 0)) })
+        self.pool
+            .as_ref()
+            .map_or(Ok(()), |pool| unsafe { call!(pool.functions => cuMemPoolTrimTo(pool.raw, 0)) })
     }
 
     pub fn allocate_pinned(&self, bytes: usize) -> Result<Raw> {
@@ -125,9 +136,13 @@ impl Memory {
         for address in [layout.address, layout.address + layout.bytes() as u64 - 1] {
             let mut device = -1;
             // SAFETY: the attribute is an i32, and any address may be asked about.
-            let known = unsafe { call!(cuPointerGetAttribute((&raw mut device).cast(), POINTER_DEVICE_ORDINAL, address)) };
+            let known = unsafe {
+                call!(cuPointerGetAttribute((&raw mut device).cast(), POINTER_DEVICE_ORDINAL, address))
+            };
             if known.is_err() || device != self.device {
-                return Err(Error::InvalidLayout { reason: format!("{address:#x} is not memory of GPU {}", self.device) });
+                return Err(Error::InvalidLayout {
+                    reason: format!("{address:#x} is not memory of GPU {}", self.device),
+                });
             }
         }
         Ok(())
@@ -144,7 +159,8 @@ pub unsafe fn copy(from: &Layout, to: &Layout, direction: Direction, stream: &Ra
         return unsafe { call!(cuMemcpyAsync(to.address, from.address, to.bytes(), stream.raw())) };
     }
     let rows_run_on = [from, to].iter().all(|side| side.frame_stride == side.pitch * shape.height);
-    let (copies, rows) = if rows_run_on { (1, shape.height * shape.frames) } else { (shape.frames, shape.height) };
+    let (copies, rows) =
+        if rows_run_on { (1, shape.height * shape.frames) } else { (shape.frames, shape.height) };
     let (host, device) = (CUmemorytype::CU_MEMORYTYPE_HOST, CUmemorytype::CU_MEMORYTYPE_DEVICE);
     let (from_type, to_type) = if direction == Direction::Upload { (host, device) } else { (device, host) };
     for frame in 0..copies {
@@ -180,9 +196,12 @@ pub fn create_texture(row: &Layout) -> Result<u64> {
         2 => CUarray_format::CU_AD_FORMAT_UNSIGNED_INT16,
         _ => CUarray_format::CU_AD_FORMAT_UNSIGNED_INT32,
     };
-    let mut resource = CUDA_RESOURCE_DESC { resType: CUresourcetype::CU_RESOURCE_TYPE_LINEAR, ..Default::default() };
-    resource.res.linear = LinearResource { devPtr: row.address, format, numChannels: 1, sizeInBytes: row.row_bytes() };
-    let (sampling, mut texture) = (CUDA_TEXTURE_DESC { flags: TEXTURE_READ_AS_INTEGER, ..Default::default() }, 0);
+    let mut resource =
+        CUDA_RESOURCE_DESC { resType: CUresourcetype::CU_RESOURCE_TYPE_LINEAR, ..Default::default() };
+    resource.res.linear =
+        LinearResource { devPtr: row.address, format, numChannels: 1, sizeInBytes: row.row_bytes() };
+    let (sampling, mut texture) =
+        (CUDA_TEXTURE_DESC { flags: TEXTURE_READ_AS_INTEGER, ..Default::default() }, 0);
     // SAFETY: the arguments are references. Nothing is read until a kernel names the texture.
     unsafe { call!(cuTexObjectCreate(&mut texture, &resource, &sampling, ptr::null())) }?;
     Ok(texture)

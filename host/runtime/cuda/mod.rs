@@ -39,7 +39,9 @@ impl PrimaryContext {
         impl Drop for Leave {
             fn drop(&mut self) {
                 // SAFETY: this undoes the calls below.
-                unsafe { (api::cuThreadExchangeStreamCaptureMode(&mut self.0), api::cuCtxPopCurrent_v2(&mut 0)) };
+                unsafe {
+                    (api::cuThreadExchangeStreamCaptureMode(&mut self.0), api::cuCtxPopCurrent_v2(&mut 0))
+                };
             }
         }
 
@@ -99,7 +101,13 @@ impl Driver for Cuda {
         Ok(self.context.own(self.context.enter(|| self.memory.allocate_pinned(bytes))?, api::cuMemFreeHost))
     }
 
-    unsafe fn copy(&self, from: &Layout, to: &Layout, direction: Direction, stream: &RawStream) -> Result<()> {
+    unsafe fn copy(
+        &self,
+        from: &Layout,
+        to: &Layout,
+        direction: Direction,
+        stream: &RawStream,
+    ) -> Result<()> {
         // SAFETY: the caller's contract.
         self.context.enter(|| unsafe { memory::copy(from, to, direction, stream) })
     }
@@ -127,12 +135,16 @@ impl Driver for Cuda {
 
     unsafe fn adopt_stream(&self, raw: Raw) -> Result<RawStream> {
         if raw == STREAM_PER_THREAD {
-            return Err(Error::Unsupported { what: "adopting the per-thread stream, which differs between threads," });
+            return Err(Error::Unsupported {
+                what: "adopting the per-thread stream, which differs between threads,",
+            });
         }
         let (stream, mut context) = (Handle::unowned(raw), 0);
         with_handles!(self, cuStreamGetCtx(stream.raw(), &mut context))?;
         if context != self.context.0 {
-            return Err(Error::Unsupported { what: "adopting a stream from outside this device's primary context" });
+            return Err(Error::Unsupported {
+                what: "adopting a stream from outside this device's primary context",
+            });
         }
         Ok(stream)
     }

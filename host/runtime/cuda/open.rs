@@ -56,7 +56,9 @@ pub fn count() -> Result<usize> {
 pub fn open(ordinal: usize, features: Features) -> Result<&'static Context> {
     static OPEN: Mutex<Vec<(Features, &'static Context)>> = Mutex::new(Vec::new());
     let mut open = lock(&OPEN);
-    if let Some((_, context)) = open.iter().find(|(kind, context)| (*kind, context.ordinal) == (features, Some(ordinal))) {
+    if let Some((_, context)) =
+        open.iter().find(|(kind, context)| (*kind, context.ordinal) == (features, Some(ordinal)))
+    {
         return Ok(context);
     }
     let context = Box::leak(Box::new(create(ordinal, features)?));
@@ -92,14 +94,18 @@ fn create(ordinal: usize, features: Features) -> Result<Context> {
         texture_alignment: attribute(TEXTURE_ALIGNMENT)? as usize,
     };
     let pools = if has_all && attribute(MEMORY_POOLS_SUPPORTED)? != 0 { PoolFunctions::find() } else { None };
-    let overlaps = has_all && capability >= OVERLAP_GPU && driver_version >= OVERLAP_DRIVER && crate::knob("PDL", 1) != 0;
+    let overlaps = has_all
+        && capability >= OVERLAP_GPU
+        && driver_version >= OVERLAP_DRIVER
+        && crate::knob("PDL", 1) != 0;
     let total_bytes = check_cust("cuDeviceTotalMem", device.total_memory())?;
 
     let mut context = PrimaryContext(0);
     // SAFETY: the arguments are a device and a reference.
     unsafe { call!(cuDevicePrimaryCtxRetain(&mut context.0, device.as_raw())) }?;
     let memory = context.enter(|| Memory::new(device.as_raw(), total_bytes, pools))?;
-    let kernels = Kernels::new(properties.shared_bytes_per_block, overlaps.then(OverlapFunctions::find).flatten());
+    let kernels =
+        Kernels::new(properties.shared_bytes_per_block, overlaps.then(OverlapFunctions::find).flatten());
     let driver = Box::leak(Box::new(Cuda { context, memory, kernels }));
     Ok(Context { ordinal: Some(ordinal), ..Context::new(driver, name, Some(properties)) })
 }

@@ -89,7 +89,8 @@ impl Launch {
     fn run_block(&self, stacks: &mut Vec<DefaultStack>, body: &dyn Fn()) {
         self.shared.borrow_mut().start_block();
         let spawn = |_| {
-            let stack = stacks.pop().unwrap_or_else(|| DefaultStack::new(256 << 10).expect("a thread's stack"));
+            let stack =
+                stacks.pop().unwrap_or_else(|| DefaultStack::new(256 << 10).expect("a thread's stack"));
             // SAFETY: the coroutine ends or is dropped within this call, which `self` and `body` outlive.
             unsafe {
                 Thread::with_stack_unchecked(stack, |yielder: &Yielder<u32, Pause>, _| {
@@ -101,7 +102,8 @@ impl Launch {
         };
         let mut threads: Vec<Thread> = (0..self.grid.threads).map(spawn).collect();
         loop {
-            let mut warps = threads.chunks_mut(WARP as usize).zip(0..).map(|(warp, i)| self.run_warp(warp, i));
+            let mut warps =
+                threads.chunks_mut(WARP as usize).zip(0..).map(|(warp, i)| self.run_warp(warp, i));
             let first = warps.next();
             assert!(warps.all(|pause| Some(pause) == first), "some warps missed a barrier");
             if first == Some(Pause::Finished) {

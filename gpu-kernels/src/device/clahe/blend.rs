@@ -31,7 +31,8 @@ unsafe fn territory(parameters: &Blend) -> (Cells, [u32; 4]) {
     let count = parameters.cells_per_block.min(across.tiles + 1 - first);
     // Four lanes find one bound each.
     let is_end = scan::lane() & 1;
-    let (axis, cell) = if scan::lane() & 2 == 0 { (across, first + is_end * count) } else { (down, row + is_end) };
+    let (axis, cell) =
+        if scan::lane() & 2 == 0 { (across, first + is_end * count) } else { (down, row + is_end) };
     let bound = axis.cell_start(cell);
     let (left, right) = (gpu::shuffle(bound, 0), gpu::shuffle(bound, 1));
     let (top, end) = (gpu::shuffle(bound, 2) + part * parameters.rows_per_part, gpu::shuffle(bound, 3));
@@ -49,8 +50,10 @@ pub unsafe fn run<P: Pixels, C: Corners>(parameters: &Blend) {
     let src = tiling.src.patch(cells.frame, left * packing.element_bytes, top);
     let dst = parameters.dst.patch(cells.frame, left * packing.element_bytes, top);
     let height = bottom - top;
-    let sweep = Sweep::new(&dst, right - left, packing, |x| packing.starts_word(&src, x)).shared_by(gpu::threads(), height);
-    let (src_step, dst_step) = (src.pitch * u64::from(sweep.rows_at_once), dst.pitch * u64::from(sweep.rows_at_once));
+    let sweep = Sweep::new(&dst, right - left, packing, |x| packing.starts_word(&src, x))
+        .shared_by(gpu::threads(), height);
+    let (src_step, dst_step) =
+        (src.pitch * u64::from(sweep.rows_at_once), dst.pitch * u64::from(sweep.rows_at_once));
     let start = |index: u32| {
         let strip = sweep.strip(index);
         let dst_row = dst.row(0, strip.first_row);
@@ -69,7 +72,10 @@ pub unsafe fn run<P: Pixels, C: Corners>(parameters: &Blend) {
 
     let column = |x: u32| {
         let (cell, Weights { near, far }) = tiling.across.locate(x);
-        Column { handle: corners.handle(cell), across: Weights { near: near * WEIGHT_SCALE, far: far * WEIGHT_SCALE } }
+        Column {
+            handle: corners.handle(cell),
+            across: Weights { near: near * WEIGHT_SCALE, far: far * WEIGHT_SCALE },
+        }
     };
     let enhance = |pixel: u64, column: Column, down: Weights| {
         u64::from(brightness.remap(pixel as u32, |bin| {
@@ -94,14 +100,19 @@ pub unsafe fn run<P: Pixels, C: Corners>(parameters: &Blend) {
                 if y + sweep.rows_at_once < bottom {
                     next = Group::load(from, packing);
                 }
-                let enhanced = |index| enhance(pixels.get(packing.element_bytes, index), columns[index as usize], down);
+                let enhanced =
+                    |index| enhance(pixels.get(packing.element_bytes, index), columns[index as usize], down);
                 Group::from_fn(packing, enhanced).store(to, packing);
                 to += dst_step;
             }
         } else {
             let column = column(x);
             for y in rows {
-                store_single(to, packing, enhance(load_single(from, packing), column, tiling.down.locate(y).1));
+                store_single(
+                    to,
+                    packing,
+                    enhance(load_single(from, packing), column, tiling.down.locate(y).1),
+                );
                 (from, to) = (from + src_step, to + dst_step);
             }
         }

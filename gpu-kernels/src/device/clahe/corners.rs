@@ -37,9 +37,17 @@ impl Direct {
     unsafe fn load(&self, cell: u32, bin: u32, bytes: u32) -> [Group; 4] {
         let [left, right] = self.tiling.across.tiles_around(cell);
         let load = |row: u64, tile: u32| {
-            Group::from_quad(gpu::load(row + u64::from((tile * self.tiling.entries + bin) * self.entry_bytes), bytes))
+            Group::from_quad(gpu::load(
+                row + u64::from((tile * self.tiling.entries + bin) * self.entry_bytes),
+                bytes,
+            ))
         };
-        [load(self.rows[0], left), load(self.rows[0], right), load(self.rows[1], left), load(self.rows[1], right)]
+        [
+            load(self.rows[0], left),
+            load(self.rows[0], right),
+            load(self.rows[1], left),
+            load(self.rows[1], right),
+        ]
     }
 
     /// The corners of four bins from `bin` on.
@@ -56,7 +64,8 @@ impl Corners for Direct {
     unsafe fn new(parameters: &Blend, format: Format, cells: Cells) -> Self {
         let tiling = parameters.tiling;
         let row_bytes = u64::from(tiling.across.tiles * tiling.entries * format.sample_bytes);
-        let row = |tile_row: u32| tiling.tables + u64::from(cells.frame * tiling.down.tiles + tile_row) * row_bytes;
+        let row =
+            |tile_row: u32| tiling.tables + u64::from(cells.frame * tiling.down.tiles + tile_row) * row_bytes;
         let [above, below] = tiling.down.tiles_around(cells.row);
         Self { tiling, entry_bytes: format.sample_bytes, rows: [row(above), row(below)] }
     }
@@ -69,7 +78,9 @@ impl Corners for Direct {
     #[inline(always)]
     unsafe fn fetch(&self, cell: u32, bin: u32) -> Group {
         let entries = self.load(cell, bin, self.entry_bytes);
-        Group::from_fn(Packing::samples(self.entry_bytes, 4), |corner| entries[corner as usize].words[0].into())
+        Group::from_fn(Packing::samples(self.entry_bytes, 4), |corner| {
+            entries[corner as usize].words[0].into()
+        })
     }
 }
 
@@ -90,7 +101,11 @@ impl Corners for Staged {
             let (cell, bin) = ((4 * four) >> entries.trailing_zeros(), (4 * four) & (entries - 1));
             let corners = tables.interleave(cells.first + cell, bin);
             for piece in 0..format.sample_bytes {
-                gpu::store_shared(start + 4 * four * bin_bytes + 16 * piece, 16, corners.quad(16 * piece, 16));
+                gpu::store_shared(
+                    start + 4 * four * bin_bytes + 16 * piece,
+                    16,
+                    corners.quad(16 * piece, 16),
+                );
             }
         }
         let cell_bytes = entries * bin_bytes;
@@ -128,7 +143,10 @@ impl Corners for Interleaved {
     unsafe fn new(parameters: &Blend, _: Format, cells: Cells) -> Self {
         let Tiling { across, down, entries, .. } = parameters.tiling;
         let row_bytes = u64::from((across.tiles + 1) * entries * Self::BIN_BYTES);
-        Self { row: parameters.cells + u64::from(cells.frame * (down.tiles + 1) + cells.row) * row_bytes, entries }
+        Self {
+            row: parameters.cells + u64::from(cells.frame * (down.tiles + 1) + cells.row) * row_bytes,
+            entries,
+        }
     }
 
     #[inline(always)]
@@ -145,11 +163,17 @@ impl Corners for Interleaved {
 #[inline(always)]
 pub unsafe fn interleave_cells(parameters: &Blend) {
     let (format, per_row) = (Format::gray(2), parameters.tiling.across.tiles + 1);
-    let cells = Cells { frame: gpu::block_z(), row: gpu::block_x() / per_row, first: gpu::block_x() % per_row, count: 1 };
+    let cells = Cells {
+        frame: gpu::block_z(),
+        row: gpu::block_x() / per_row,
+        first: gpu::block_x() % per_row,
+        count: 1,
+    };
     let (from, to) = (Direct::new(parameters, format, cells), Interleaved::new(parameters, format, cells));
     let bin = 4 * (gpu::block_y() * gpu::threads() + gpu::thread());
     gpu::wait_for_earlier_kernels();
     if bin < parameters.tiling.entries {
-        from.interleave(cells.first, bin).store(to.address(to.handle(cells.first), bin), Packing::samples(2, 16));
+        from.interleave(cells.first, bin)
+            .store(to.address(to.handle(cells.first), bin), Packing::samples(2, 16));
     }
 }

@@ -36,7 +36,8 @@ impl<P: Pixels> Tally for Bins<P> {
 pub unsafe fn run<P: Pixels>(parameters: &Tables) {
     let Tables { tiling, counters: size, .. } = *parameters;
     let tile = parameters.first_tile + gpu::block_x();
-    let counters = SharedCounters { address: gpu::shared_memory() + Tables::counters_at(P::FORMAT, size), size };
+    let counters =
+        SharedCounters { address: gpu::shared_memory() + Tables::counters_at(P::FORMAT, size), size };
     let first_slot = gpu::block_z() * size.slots;
     count_tile::<P>(parameters, tile, &counters, first_slot);
 
@@ -53,7 +54,8 @@ pub unsafe fn run<P: Pixels>(parameters: &Tables) {
         }
         gpu::widen_shared(sums_at)
     } else {
-        let counts = parameters.meeting_place + u64::from(gpu::block_x()) * u64::from(Tables::meeting_bytes(tiling.entries));
+        let counts = parameters.meeting_place
+            + u64::from(gpu::block_x()) * u64::from(Tables::meeting_bytes(tiling.entries));
         for slot in block_share(size.slots.min(tiling.entries - first_slot)) {
             let total = counters.total(slot);
             if total != 0 {
@@ -120,13 +122,19 @@ unsafe fn is_last_to_arrive(counter: u64, blocks: u32, answer_at: u32) -> bool {
 }
 
 #[inline(always)]
-unsafe fn write_table<P: Pixels, const ROUNDS: usize>(parameters: &Tables, tile: u32, counts: u64, clears: bool) {
+unsafe fn write_table<P: Pixels, const ROUNDS: usize>(
+    parameters: &Tables,
+    tile: u32,
+    counts: u64,
+    clears: bool,
+) {
     let Tables { tiling, clipping, .. } = *parameters;
     let clipped = |bin: u32| {
         let [a, b, c, d] = gpu::load_either(counts + u64::from(4 * bin), 16);
         [a.min(clipping.limit), b.min(clipping.limit), c.min(clipping.limit), d.min(clipping.limit)]
     };
-    let scan = BinScan::<_, ROUNDS>::new(tiling.entries, gpu::shared_memory() + P::FORMAT.color_bytes, clipped);
+    let scan =
+        BinScan::<_, ROUNDS>::new(tiling.entries, gpu::shared_memory() + P::FORMAT.color_bytes, clipped);
     let (spread, packing) = (clipping.spread(scan.total), Packing::samples(P::FORMAT.sample_bytes, 4));
     let table = tiling.tables + u64::from(tile) * u64::from(tiling.entries * packing.element_bytes);
     scan.for_each(|bin, _, kept| {

@@ -55,7 +55,13 @@ impl<S: Sample, R: Rule, const PERIOD: u32> Binning<S, R, PERIOD> {
 impl<S: Sample, R: Rule, const PERIOD: u32> Tally for Binning<S, R, PERIOD> {
     const PACKING: Packing = count::packing(S::BYTES);
     const PERIOD: u32 = PERIOD;
-    const ROWS_IN_FLIGHT: usize = if PERIOD == 1 { 4 } else if Self::BY_VALUE { 2 } else { 1 };
+    const ROWS_IN_FLIGHT: usize = if PERIOD == 1 {
+        4
+    } else if Self::BY_VALUE {
+        2
+    } else {
+        1
+    };
     const CAN_MISS: bool = !Self::BY_VALUE;
     /// With the channel's first slot in place of its first bin.
     type Lane = ChannelBins<R>;
@@ -63,13 +69,18 @@ impl<S: Sample, R: Rule, const PERIOD: u32> Tally for Binning<S, R, PERIOD> {
     #[inline(always)]
     fn lane(&self, channel: u32) -> Self::Lane {
         let bins = pick(&self.channels, channel);
-        let first_bin = if Self::BY_VALUE { 256 * channel } else { bins.first_bin.wrapping_sub(self.first_slot) };
+        let first_bin =
+            if Self::BY_VALUE { 256 * channel } else { bins.first_bin.wrapping_sub(self.first_slot) };
         ChannelBins { first_bin, ..bins }
     }
 
     #[inline(always)]
     unsafe fn slot(&self, lane: &Self::Lane, element: u64) -> u32 {
-        let bin = if Self::BY_VALUE { element as u32 } else { { lane.rule }.bin_of(S::from_pattern(element), self.table) };
+        let bin = if Self::BY_VALUE {
+            element as u32
+        } else {
+            { lane.rule }.bin_of(S::from_pattern(element), self.table)
+        };
         lane.first_bin.wrapping_add(bin)
     }
 }

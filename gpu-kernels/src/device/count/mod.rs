@@ -115,7 +115,12 @@ impl Patch {
             let (x, at) = self.start(strip, T::PACKING);
             let (pixel, channel) = pixel_and_channel(x, channels);
             let lanes = Lanes::new(channel, channels, T::PERIOD == 3, |channel| tally.lane(channel));
-            let rows = Rows { patch: self, first: strip.first_row, at, mask_at: self.mask.row(0, strip.first_row) + u64::from(pixel) };
+            let rows = Rows {
+                patch: self,
+                first: strip.first_row,
+                at,
+                mask_at: self.mask.row(0, strip.first_row) + u64::from(pixel),
+            };
             if strip.is_group {
                 let load = |at| Group::load_aligned(at, T::PACKING);
                 rows.for_each(T::ROWS_IN_FLIGHT, load, |group, mask_at| {
@@ -125,13 +130,21 @@ impl Patch {
                         (true, _) => Group::load_spread(mask_at, mask_packing, channel, channels),
                     };
                     for index in 0..T::PACKING.len {
-                        count(&lanes.at(index), group.get(T::PACKING.element_bytes, index), mask.get(1, index) != 0);
+                        count(
+                            &lanes.at(index),
+                            group.get(T::PACKING.element_bytes, index),
+                            mask.get(1, index) != 0,
+                        );
                     }
                 });
             } else {
-                rows.for_each(T::ROWS_IN_FLIGHT, |at| load_single(at, T::PACKING), |element, mask_at| {
-                    count(&lanes.at(0), element, !is_masked || gpu::load(mask_at, 1)[0] != 0);
-                });
+                rows.for_each(
+                    T::ROWS_IN_FLIGHT,
+                    |at| load_single(at, T::PACKING),
+                    |element, mask_at| {
+                        count(&lanes.at(0), element, !is_masked || gpu::load(mask_at, 1)[0] != 0);
+                    },
+                );
             }
         }
     }
@@ -148,7 +161,12 @@ struct Rows<'a> {
 impl Rows<'_> {
     /// Calls `count(loaded, mask address)` for each row, keeping `in_flight` loads ahead of it.
     #[inline(always)]
-    fn for_each<L: Copy + Default>(mut self, in_flight: usize, load: impl Fn(u64) -> L, count: impl Fn(L, u64)) {
+    fn for_each<L: Copy + Default>(
+        mut self,
+        in_flight: usize,
+        load: impl Fn(u64) -> L,
+        count: impl Fn(L, u64),
+    ) {
         let Patch { src, mask, height, sweep, .. } = self.patch;
         let (step, mask_step) = (self.patch.step(src), self.patch.step(mask));
         // The host keeps `rows_at_once` small enough for these sums.

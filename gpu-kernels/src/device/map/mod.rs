@@ -145,7 +145,8 @@ pub unsafe fn run<F: Functor, const MASKED: bool>(parameters: &Parameters<F::Set
     let dst_row = parameters.dst.row(frame, strip.first_row);
     let x = sweep.x(strip, dst_row, dst_packing);
     let (pixel, channel) = pixel_and_channel(x, channels);
-    let origin = Origin { frame, row: strip.first_row, x, pixel, channel, channels, rows_at_once: sweep.rows_at_once };
+    let origin =
+        Origin { frame, row: strip.first_row, x, pixel, channel, channels, rows_at_once: sweep.rows_at_once };
 
     let reads_mask = if MASKED { Reads::SamplesOrPixels } else { Reads::Nothing };
     let mut src = Reader::new(&parameters.src, F::SRC, packing::<F>(F::Src::BYTES), &origin);
@@ -168,7 +169,8 @@ pub unsafe fn run<F: Functor, const MASKED: bool>(parameters: &Parameters<F::Set
     let rows = stepping(strip.first_row, height, sweep.rows_at_once);
     if strip.is_group {
         for _ in rows {
-            let mut result = functor.apply_to_group(&lanes, src.next_group(&origin), other.next_group(&origin));
+            let mut result =
+                functor.apply_to_group(&lanes, src.next_group(&origin), other.next_group(&origin));
             if MASKED {
                 let (mask, before) = (mask.next_group(&origin), Group::load_aligned(dst, dst_packing));
                 result = Group::from_fn(dst_packing, |index| {

@@ -38,7 +38,8 @@ impl<F: Functor> Functor for Tabulated<F> {
             for channel in stepping(0, if functor.varies_by_channel() { channels } else { 1 }, 1) {
                 let lane = functor.lane(channel);
                 for value in block_share(256) {
-                    let entry = functor.apply(lane, Sample::from_pattern(value.into()), Sample::from_pattern(0));
+                    let entry =
+                        functor.apply(lane, Sample::from_pattern(value.into()), Sample::from_pattern(0));
                     let at = Self::table(channel) + value * F::Dst::BYTES;
                     gpu::store_shared(at, F::Dst::BYTES, words_of(entry.pattern()));
                 }

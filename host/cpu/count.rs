@@ -1,0 +1,168 @@
+//! Histograms of whole frames, and the counters that CLAHE shares.
+
+use std::cell::Cell;
+use std::ops::Range;
+use std::sync::Mutex;
+
+use cutone_kernels::formula::bins::NO_BIN;
+use cutone_kernels::launch::MAX_CHANNELS;
+use rayon::prelude::*;
+
+use super::bands::{LEAST_SHARED_WORK, for_each_band};
+use crate::pixel::Number;
+use crate::runtime::{RegionMut, Source, lock};
+use crate::task::{Binning, Rules};
+
+/// Counts of bytes, spread over several tables so that equal neighbours do not wait for each other's store.
+pub struct ByteCounts([[u32; ByteCounts::STRIDE]; ByteCounts::TABLES]);
+
+impl ByteCounts {
+    /// Every number of channels divides it, so each table sees one channel.
+    const TABLES: usize = 12;
+    /// The padding keeps a value's counters from lying a multiple of 4 KB apart, which stalls loads.
+    const STRIDE: usize = 256 + 4;
+
+    pub fn new() -> Self {
+        Self([[0; Self::STRIDE]; Self::TABLES])
+    }
+
+    /// Counts the byte that `value` gives for each of `items`, which start at a first channel.
+    #[inline(always)]
+    pub fn add<T: Copy>(&mut self, items: &[T], value: impl Fn(T) -> u8) {
+        let (rounds, rest) = items.as_chunks::<{ Self::TABLES }>();
+        let mut count = |round: &[T]| {
+            for (table, &item) in self.0.iter_mut().zip(round) {
+                table[usize::from(value(item))] += 1;
+            }
+        };
+        rounds.iter().for_each(|round| count(round));
+        count(rest);
+    }
+
+    pub fn totals(&self, channel: usize, channels: usize) -> [u32; 256] {
+        let mut totals = [0; 256];
+        for table in self.0.iter().skip(channel).step_by(channels) {
+            add_to(&mut totals, table);
+        }
+        totals
+    }
+}
+
+fn add_to(totals: &mut [u32], counts: &[u32]) {
+    totals.iter_mut().zip(counts).for_each(|(total, count)| *total += count);
+}
+
+/// Lends `work` zeroed counters. Each thread keeps its own, so that a warm call allocates nothing.
+pub fn with_counters(len: usize, work: impl FnOnce(&mut [u32])) {
+    thread_local!(static COUNTERS: Cell<Vec<u32>> = const { Cell::new(Vec::new()) });
+    let mut counters = COUNTERS.try_with(Cell::take).unwrap_or_default();
+    counters.clear();
+    counters.resize(len, 0);
+    work(&mut counters);
+    // A thread that is ending has nowhere to keep them.
+    let _ = COUNTERS.try_with(|kept| kept.set(counters));
+}
+
+/// Overwrites `counts`, which has a row of all the bins for each frame.
+pub fn count<S: Number>(src: Source<'_>, binning: &Binning<'_>, counts: RegionMut<'_>) {
+    let first_bins = std::array::from_fn(|channel| binning.first_bin(channel));
+    match binning.rules {
+        Rules::Even(scales) => {
+            let bin = |channel: usize, sample: S| scales[channel].bin(sample.as_());
+            share_out(src, counts, &|frame, rows, counts| {
+                count_rows(src, frame, rows, (first_bins, bin), counts)
+            });
+        }
+        Rules::Range(searches, table) => {
+            let words = table.row::<u32>(0, 0);
+            let bin = |channel: usize, sample: S| {
+                searches[channel].bin(sample.to_f32(), |word| words[word as usize])
+            };
+            share_out(src, counts, &|frame, rows, counts| {
+                count_rows(src, frame, rows, (first_bins, bin), counts)
+            });
+        }
+    }
+}
+
+/// Adds some rows of a frame to the counts.
+type CountRows<'a> = dyn Fn(usize, Range<usize>, &mut [u32]) + Sync + 'a;
+
+fn share_out(src: Source<'_>, counts: RegionMut<'_>, count_rows: &CountRows<'_>) {
+    let (shape, bins) = (src.pixels.shape, counts.shape.width);
+    let samples = shape.area() * src.pixels.format.channels;
+    for_each_band(counts, samples + bins, &|mut band| {
+        let (frame, counts) = (band.frame, band.row_mut::<u32>(0));
+        counts.fill(0);
+        // Each part has its own counters to clear and add up.
+        let parts = match (samples / LEAST_SHARED_WORK.max(4 * bins)).min(shape.height) {
+            0 | 1 => 1,
+            worthwhile => worthwhile.min(rayon::current_num_threads().div_ceil(shape.frames)),
+        };
+        if parts == 1 {
+            return count_rows(frame, 0..shape.height, counts);
+        }
+        let totals = Mutex::new(counts);
+        (0..parts).into_par_iter().for_each(|part| {
+            with_counters(bins, |counts| {
+                count_rows(frame, part * shape.height / parts..(part + 1) * shape.height / parts, counts);
+                add_to(&mut lock(&totals), counts);
+            });
+        });
+    });
+}
+
+/// Bytes are counted by value and binned once. Wider samples are binned as they come.
+fn count_rows<S: Number>(
+    src: Source<'_>,
+    frame: usize,
+    rows: Range<usize>,
+    (first_bins, bin): ([usize; MAX_CHANNELS], impl Fn(usize, S) -> u32),
+    counts: &mut [u32],
+) {
+    let channels = src.pixels.format.channels;
+    let mut add = |channel: usize, sample: S, count: u32| match bin(channel, sample) {
+        NO_BIN => {}
+        bin => counts[first_bins[channel] + bin as usize] += count,
+    };
+    if S::BYTES == 1 {
+        let mut bytes = ByteCounts::new();
+        for_each_selected(src, frame, rows, |samples| bytes.add(samples, |byte: u8| byte));
+        for channel in 0..channels {
+            for (value, count) in (0..).zip(bytes.totals(channel, channels)) {
+                add(channel, S::from_pattern(value), count);
+            }
+        }
+    } else if channels == 1 {
+        for_each_selected(src, frame, rows, |samples| samples.iter().for_each(|&sample| add(0, sample, 1)));
+    } else {
+        for_each_selected(src, frame, rows, |samples: &[S]| {
+            for pixel in samples.chunks_exact(channels) {
+                pixel.iter().enumerate().for_each(|(channel, &sample)| add(channel, sample, 1));
+            }
+        });
+    }
+}
+
+/// Visits the samples of each stretch of selected pixels.
+fn for_each_selected<S: Number>(
+    src: Source<'_>,
+    frame: usize,
+    rows: Range<usize>,
+    mut visit: impl FnMut(&[S]),
+) {
+    for y in rows {
+        let mut samples = src.pixels.row(frame, y);
+        let Some(mask) = src.mask else {
+            visit(samples);
+            continue;
+        };
+        for alike in mask.row::<u8>(frame, y).chunk_by(|a, b| (*a == 0) == (*b == 0)) {
+            let (stretch, rest) = samples.split_at(alike.len() * src.pixels.format.channels);
+            if alike[0] != 0 {
+                visit(stretch);
+            }
+            samples = rest;
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! Tables and levels from histograms that have a bin for each value of their destination's format.
+
+use cutone_kernels::formula::otsu::Split;
+use cutone_kernels::formula::tone;
+
+use super::bands::for_each_band;
+use crate::runtime::{Format, Region, RegionMut};
+
+/// One channel of a row of `u8` or `u16` pixels.
+struct Channel<'a> {
+    row: &'a mut [u8],
+    format: Format,
+    frame: usize,
+    index: usize,
+}
+
+impl Channel<'_> {
+    fn set(&mut self, x: usize, value: usize) {
+        let bytes = self.format.sample_bytes();
+        self.row[(x * self.format.channels + self.index) * bytes..][..bytes]
+            .copy_from_slice(&value.to_le_bytes()[..bytes]);
+    }
+
+    /// This frame's and channel's part of `counts`.
+    fn bins<'c>(&self, counts: Region<'c>) -> &'c [u32] {
+        &counts.row(self.frame, 0)[self.index * self.format.values()..][..self.format.values()]
+    }
+}
+
+fn for_each_channel(dst: RegionMut<'_>, compute: &(dyn Fn(Channel<'_>) + Sync)) {
+    let format = dst.format;
+    for_each_band(dst, format.channels * format.values(), &|mut band| {
+        for index in 0..format.channels {
+            compute(Channel { frame: band.frame, row: band.row_mut(0), format, index });
+        }
+    });
+}
+
+fn running_totals(counts: &[u32]) -> impl Iterator<Item = u32> {
+    counts.iter().scan(0, |total, count| {
+        *total += count;
+        Some(*total)
+    })
+}
+
+pub fn equalizing_tables(counts: Region<'_>, tables: RegionMut<'_>) {
+    for_each_channel(tables, &|mut table| {
+        let counts = table.bins(counts);
+        let (darkest, total) =
+            (counts.iter().copied().find(|&count| count > 0).unwrap_or(0), counts.iter().sum());
+        for (value, at_or_below) in running_totals(counts).enumerate() {
+            table.set(value, tone::equalize(value as u8, at_or_below, darkest, total).into());
+        }
+    });
+}
+
+pub fn otsu(counts: Region<'_>, levels: RegionMut<'_>) {
+    for_each_channel(levels, &|mut dst| {
+        let counts = dst.bins(counts);
+        let sum = counts.iter().zip(0..).map(|(&count, level)| u64::from(count) * level).sum();
+        let (mut split, mut best_variance, mut best_level) = (Split::new(counts.iter().sum(), sum), 0.0, 0);
+        for (level, &count) in counts.iter().enumerate() {
+            split.advance(level as u32, count);
+            if split.variance() > best_variance {
+                (best_variance, best_level) = (split.variance(), level);
+            }
+        }
+        dst.set(0, best_level);
+    });
+}
+
+/// Running totals of the `counts` of `format`, or else of what `totals` holds.
+pub fn accumulate(counts: Option<Region<'_>>, format: Format, totals: RegionMut<'_>) {
+    for_each_band(totals, format.channels * format.values(), &|mut band| {
+        let (frame, totals) = (band.frame, band.row_mut::<u32>(0));
+        if let Some(counts) = counts {
+            totals.copy_from_slice(counts.row(frame, 0));
+        }
+        for channel in totals.chunks_mut(format.values()) {
+            (1..channel.len()).for_each(|bin| channel[bin] += channel[bin - 1]);
+        }
+    });
+}
+
+/// `percents` do not decrease.
+pub fn percentiles(counts: Region<'_>, percents: &[f64], dst: RegionMut<'_>) {
+    for_each_channel(dst, &|mut dst| {
+        let counts = dst.bins(counts);
+        let (total, mut totals) = (counts.iter().sum(), running_totals(counts).enumerate().peekable());
+        for (x, &percent) in percents.iter().enumerate() {
+            let rank = tone::percentile_rank(percent, total);
+            while totals.next_if(|&(_, at_or_below)| at_or_below < rank).is_some() {}
+            dst.set(x, totals.peek().map_or(0, |&(value, _)| value));
+        }
+    });
+}
+
+pub fn matching_tables(totals: Region<'_>, reference: Region<'_>, tables: RegionMut<'_>) {
+    for_each_channel(tables, &|mut table| {
+        let (totals, reference) = (table.bins(totals), table.bins(reference));
+        let (total, bins) = (totals[totals.len() - 1], totals.len() as u32);
+        for (value, &at_or_below) in totals.iter().enumerate() {
+            table.set(
+                value,
+                tone::matching_value(at_or_below, total, bins, |bin| reference[bin as usize]) as usize,
+            );
+        }
+    });
+}

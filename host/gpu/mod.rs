@@ -1,0 +1,24 @@
+//! The GPU back end: picks a kernel, fills in its parameters and launches it with a [`plan`].
+//!
+//! # Safety
+//! Every launch here rests on the same facts. The operation has checked that the operands are on the stream's
+//! device and fit together, the kernel is the one for their formats, the parameters describe only regions in the
+//! launch's list, and the plan is for that kernel. The twin checks every access against that list.
+
+mod clahe;
+mod count;
+mod map;
+#[forbid(unsafe_code)]
+mod plan;
+mod statistics;
+
+use std::sync::Arc;
+
+use crate::runtime::{Properties, Queue};
+
+/// A stream of a device that runs kernels.
+#[derive(Clone, Copy)]
+pub struct Gpu<'a> {
+    pub queue: &'a Arc<Queue>,
+    pub properties: &'a Properties,
+}

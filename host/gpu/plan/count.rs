@@ -1,0 +1,64 @@
+//! The histogram kernels.
+
+use cutone_kernels::launch::count::{Counters, THREADS, packing};
+use cutone_kernels::launch::{Grid, Packing, Sweep, WARP};
+
+use super::{blocks_per_frame, power_of_two};
+use crate::knob;
+use crate::runtime::{Layout, Properties};
+
+pub struct Plan {
+    pub grid: Grid,
+    pub sweep: Sweep,
+    pub slots: u32,
+    pub windows: u32,
+    pub counters: Counters,
+    pub staged_words: u32,
+}
+
+/// The slots that `bytes` of shared memory hold in one copy.
+pub(super) fn slots_in(bytes: u32) -> u32 {
+    bytes / 16 * 4 - WARP
+}
+
+/// As many copies as fit in `bytes` and as a block's `elements` repay, since each is cleared and summed.
+pub(super) fn counters(slots: u32, elements: usize, bytes: u32) -> Counters {
+    let worthwhile = (elements / knob("PER_COUNTER", 4) as usize).min(slots_in(bytes) as usize);
+    let worthwhile = worthwhile.min(knob("COUNTER_KB", 128) as usize * 256);
+    Counters { slots, copies: power_of_two(worthwhile / slots as usize, 1, WARP) }
+}
+
+/// `table_words` is the size of the rules' table, or 0 if they have none.
+pub fn plan(
+    properties: &Properties,
+    src: &Layout,
+    mask: Option<&Layout>,
+    bins: u32,
+    table_words: u32,
+) -> Plan {
+    let (shape, channels, by_value) = (src.shape, src.format.channels, src.format.sample_bytes() == 1);
+    let packing = packing(src.format.sample_bytes() as u32);
+    let is_staged = !by_value && 4 * table_words <= properties.shared_bytes_per_block / 2;
+    let staged_words = if is_staged { table_words } else { 0 };
+    let room = properties.shared_bytes_per_block - 4 * staged_words;
+    let slots = if by_value { 256 * channels as u32 } else { bins };
+    let windows = slots.div_ceil(slots_in(room));
+
+    let samples = shape.area() * channels;
+    let groups = samples.div_ceil(packing.len as usize);
+    let threads = power_of_two(groups.max(slots as usize / 4), 4 * WARP, knob("COUNT_THREADS", THREADS));
+    let spare_blocks =
+        (properties.multiprocessors * knob("COUNT_BLOCKS", 1)) as usize / (shape.frames * windows as usize);
+    let parts = spare_blocks.min(groups / threads as usize).max(1) as u32;
+    let counters = counters(slots.div_ceil(windows), samples / parts as usize, room);
+
+    let mask_starts_word = |x| {
+        let mask_packing = Packing::samples(1, packing.len);
+        mask.is_none_or(|mask| channels > 1 || mask_packing.starts_word(&mask.plane(), x))
+    };
+    let sweep = Sweep::new(&src.plane(), (shape.width * channels) as u32, packing, mask_starts_word);
+    let (blocks, shared_bytes) =
+        (blocks_per_frame(parts * windows, shape.frames), counters.bytes() + 4 * staged_words);
+    let sweep = sweep.shared_by(parts * threads, shape.height as u32);
+    Plan { grid: Grid { blocks, threads, shared_bytes }, sweep, slots, windows, counters, staged_words }
+}

@@ -1,0 +1,41 @@
+//! The per-sample kernels.
+
+use cutone_kernels::launch::map::{THREADS, packing};
+use cutone_kernels::launch::{Grid, Sweep};
+
+use super::blocks_per_frame;
+use crate::knob;
+use crate::runtime::{Layout, Properties};
+
+/// `inputs` are those with a sample per pixel or per sample of `dst`.
+pub fn plan(
+    properties: &Properties,
+    dst: &Layout,
+    inputs: [Option<&Layout>; 3],
+    shared_bytes: u32,
+) -> (Grid, Sweep) {
+    let inputs = || inputs.iter().flatten();
+    let sample_bytes = |layout: &Layout| layout.format.sample_bytes() as u32;
+    let widest = inputs().map(|input| sample_bytes(input)).fold(sample_bytes(dst), u32::max);
+    let inputs_start_word = |x| {
+        let mut in_step = inputs().filter(|input| input.format.channels == dst.format.channels);
+        in_step.all(|input| packing(sample_bytes(input), widest).starts_word(&input.plane(), x))
+    };
+    let (shape, length) = (dst.shape, (dst.shape.width * dst.format.channels) as u32);
+    let sweep = Sweep::new(&dst.plane(), length, packing(sample_bytes(dst), widest), inputs_start_word);
+
+    // Several rows repay a thread's set-up, but only once there is enough work to fill the device.
+    let work = sweep.columns() as usize * shape.height * shape.frames;
+    let resident = (properties.multiprocessors * properties.threads_per_multiprocessor) as usize;
+    let rows = (work * knob("MAP_FILL", 2) as usize).div_ceil(resident).min(knob("MAP_ROWS", 4) as usize);
+    let sweep = sweep.with_strips_of(rows as u32, shape.height as u32);
+    let threads = sweep.strips().next_multiple_of(32).min(knob("MAP_THREADS", THREADS));
+    (
+        Grid {
+            blocks: blocks_per_frame(sweep.strips().div_ceil(threads), shape.frames),
+            threads,
+            shared_bytes,
+        },
+        sweep,
+    )
+}

@@ -1,0 +1,96 @@
+//! Otsu's level, and the binary threshold.
+
+use super::counting::Row;
+use super::transform::{Run, Transform};
+use crate::pixel::NumberOf;
+use crate::runtime::{Contents, Source};
+use crate::traits::{AsView, AsViewMut, Given, MaybeMasked, Operand, ToneSample};
+use crate::{Image, Pixel, Result, Shape, Stream};
+
+const ONE_PIXEL: Shape = Shape::new(1, 1);
+
+fn above<P: Pixel>(level: Given<'_, u64>) -> Transform<'_, impl Run> {
+    Transform::new(move |stream, target| dispatch!(stream, map::threshold::<NumberOf<P>>(target, level)))
+        .with_input("image of levels", level.image(), ONE_PIXEL)
+}
+
+/// # Thresholds
+impl Stream {
+    /// The level that best splits each channel in two by Otsu's method, as an image with one pixel per frame.
+    /// A [mask](crate::Masked) selects the pixels, and a constant frame gives 0.
+    ///
+    /// ```
+    /// # use cutone::{Device, HostView};
+    /// # let stream = Device::cpu().stream()?;
+    /// let page = stream.upload(HostView::new(&[20u8, 30, 200, 220], (2, 2))?)?;
+    /// let level = stream.otsu_threshold(&page)?;
+    /// assert_eq!(stream.download(stream.threshold(&page, &level)?)?, [0, 0, 255, 255]);
+    /// assert_eq!(stream.download(&level)?, [30]);
+    /// # Ok::<(), cutone::Error>(())
+    /// ```
+    pub fn otsu_threshold<P: Pixel<Sample: ToneSample>>(
+        &self,
+        src: impl MaybeMasked<Pixel = P>,
+    ) -> Result<Image<P>> {
+        let mut dst = Image::new(self, self.levels_shape(src.source())?, Contents::Unwritten)?;
+        self.otsu_threshold_into(src, &mut dst)?;
+        Ok(dst)
+    }
+
+    /// [`otsu_threshold`](Self::otsu_threshold) into a destination with one pixel per frame.
+    pub fn otsu_threshold_into<P: Pixel<Sample: ToneSample>>(
+        &self,
+        src: impl MaybeMasked<Pixel = P>,
+        mut dst: impl AsViewMut<Pixel = P>,
+    ) -> Result<()> {
+        let (src, mut dst) = (src.source(), dst.as_view_mut().into_region());
+        self.check_destination(dst.shared(), self.levels_shape(src)?)?;
+        self.with_scratch_rows(dst.shape.frames, [Row::counts::<P>()], |frames, [mut counts]| {
+            self.count_values::<P>(src.serving(frames.clone())?, counts.reborrow())?;
+            dispatch!(self, statistics::otsu(counts.shared(), dst.reborrow().frames(frames)?))
+        })
+    }
+
+    fn levels_shape(&self, src: Source<'_>) -> Result<Shape> {
+        self.check_counted("source", src).map(|()| ONE_PIXEL.with_frames(src.pixels.shape.frames))
+    }
+
+    /// 255 where a sample is above the level, and 0 elsewhere. A gray result can serve as a mask.
+    ///
+    /// The level is a pixel, one sample for all channels, or an image with one pixel per frame, such as the
+    /// result of [`otsu_threshold`](Self::otsu_threshold) or of one [percentile](Self::percentiles).
+    ///
+    /// ```
+    /// # use cutone::{Device, HostView};
+    /// # let stream = Device::cpu().stream()?;
+    /// let scores = stream.upload(HostView::new(&[0.2f32, 0.5, 0.9], (3, 1))?)?;
+    /// assert_eq!(stream.download(stream.threshold(&scores, 0.5)?)?, [0, 0, 255]);
+    /// # Ok::<(), cutone::Error>(())
+    /// ```
+    pub fn threshold<P: Pixel>(
+        &self,
+        src: impl AsView<Pixel = P>,
+        level: impl Operand<P>,
+    ) -> Result<Image<P::With<u8>>> {
+        above::<P>(level.operand()).allocating(self, src)
+    }
+
+    /// [`threshold`](Self::threshold) into `dst`.
+    pub fn threshold_into<P: Pixel>(
+        &self,
+        src: impl AsView<Pixel = P>,
+        level: impl Operand<P>,
+        dst: impl AsViewMut<Pixel = P::With<u8>>,
+    ) -> Result<()> {
+        above::<P>(level.operand()).into(self, src, dst)
+    }
+
+    /// [`threshold`](Self::threshold) in place.
+    pub fn threshold_in_place<P: Pixel<Sample = u8>>(
+        &self,
+        image: impl AsViewMut<Pixel = P>,
+        level: impl Operand<P>,
+    ) -> Result<()> {
+        above::<P>(level.operand()).in_place(self, image)
+    }
+}
