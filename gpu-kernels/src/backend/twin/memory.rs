@@ -24,28 +24,27 @@ impl Window {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Access {
-    #[default]
     Read,
     Write,
     Atomic,
 }
 
-/// A byte of shared memory and its latest use.
-#[derive(Clone, Copy, Default)]
-struct SharedByte {
-    value: u8,
-    access: Access,
-    thread: u16,
+/// The latest use of a byte of shared memory. `who` packs the access and the thread, so that comparing is cheap.
+#[derive(Clone, Copy, Default, PartialEq)]
+#[repr(align(8))]
+struct Use {
     phase: u32,
+    who: u32,
 }
 
-const SEVERAL_THREADS: u16 = u16::MAX;
+const SEVERAL_THREADS: u32 = 0xffff;
 
 /// Shared memory. A phase is the stretch between two barriers.
 pub(super) struct SharedMemory {
-    bytes: Vec<SharedByte>,
+    bytes: Vec<u8>,
+    uses: Vec<Use>,
     phase: u32,
     first_phase_of_block: u32,
 }
@@ -55,7 +54,13 @@ impl SharedMemory {
     pub const BASE: u32 = 1024;
 
     pub fn new(bytes: u32) -> Self {
-        Self { bytes: std::vec![SharedByte::default(); bytes as usize], phase: 0, first_phase_of_block: 0 }
+        let len = bytes as usize;
+        Self {
+            bytes: std::vec![0; len],
+            uses: std::vec![Use::default(); len],
+            phase: 0,
+            first_phase_of_block: 0,
+        }
     }
 
     pub fn start_block(&mut self) {
@@ -67,33 +72,35 @@ impl SharedMemory {
         self.phase += 1;
     }
 
-    /// Reads into `data`, or writes it. An atomic access adds it.
-    pub fn access(&mut self, address: u32, data: &mut [u8], access: Access, thread: u16) {
-        assert!((address as usize).is_multiple_of(data.len()), "misaligned shared access at {address}");
-        let start = address.wrapping_sub(Self::BASE) as usize;
-        let size = self.bytes.len();
-        let Some(bytes) = self.bytes.get_mut(start..start + data.len()) else {
-            panic!("shared access at {start} is outside {size} bytes");
+    /// Checks and records an access, and lends its bytes.
+    #[inline(always)]
+    pub fn access<const BYTES: usize>(
+        &mut self,
+        address: u32,
+        access: Access,
+        thread: u32,
+    ) -> &mut [u8; BYTES] {
+        assert!((address as usize).is_multiple_of(BYTES), "misaligned shared access at {address}");
+        let (index, size) = (address.wrapping_sub(Self::BASE) as usize / BYTES, self.bytes.len());
+        let Some(uses) = self.uses.as_chunks_mut::<BYTES>().0.get_mut(index) else {
+            panic!("shared access at {address} is outside {size} bytes");
         };
-        let mut carry = 0;
-        for (byte, data) in bytes.iter_mut().zip(data) {
-            let written = byte.phase >= self.first_phase_of_block;
-            assert!(written || access == Access::Write, "uninitialised shared memory at {start}");
-            let contested = byte.phase == self.phase && byte.thread != thread;
-            let compatible = access == byte.access && access != Access::Write;
-            assert!(!contested || compatible, "shared race at {start}: {:?}, then {access:?}", byte.access);
-            if byte.phase != self.phase || access != Access::Read {
-                byte.access = access;
-            }
-            (byte.thread, byte.phase) = (if contested { SEVERAL_THREADS } else { thread }, self.phase);
-            match access {
-                Access::Read => *data = byte.value,
-                Access::Write => byte.value = *data,
-                Access::Atomic => {
-                    carry = (carry >> 8) + u16::from(byte.value) + u16::from(*data);
-                    byte.value = carry as u8;
-                }
-            }
-        }
+        let follow = |last: Use| {
+            let (last_access, last_thread) = (last.who >> 16, last.who & 0xffff);
+            let written = last.phase >= self.first_phase_of_block;
+            assert!(written || access == Access::Write, "uninitialised shared memory at {address}");
+            let contested = last.phase == self.phase && last_thread != thread;
+            let compatible = access as u32 == last_access && access != Access::Write;
+            assert!(!contested || compatible, "a shared {access:?} at {address} races with another thread");
+            let strongest =
+                if last.phase == self.phase && access == Access::Read { last_access } else { access as u32 };
+            Use { phase: self.phase, who: strongest << 16 | if contested { SEVERAL_THREADS } else { thread } }
+        };
+        *uses = if uses.iter().all(|last| *last == uses[0]) {
+            [follow(uses[0]); BYTES]
+        } else {
+            uses.map(follow)
+        };
+        &mut self.bytes.as_chunks_mut().0[index]
     }
 }

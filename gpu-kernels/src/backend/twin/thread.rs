@@ -92,8 +92,18 @@ pub unsafe fn add(at: u64, amount: u32) {
 
 #[inline(never)]
 unsafe fn access_shared(at: u32, bytes: u32, mut words: [u32; 4], access: Access) -> [u32; 4] {
-    let data = core::slice::from_raw_parts_mut(words.as_mut_ptr().cast(), bytes as usize);
-    current().shared.borrow_mut().access(at, data, access, thread() as u16);
+    unsafe fn sized<const BYTES: usize>(at: u32, words: &mut [u32; 4], access: Access) {
+        let mut shared = current().shared.borrow_mut();
+        let (kept, data) = (shared.access::<BYTES>(at, access, thread()), &mut *words.as_mut_ptr().cast());
+        if access == Access::Read { *data = *kept } else { *kept = *data }
+    }
+    match bytes {
+        1 => sized::<1>(at, &mut words, access),
+        2 => sized::<2>(at, &mut words, access),
+        4 => sized::<4>(at, &mut words, access),
+        8 => sized::<8>(at, &mut words, access),
+        _ => sized::<16>(at, &mut words, access),
+    }
     words
 }
 
@@ -105,8 +115,11 @@ pub unsafe fn store_shared(at: u32, bytes: u32, words: [u32; 4]) {
     access_shared(at, bytes, words, Access::Write);
 }
 
+#[inline(never)]
 pub unsafe fn increment_shared(at: u32) {
-    access_shared(at, 4, [1; 4], Access::Atomic);
+    let mut shared = current().shared.borrow_mut();
+    let word = shared.access(at, Access::Atomic, thread());
+    *word = (u32::from_le_bytes(*word) + 1).to_le_bytes();
 }
 
 pub fn shared_memory() -> u32 {
