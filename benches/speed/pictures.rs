@@ -1,0 +1,90 @@
+//! The inputs, which are those of `benches/peers/pictures.py`.
+
+use std::array;
+
+use anyhow::Result;
+use clap::ValueEnum;
+use cutone::Shape;
+use image::{GrayImage, RgbImage};
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub enum Input {
+    Photo,
+    Noise,
+    Flat,
+    /// The photo, starting one pixel into a wider image.
+    View,
+    Both,
+}
+
+pub struct Pictures {
+    camera: GrayImage,
+    coffee: RgbImage,
+}
+
+/// Bits that look random and depend only on the arguments.
+fn noise(index: usize, channel: usize) -> u64 {
+    let mixed = ((4 * index + channel) as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    (mixed ^ mixed >> 31).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 32
+}
+
+/// Calls `pixel(index, x, y)` for every pixel of every frame.
+fn draw<P>(shape: Shape, pixel: impl Fn(usize, usize, usize) -> P) -> Vec<P> {
+    let places = (0..shape.frames * shape.height)
+        .flat_map(|row| (0..shape.width).map(move |x| (x, row % shape.height)));
+    places.enumerate().map(|(index, (x, y))| pixel(index, x, y)).collect()
+}
+
+impl Pictures {
+    pub fn load() -> Result<Self> {
+        let camera =
+            image::load_from_memory(include_bytes!("../../examples/images/camera.png"))?.into_luma8();
+        Ok(Self {
+            camera,
+            coffee: image::load_from_memory(include_bytes!("../../examples/images/coffee.png"))?.into_rgb8(),
+        })
+    }
+
+    /// The camera picture, tiled. Channel `c` is moved up by `3c` rows.
+    pub fn bytes<const N: usize>(&self, input: Input, shape: Shape) -> Vec<[u8; N]> {
+        let (width, height) = self.camera.dimensions();
+        draw(shape, |index, x, y| {
+            array::from_fn(|channel| match input {
+                Input::Noise => noise(index, channel) as u8,
+                Input::Flat => 128,
+                _ => self.camera[(x as u32 % width, (y + 3 * channel) as u32 % height)].0[0],
+            })
+        })
+    }
+
+    pub fn gray(&self, input: Input, shape: Shape) -> Vec<u8> {
+        self.bytes::<1>(input, shape).into_flattened()
+    }
+
+    /// The gray picture with `finer(value, noise)` in each pixel. A flat one gets no noise.
+    fn refined<P>(&self, input: Input, shape: Shape, finer: impl Fn(u8, u8) -> P) -> Vec<P> {
+        let low = |index| if input == Input::Flat { 128 } else { noise(index, 1) as u8 };
+        self.gray(input, shape)
+            .into_iter()
+            .enumerate()
+            .map(|(index, value)| finer(value, low(index)))
+            .collect()
+    }
+
+    pub fn deep(&self, input: Input, shape: Shape, bits: u32) -> Vec<u16> {
+        self.refined(input, shape, |high, low| u16::from_be_bytes([high, low]) >> (16 - bits))
+    }
+
+    /// No sample is zero.
+    pub fn float(&self, input: Input, shape: Shape) -> Vec<f32> {
+        self.refined(input, shape, |whole, part| f32::from(whole) + (f32::from(part) + 0.5) / 256.0)
+    }
+
+    pub fn color(&self, input: Input, shape: Shape) -> Vec<[u8; 3]> {
+        let (width, height) = self.coffee.dimensions();
+        match input {
+            Input::Noise | Input::Flat => self.bytes(input, shape),
+            _ => draw(shape, |_, x, y| self.coffee[(x as u32 % width, y as u32 % height)].0),
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! A call and the buffers that it rotates through.
+
+use anyhow::Result;
+use cutone::{Histogram, HostView, Image, Pixel, Rect, Shape, Stream, View, ViewMut};
+
+use crate::pictures::{Input, Pictures};
+
+/// On a GPU, inputs rotate through this much memory, so that no call finds its own in the L2 cache.
+const ROTATION_BYTES: usize = 256 << 20;
+
+pub struct Workload<'a> {
+    pub slots: usize,
+    /// Queues one call on a slot's buffers.
+    pub call: Box<dyn FnMut(usize) -> cutone::Result<()> + 'a>,
+}
+
+pub struct Setup<'a> {
+    pub stream: &'a Stream,
+    pub pictures: &'a Pictures,
+    pub input: Input,
+    /// What every height is multiplied by.
+    pub taller: usize,
+}
+
+/// An input in as many copies as rotation needs.
+pub struct Copies<P: Pixel> {
+    parents: Vec<Image<P>>,
+    rect: Rect,
+}
+
+impl<P: Pixel> Copies<P> {
+    pub fn view(&self, slot: usize) -> cutone::Result<View<'_, P>> {
+        self.parents[slot].view(self.rect)
+    }
+}
+
+impl<'a> Setup<'a> {
+    /// `draw` makes the pixels.
+    pub fn copies<P: Pixel>(
+        &self,
+        shape: Shape,
+        draw: impl Fn(&Pictures, Input, Shape) -> Vec<P>,
+    ) -> Result<Copies<P>> {
+        let (stream, shape) = (self.stream, Shape { height: shape.height * self.taller, ..shape });
+        let pixels = draw(self.pictures, self.input, shape);
+        let rect = Rect::new(
+            usize::from(matches!(self.input, Input::View | Input::Both)),
+            0,
+            shape.width,
+            shape.height,
+        );
+        let mut parent = stream.zeros(Shape { width: rect.x + shape.width, ..shape })?;
+        stream.upload_into(HostView::new(&pixels, shape)?, parent.view_mut(rect)?)?;
+        let on_gpu = stream.device().cuda_ordinal().is_some();
+        let slots = if on_gpu { ROTATION_BYTES.div_ceil(size_of_val(&pixels[..])) } else { 1 };
+        Ok(Copies { parents: (0..slots).map(|_| stream.copy(&parent)).collect::<Result<_, _>>()?, rect })
+    }
+
+    /// `call` gets the slot, its source and a destination of the same shape.
+    pub fn transform<P: Pixel, Q: Pixel>(
+        &self,
+        src: Copies<P>,
+        call: impl Fn(usize, View<'_, P>, ViewMut<'_, Q>) -> cutone::Result<()> + 'a,
+    ) -> Result<Workload<'a>> {
+        let (slots, shape) = (src.parents.len(), src.view(0)?.shape());
+        let rect = Rect::new(usize::from(self.input == Input::Both), 0, shape.width, shape.height);
+        let shape = Shape { width: rect.x + shape.width, ..shape };
+        let mut dst: Vec<Image<Q>> =
+            (0..slots).map(|_| self.stream.zeros(shape)).collect::<Result<_, _>>()?;
+        Ok(Workload {
+            slots,
+            call: Box::new(move |slot| call(slot, src.view(slot)?, dst[slot].view_mut(rect)?)),
+        })
+    }
+
+    pub fn count<P: Pixel>(
+        &self,
+        src: Copies<P>,
+        bins: usize,
+        call: impl Fn(View<'_, P>, &mut Histogram) -> cutone::Result<()> + 'a,
+    ) -> Result<Workload<'a>> {
+        let (slots, bins) = (src.parents.len(), vec![bins; P::CHANNELS]);
+        let mut dst: Vec<_> =
+            (0..slots).map(|_| Histogram::zeros(self.stream, &bins, 1)).collect::<Result<_, _>>()?;
+        Ok(Workload { slots, call: Box::new(move |slot| call(src.view(slot)?, &mut dst[slot])) })
+    }
+}
