@@ -99,7 +99,7 @@ fn bad_input_is_named_and_nothing_is_written() {
         ("deep-color.png out.png", "deep-color.png is 16-bit RGB with alpha"),
         ("deep.png out.jpg", "cannot write out.jpg"),
         ("deep.png missing/out.png", "cannot write missing/out.png"),
-        ("deep.png out.png --bits 12", "holds values of 16 bits"),
+        ("deep.png out.png --bits 12", "holds values of 15 bits"),
         ("--grid 0x8", "0x8 tiles"),
         ("--clip nan", "clip limit"),
         ("--device cuda", "`cuda` feature"),
