@@ -4,7 +4,7 @@ mod common;
 
 use anyhow::{Result, ensure};
 use clap::Parser;
-use common::{CAMERA, ClaheOptions, Common, FilePixel, Job, brightest, with_input};
+use common::{CAMERA, ClaheOptions, FilePixel, Job, brightest, with_input};
 use cutone::traits::ToneSample;
 use cutone::{ChannelOrder, Clahe, HostView, Image};
 use image::ColorType;
@@ -12,8 +12,6 @@ use image::ColorType;
 /// Enhances local contrast in a gray image of 8 or 16 bits, or a colour image of 8. Alpha is kept.
 #[derive(Parser)]
 struct Args {
-    #[command(flatten)]
-    common: Common,
     #[command(flatten)]
     clahe: ClaheOptions,
     /// How many low bits of a gray image hold data, such as 12 in a 16-bit file [default: all]
@@ -23,7 +21,7 @@ struct Args {
 
 fn main() -> Result<()> {
     let args = Args::parse();
-    let job = args.common.start(CAMERA)?;
+    let job = args.clahe.common.start(CAMERA)?;
     let mut settings = args.clahe.settings();
     if let Some(bits) = args.bits {
         settings = settings.bits(bits);

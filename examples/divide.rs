@@ -15,7 +15,7 @@ struct Args {
     #[command(flatten)]
     common: Common,
     /// The share of the light that the corners have lost, from 0 to below 1
-    #[arg(long, default_value_t = 0.4)]
+    #[arg(long, default_value_t = 0.25)]
     falloff: f32,
     /// An evenly lit blank field of the input's size and type, to use instead of --falloff
     #[arg(long, value_name = "FILE", conflicts_with = "falloff")]

@@ -12,7 +12,7 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 use cutone::{Histogram, Image, Stream};
 pub use files::*;
-pub use options::{ClaheOptions, Depth, DeviceChoice, parse_pair};
+pub use options::{ClaheOptions, Depth, DeviceChoice, ValueRange, parse_pair};
 
 const EXAMPLE: &str = env!("CARGO_CRATE_NAME");
 const DEFAULT_FOLDER: &str = "example-output";

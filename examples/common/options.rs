@@ -4,6 +4,8 @@ use anyhow::{Context, Result};
 use clap::ValueEnum;
 use cutone::{Clahe, ColorSpace, Device};
 
+use super::{Common, Picture};
+
 #[derive(Clone, Copy, Default, ValueEnum)]
 pub enum DeviceChoice {
     /// A GPU if the build and the machine have one, or else the CPU
@@ -41,6 +43,8 @@ enum Space {
 
 #[derive(clap::Args)]
 pub struct ClaheOptions {
+    #[command(flatten)]
+    pub common: Common,
     /// The clip limit: higher gives more contrast and more noise, and 0 means no limit
     #[arg(long, default_value_t = 2.0, allow_negative_numbers = true)]
     clip: f64,
@@ -59,6 +63,22 @@ impl ClaheOptions {
             Space::Ycrcb => ColorSpace::YCrCb,
         };
         Clahe::new().clip_limit(self.clip).grid(self.grid.0, self.grid.1).color_space(space)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct ValueRange {
+    /// The lowest value that is counted
+    #[arg(long, default_value_t = 0, allow_negative_numbers = true)]
+    pub lower: i32,
+    /// One more than the highest value that is counted [default: 256, or 65536 for 16 bits]
+    #[arg(long, allow_negative_numbers = true)]
+    upper: Option<i32>,
+}
+
+impl ValueRange {
+    pub fn upper(&self, picture: &Picture) -> i32 {
+        self.upper.unwrap_or(picture.values())
     }
 }
 
