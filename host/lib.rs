@@ -61,6 +61,12 @@ pub use ops::{
 pub use pixel::{Pixel, Sample};
 pub use stream::Stream;
 
+// Only a checkout's tests turn `__twin` on, and a published package has no docs/.
+#[cfg(all(doctest, feature = "__twin"))]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/recipes.md")]
+struct Manual;
+
 /// TUNING ONLY
 #[doc(hidden)]
 pub static KNOBS: std::sync::RwLock<Vec<(String, u32)>> = std::sync::RwLock::new(Vec::new());
