@@ -6,6 +6,7 @@ use anyhow::Result;
 use clap::ValueEnum;
 use cutone::Shape;
 use image::{GrayImage, RgbImage};
+use rayon::prelude::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 pub enum Input {
@@ -29,10 +30,12 @@ fn noise(index: usize, channel: usize) -> u64 {
 }
 
 /// Calls `pixel(index, x, y)` for every pixel of every frame.
-fn draw<P>(shape: Shape, pixel: impl Fn(usize, usize, usize) -> P) -> Vec<P> {
-    let places = (0..shape.frames * shape.height)
-        .flat_map(|row| (0..shape.width).map(move |x| (x, row % shape.height)));
-    places.enumerate().map(|(index, (x, y))| pixel(index, x, y)).collect()
+fn draw<P: Send>(shape: Shape, pixel: impl Fn(usize, usize, usize) -> P + Sync) -> Vec<P> {
+    let Shape { width, height, frames } = shape;
+    (0..width * height * frames)
+        .into_par_iter()
+        .map(|index| pixel(index, index % width, index / width % height))
+        .collect()
 }
 
 impl Pictures {

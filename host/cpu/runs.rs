@@ -10,6 +10,8 @@ pub const RUN: usize = 768;
 /// Room for a run of the widest samples.
 type Buffer = [u64; RUN];
 
+type Compute<'a> = dyn FnMut(&[u8], &[u8], &mut [u8]) + 'a;
+
 /// The runs of one band.
 pub struct Runs<'a> {
     band: Band<'a>,
@@ -33,7 +35,7 @@ impl Runs<'_> {
 
     /// Calls `compute(src, other, dst)` on the bytes of equally many samples, starting at a first channel.
     /// Without another image, `other` is the source again.
-    pub fn for_each(mut self, compute: &mut dyn FnMut(&[u8], &[u8], &mut [u8])) {
+    pub fn for_each(mut self, compute: &mut Compute<'_>) {
         let [mut src_buffer, mut other_buffer, mut dst_buffer]: [Buffer; 3] = [[0; RUN]; 3];
         let (frame, channels, pixel_bytes) =
             (self.band.frame, self.format.channels, self.format.pixel_bytes());

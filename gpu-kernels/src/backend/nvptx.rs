@@ -36,9 +36,12 @@ special_registers! {
 }
 
 /// Waits for every thread of the block, all of which must call it.
+///
+/// The compiler may copy a call into both arms of a branch. `bar.sync` then hangs a warp whose lanes take
+/// different arms, while this form lets them meet from different instructions.
 #[inline(always)]
 pub unsafe fn barrier() {
-    nvptx::_syncthreads();
+    asm!("barrier.sync 0;", options(nostack));
 }
 
 /// The `value` of lane `lane % 32`. The whole warp must call it.

@@ -104,6 +104,14 @@ impl Sweep {
         Self { rows_at_once: rows.min(height), ..self }
     }
 
+    /// Like [`shared_by`](Self::shared_by), except that where singles outnumber groups, the groups alone fill
+    /// the threads and the singles come on top.
+    #[inline(always)]
+    pub fn filling(self, threads: u32, height: u32) -> Self {
+        let singles = if self.singles > self.groups && self.groups > 0 { 0 } else { self.singles };
+        Self { singles: self.singles, ..Self { singles, ..self }.shared_by(threads, height) }
+    }
+
     /// Takes on enough of `height` rows at once that a strip has at most `rows`, within 2^31 strips.
     pub fn with_strips_of(self, rows: u32, height: u32) -> Self {
         let wanted = height.div_ceil(rows).next_multiple_of(self.rows_at_once);

@@ -59,6 +59,6 @@ pub fn plan(
     let sweep = Sweep::new(&src.plane(), (shape.width * channels) as u32, packing, mask_starts_word);
     let (blocks, shared_bytes) =
         (blocks_per_frame(parts * windows, shape.frames), counters.bytes() + 4 * staged_words);
-    let sweep = sweep.shared_by(parts * threads, shape.height as u32);
+    let sweep = sweep.filling(parts * threads, shape.height as u32);
     Plan { grid: Grid { blocks, threads, shared_bytes }, sweep, slots, windows, counters, staged_words }
 }

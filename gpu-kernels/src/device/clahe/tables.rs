@@ -19,7 +19,7 @@ struct Bins<P: Pixels> {
 impl<P: Pixels> Tally for Bins<P> {
     const PACKING: Packing = P::FORMAT.counting();
     const PERIOD: u32 = 1;
-    const ROWS_IN_FLIGHT: usize = 4;
+    const ROWS_IN_FLIGHT: usize = if P::FORMAT.sample_bytes == 1 { 4 } else { 3 };
     const CAN_MISS: bool = P::FORMAT.sample_bytes > 1;
     type Lane = ();
 
@@ -83,7 +83,7 @@ unsafe fn count_tile<P: Pixels>(parameters: &Tables, tile: u32, counters: &Share
     let (rank, team) = (gpu::block_y() * gpu::threads() + gpu::thread(), gpu::blocks_y() * gpu::threads());
     let patch = |(x, width): (u32, u32), (y, height): (u32, u32)| {
         let src = tiling.src.patch(frame, x * packing.element_bytes, y);
-        let sweep = Sweep::new(&src, width, packing, |_| true).shared_by(team, height);
+        let sweep = Sweep::new(&src, width, packing, |_| true).filling(team, height);
         Patch { src, mask: Plane::ABSENT, height, channels: 1, sweep, rank, team }
     };
 
