@@ -1,0 +1,14 @@
+//! What a long-running pipeline relies on: threads, streams, memory, a missing driver and other CUDA libraries.
+
+#[path = "../common/mod.rs"]
+mod common;
+mod support;
+
+mod driver;
+#[cfg(feature = "cuda")]
+mod interop;
+mod memory;
+mod ordering;
+mod stress;
+mod threads;
+mod warm_calls;

@@ -1,0 +1,143 @@
+//! Running out of device memory, and how much of it operations take.
+
+use cutone::{ChannelOrder, Clahe, Device, Error, Image, Pixel, Result, Shape, Stream};
+
+use crate::common::upload;
+use crate::support::devices::{is_twin, on_each_device, small_twin, usage_after_trim};
+use crate::support::operands::Operands;
+use crate::support::operations::PER_PIXEL;
+use crate::support::{assert_same, assert_says};
+
+fn image_of(stream: &Stream, bytes: usize) -> Result<Image<u8>> {
+    let width = bytes.min(1 << 16);
+    stream.zeros((width, bytes / width))
+}
+
+/// As many images of this size as fit.
+pub fn hoard(stream: &Stream, bytes: usize) -> Vec<Image<u8>> {
+    const MORE_THAN_FIT: usize = 1000;
+    let images: Vec<_> = (0..MORE_THAN_FIT).map_while(|_| image_of(stream, bytes).ok()).collect();
+    assert!(images.len() < MORE_THAN_FIT, "the device does not fill up");
+    images
+}
+
+/// `hoarded_bytes` are fewer than the 8 GiB of the finest grid's tables.
+fn check_recovery_from_full_memory(device: &Device, hoarded_bytes: usize) {
+    let start = usage_after_trim(device);
+    {
+        let (stream, shape) = (device.stream().unwrap(), Shape::new(256, 256));
+        let ramp: Vec<u16> = (0..=u16::MAX).collect();
+        let mut image = upload(&stream, &ramp, shape);
+        stream.bitwise_not_in_place(&mut image).unwrap();
+        let hoarded = hoard(&stream, hoarded_bytes);
+        assert!(!hoarded.is_empty());
+
+        let error = image_of(&stream, hoarded_bytes).unwrap_err();
+        assert!(matches!(error, Error::OutOfMemory { bytes, .. } if bytes >= hoarded_bytes), "{error:?}");
+        assert_says(&error, &["out of memory", "drop images", "trim()"]);
+
+        let error = stream.clahe_in_place(&mut image, Clahe::new().grid(256, 256)).unwrap_err();
+        assert!(matches!(error, Error::TablesTooLarge { grid: (256, 256), bins: 65_536, .. }), "{error:?}");
+        assert_says(&error, &["fewer tiles or fewer bits"]);
+
+        stream.bitwise_not_in_place(&mut image).unwrap();
+        assert_same(&stream.download(&image).unwrap(), &ramp, "inverted twice around the refused calls");
+
+        drop(hoarded);
+        image_of(&stream, hoarded_bytes).unwrap();
+        stream.clahe_in_place(&mut image, Clahe::new().grid(2, 2).bits(12)).unwrap();
+    }
+    assert_eq!(usage_after_trim(device), start);
+}
+
+#[test]
+fn a_full_twin_refuses_images_and_tables_and_recovers() {
+    check_recovery_from_full_memory(&small_twin(), 1 << 20);
+}
+
+#[cfg(feature = "cuda")]
+#[test]
+fn a_full_gpu_refuses_images_and_tables_and_recovers() {
+    crate::support::devices::on_each_gpu(|device| check_recovery_from_full_memory(device, 2 << 30));
+}
+
+#[test]
+fn an_impossible_size_is_an_error_and_the_next_call_works() {
+    on_each_device(|device| {
+        let (start, stream) = (usage_after_trim(device), device.stream().unwrap());
+        let error = stream.zeros::<u8>((1 << 30, 1 << 30)).unwrap_err();
+        assert!(matches!(error, Error::OutOfMemory { .. }), "{error:?}");
+        assert_eq!(device.memory_usage().unwrap(), start);
+        assert_eq!(stream.download(stream.zeros::<u8>((2, 1)).unwrap()).unwrap(), [0, 0]);
+    });
+}
+
+#[test]
+fn per_pixel_operations_use_no_scratch() {
+    on_each_device(|device| {
+        let stream = device.stream().unwrap();
+        let mut operands = Operands::new(&stream, Shape::new(131, 37).with_frames(2), 1);
+        for operation in PER_PIXEL {
+            operation.run(&stream, &mut operands);
+            assert_eq!(device.memory_usage().unwrap().scratch, 0, "{operation}");
+        }
+    });
+}
+
+fn scratch_of<P: Pixel>(
+    device: &Device,
+    shape: Shape,
+    operation: impl Fn(&Stream, &mut Image<P>) -> Result<()>,
+) -> usize {
+    let stream = device.stream().unwrap();
+    operation(&stream, &mut stream.zeros(shape).unwrap()).unwrap();
+    device.memory_usage().unwrap().scratch
+}
+
+#[test]
+fn clahe_scratch_depends_on_tiles_and_not_on_pixels() {
+    on_each_device(|device| {
+        // Small tiles take paths that need even less.
+        let side = if is_twin(device) { 256 } else { 1024 };
+        let (small, large) = (Shape::new(2 * side, side), Shape::new(4 * side, 2 * side));
+        let (coarse, fine) = (&Clahe::new().grid(2, 2), &Clahe::new().grid(16, 16));
+        let gray = |shape, tiles: &Clahe| {
+            scratch_of::<u8>(device, shape, |on, image| on.clahe_in_place(image, tiles))
+        };
+        let deep = |shape| scratch_of::<u16>(device, shape, |on, image| on.clahe_in_place(image, coarse));
+        let color = |shape| {
+            scratch_of::<[u8; 3]>(device, shape, |on, image| {
+                on.clahe_color_in_place(image, coarse, ChannelOrder::Rgb)
+            })
+        };
+        assert_eq!(gray(large, coarse), gray(small, coarse));
+        assert_eq!(deep(large), deep(small));
+        assert_eq!(color(large), color(small));
+        assert!(gray(small, fine) > gray(small, coarse));
+    });
+}
+
+#[test]
+fn ten_times_a_4k_image_takes_at_most_eleven_times_the_memory() {
+    const FRAME: Shape = Shape::new(3840, 2160);
+    let pipeline_bytes = |device: &Device, shape: Shape| -> Result<usize> {
+        let stream = device.stream()?;
+        let frame = stream.zeros::<u8>(shape)?;
+        let mut enhanced = stream.clahe(&frame, Clahe::new())?;
+        stream.equalize_hist_in_place(&mut enhanced)?;
+        let level = stream.otsu_threshold(&enhanced)?;
+        stream.threshold_in_place(&mut enhanced, &level)?;
+        device.memory_usage().map(|usage| usage.images + usage.scratch)
+    };
+    // A twin would take minutes.
+    on_each_device(|device| {
+        if !is_twin(device) {
+            let one = pipeline_bytes(device, FRAME).unwrap();
+            assert!(one >= 2 * FRAME.width * FRAME.height, "{one} bytes cannot hold two frames");
+            for tenfold in [Shape::new(5 * FRAME.width, 2 * FRAME.height), FRAME.with_frames(10)] {
+                let ten = pipeline_bytes(device, tenfold).unwrap();
+                assert!(ten <= 11 * one, "{tenfold} takes {ten} bytes, and {FRAME} takes {one}");
+            }
+        }
+    });
+}
