@@ -15,8 +15,6 @@ const FLAGS: &[&str] = &[
     "-Cpanic=immediate-abort",
     // Kernels with the same code must stay separate entry points.
     "-Zmerge-functions=disabled",
-    // This pass copies whole loops, barriers included, into both arms of a branch.
-    "-Zmir-enable-passes=-JumpThreading",
     // Arrays stay in registers only if every call is inlined and every constant loop unrolled.
     // Other loops are left to the driver, which keeps the PTX small.
     "-Cllvm-args=-inline-threshold=100000",

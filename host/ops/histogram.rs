@@ -20,7 +20,7 @@ use crate::{Device, Error, HostView, Image, Result, Shape, Stream};
 /// # use cutone::{Device, Histogram};
 /// # let stream = Device::cpu().stream()?;
 /// let kept = Histogram::from_counts(&stream, &[2, 3], &[1, 2, 30, 40, 50])?;
-/// assert_eq!((kept.bins(), kept.frames()), (&[2, 3][..], 1));
+/// assert_eq!((kept.bins(), kept.frame_count()), (&[2, 3][..], 1));
 /// assert_eq!(stream.download(&kept)?[2..], [30, 40, 50]);
 /// # Ok::<(), cutone::Error>(())
 /// ```
@@ -93,7 +93,7 @@ impl Histogram {
     }
 
     /// The number of frames.
-    pub fn frames(&self) -> usize {
+    pub fn frame_count(&self) -> usize {
         self.counts.shape().frames
     }
 
@@ -123,7 +123,7 @@ impl Histogram {
         frames: usize,
     ) -> Result<RegionMut<'_>> {
         self.check(stream, bins)?;
-        Error::check_length("frames in the histogram", frames, self.frames())?;
+        Error::check_length("frames in the histogram", frames, self.frame_count())?;
         Ok(self.counts.buffer.region_mut())
     }
 }
@@ -150,7 +150,7 @@ impl fmt::Debug for Histogram {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Histogram")
             .field("bins", &self.bins())
-            .field("frames", &self.frames())
+            .field("frames", &self.frame_count())
             .field("device", &self.device())
             .finish()
     }

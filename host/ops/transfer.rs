@@ -6,7 +6,7 @@ use cutone_kernels::formula::bitwise::Logic;
 use super::bitwise::with_pattern;
 use super::transform::Transform;
 use crate::pixel::{NumberOf, patterns};
-use crate::runtime::{Contents, HostRegionMut, Layout, Region};
+use crate::runtime::{Buffer, Contents, Format, HostRegionMut, Layout, Region};
 use crate::traits::{AsHostView, AsHostViewMut, AsView, AsViewMut, Download, MaybeMasked, MaybeMaskedMut};
 use crate::{Error, Image, Pixel, Result, Shape, Stream};
 
@@ -29,12 +29,25 @@ use crate::{Error, Image, Pixel, Result, Shape, Stream};
 /// # Ok::<(), cutone::Error>(())
 /// ```
 impl Stream {
-    /// A new image of zeros.
+    /// A new image of zeros, with its rows aligned for speed.
     ///
     /// # Errors
     /// The shape is empty or past a limit.
     pub fn zeros<P: Pixel>(&self, shape: impl Into<Shape>) -> Result<Image<P>> {
         Image::new(self, shape.into(), Contents::Zeros)
+    }
+
+    /// Like [`zeros`](Self::zeros), but with no gaps between rows or frames, so that another library can take
+    /// its [`export`](Self::export) as a dense tensor. Rows of awkward lengths are then a little slower.
+    ///
+    /// ```
+    /// # let stream = cutone::Device::cpu().stream()?;
+    /// assert_eq!(stream.zeros_packed::<[f32; 3]>((600, 400, 8))?.pitch(), 600 * 12);
+    /// # Ok::<(), cutone::Error>(())
+    /// ```
+    pub fn zeros_packed<P: Pixel>(&self, shape: impl Into<Shape>) -> Result<Image<P>> {
+        let layout = Layout::packed(shape.into(), Format::of::<P>())?;
+        Buffer::with_layout(&self.queue, layout, Contents::Zeros).map(Image::from_buffer)
     }
 
     /// A new image with the host's pixels.

@@ -76,7 +76,10 @@ pub struct Buffer {
 
 impl Buffer {
     pub fn new(queue: &Arc<Queue>, shape: Shape, format: Format, contents: Contents) -> Result<Self> {
-        let layout = Layout::padded(shape, format)?;
+        Self::with_layout(queue, Layout::padded(shape, format)?, contents)
+    }
+
+    pub fn with_layout(queue: &Arc<Queue>, layout: Layout, contents: Contents) -> Result<Self> {
         let allocation = Allocation::new(queue, layout.bytes(), ALIGNMENT, contents)?;
         Ok(Self { layout: layout.at(allocation.address), allocation })
     }

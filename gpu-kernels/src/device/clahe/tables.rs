@@ -19,7 +19,7 @@ struct Bins<P: Pixels> {
 impl<P: Pixels> Tally for Bins<P> {
     const PACKING: Packing = P::FORMAT.counting();
     const PERIOD: u32 = 1;
-    const ROWS_IN_FLIGHT: usize = if P::FORMAT.sample_bytes == 1 { 4 } else { 3 };
+    const ROWS_IN_FLIGHT: usize = 4;
     const CAN_MISS: bool = P::FORMAT.sample_bytes > 1;
     type Lane = ();
 
@@ -70,7 +70,7 @@ pub unsafe fn run<P: Pixels>(parameters: &Tables) {
     if P::FORMAT.sample_bytes == 1 {
         write_table::<P, 1>(parameters, tile, counts, blocks > 1);
     } else {
-        write_table::<P, 4>(parameters, tile, counts, blocks > 1);
+        write_table::<P, 2>(parameters, tile, counts, blocks > 1);
     }
 }
 

@@ -152,11 +152,11 @@ pub unsafe fn run<F: Functor, const MASKED: bool>(parameters: &Parameters<F::Set
     let mut src = Reader::new(&parameters.src, F::SRC, packing::<F>(F::Src::BYTES), &origin);
     let mut other = Reader::new(&parameters.other, F::OTHER, packing::<F>(F::Other::BYTES), &origin);
     let mut mask = Reader::new(&parameters.mask, reads_mask, packing::<F>(1), &origin);
-    if has_strip {
-        src.prefetch(&origin, height);
-        other.prefetch(&origin, height);
-        mask.prefetch(&origin, height);
-    }
+    // A branch here would make the compiler copy the functor's set-up into both of its arms.
+    let own_height = core::hint::select_unpredictable(has_strip, height, 0);
+    src.prefetch(&origin, own_height);
+    other.prefetch(&origin, own_height);
+    mask.prefetch(&origin, own_height);
     gpu::wait_for_earlier_kernels();
     let functor = F::new(&parameters.settings, frame, channels);
     if !has_strip {
