@@ -48,6 +48,7 @@ impl<S: ToneSample, E: Pixel<Sample: ToneOutput>> LookUpTable<S, E> {
 
     /// Copies the entries from one frame with that many pixels, row by row, without waiting for them.
     pub fn from_image(stream: &Stream, entries: impl AsView<Pixel = E>) -> Result<Self> {
+        stream.check_device("image of a table's entries", entries.as_view().region())?;
         let shape = entries.as_view().shape();
         Error::check_shape("image of a table's entries", shape.with_frames(1), shape)?;
         Self::check_length(shape.area())?;
