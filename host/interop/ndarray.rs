@@ -13,6 +13,11 @@ fn wrong_axes<P: Pixel>(axes: &[usize]) -> Error {
     Error::InvalidLayout { reason: format!("an array's axes must be {expected}, not {axes:?}") }
 }
 
+fn wrong_strides(strides: &[isize], flaw: &str) -> Error {
+    let reason = format!("an array with strides {strides:?} has {flaw}; use `as_standard_layout`");
+    Error::InvalidLayout { reason }
+}
+
 /// Exactly the array's elements.
 fn layout<P: Pixel>(first: *const P::Sample, axes: &[usize], strides: &[isize]) -> Result<Layout> {
     let (outer, channels) = axes.split_at(axes.len().saturating_sub(usize::from(P::CHANNELS > 1)));
@@ -30,12 +35,15 @@ fn layout<P: Pixel>(first: *const P::Sample, axes: &[usize], strides: &[isize]) 
     };
     let (sample, pixel) = (size_of::<P::Sample>(), size_of::<P>());
     if stride(columns, pixel) != pixel || stride(columns + 1, sample) != sample {
-        let reason =
-            format!("an array with strides {strides:?} has no contiguous rows; use `as_standard_layout`");
-        return Err(Error::InvalidLayout { reason });
+        return Err(wrong_strides(strides, "no contiguous rows"));
     }
     let pitch = stride(columns - 1, packed.pitch);
-    let layout = Layout::strided(shape, packed.format, pitch, stride(0, 0))?;
+    let layout = Layout::strided(shape, packed.format, pitch, stride(0, 0)).map_err(|error| match error {
+        Error::InvalidLayout { .. } => {
+            wrong_strides(strides, "rows or frames that overlap or are out of order")
+        }
+        error => error,
+    })?;
     Ok(layout.at(first.expose_provenance() as u64))
 }
 
