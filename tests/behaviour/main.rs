@@ -1,0 +1,23 @@
+//! What a user of the library can rely on, beyond the reference cases.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod devices;
+mod oracle;
+mod random;
+#[macro_use]
+mod scene;
+mod operations;
+
+mod bad_input;
+mod colour;
+mod extreme_bins;
+mod host_images;
+mod huge;
+mod objects;
+mod precision;
+mod properties;
+mod sizes;
+mod user_cases;
+mod views;

@@ -1,0 +1,128 @@
+//! The numerical rules in plain scalar code that shares nothing with the library.
+
+use cutone::Sample;
+
+pub trait Value: Sample + Into<f64> {
+    const IS_INTEGER: bool;
+    /// All of an integer type, and a modest part of a float type.
+    const RANGE: (f64, f64);
+
+    /// Cheaper than [`store`](Self::store), for inputs.
+    fn truncate(value: f64) -> Self;
+    fn store(value: f64) -> Self;
+
+    fn get(self) -> f64 {
+        self.into()
+    }
+}
+
+macro_rules! values {
+    ($($sample:ty),+: $is_integer:literal, $range:expr, $round:expr) => {$(
+        impl Value for $sample {
+            const IS_INTEGER: bool = $is_integer;
+            const RANGE: (f64, f64) = $range;
+
+            fn truncate(value: f64) -> Self {
+                value as Self
+            }
+
+            fn store(value: f64) -> Self {
+                Self::truncate($round(value))
+            }
+        }
+    )+};
+}
+
+values!(u8, i8, u16, i16, i32: true, (Self::MIN as f64, Self::MAX as f64), f64::round_ties_even);
+values!(f32, f64: false, (-1000.0, 1000.0), std::convert::identity);
+
+fn is_i32<S: Value>() -> bool {
+    S::IS_INTEGER && size_of::<S>() == 4
+}
+
+fn is_f64<S: Value>() -> bool {
+    size_of::<S>() == 8
+}
+
+pub fn divide<S: Value, D: Value>(dividend: f64, divisor: f64, scale: f64, has_scalar: bool) -> D {
+    let is_wide = is_i32::<S>() || is_f64::<S>() || is_f64::<D>() || (has_scalar && S::IS_INTEGER);
+    let (quotient, is_by_zero) = if is_wide {
+        (dividend * scale / divisor, divisor == 0.0)
+    } else {
+        ((dividend as f32 * scale as f32 / divisor as f32).into(), divisor as f32 == 0.0)
+    };
+    D::store(if is_by_zero { 0.0 } else { quotient })
+}
+
+pub fn convert<S: Value, D: Value>(value: S, alpha: f64, beta: f64) -> D {
+    let is_wide = is_f64::<D>() || (is_i32::<S>() && is_i32::<D>()) || (is_f64::<S>() && size_of::<D>() == 4);
+    D::store(if is_wide {
+        value.get().mul_add(alpha, beta)
+    } else {
+        (value.get() as f32).mul_add(alpha as f32, beta as f32).into()
+    })
+}
+
+/// `bin` gives `None` for a value that is dropped.
+pub fn count<S: Value>(values: &[S], bins: usize, bin: impl Fn(f64) -> Option<usize>) -> Vec<u32> {
+    let mut counts = vec![0; bins];
+    values.iter().filter_map(|value| bin(value.get())).for_each(|bin| counts[bin] += 1);
+    counts
+}
+
+pub fn count_values<S: Value>(values: &[S]) -> Vec<u32> {
+    count(values, 1 << (8 * size_of::<S>()), |value| Some(value as usize))
+}
+
+pub fn count_even<S: Value>(values: &[S], bins: cutone::EvenBins) -> Vec<u32> {
+    let (lower, upper) = (i64::from(bins.lower()), i64::from(bins.upper()));
+    let bin = |value: i64| ((value - lower) * bins.bins() as i64 / (upper - lower)) as usize;
+    count(values, bins.bins(), |value| (lower..upper).contains(&(value as i64)).then(|| bin(value as i64)))
+}
+
+pub fn count_range<S: Value, L: Value>(values: &[S], levels: &[L]) -> Vec<u32> {
+    count(values, levels.len() - 1, |value| {
+        let reached = levels.partition_point(|level| level.get() <= value);
+        (1..levels.len()).contains(&reached).then(|| reached - 1)
+    })
+}
+
+pub fn running_totals(counts: &[u32]) -> Vec<u64> {
+    let add = |total: &mut u64, &count| {
+        *total += u64::from(count);
+        Some(*total)
+    };
+    counts.iter().scan(0, add).collect()
+}
+
+pub fn equalizing_table(counts: &[u32]) -> Vec<u8> {
+    let totals = running_totals(counts);
+    let (all, darkest) = (totals[255], *totals.iter().find(|&&total| total > 0).unwrap());
+    if darkest == all {
+        return (0..=255).collect();
+    }
+    let scale = 255.0 / (all - darkest) as f32;
+    totals.iter().map(|total| u8::store((total.saturating_sub(darkest) as f32 * scale).into())).collect()
+}
+
+pub fn percentiles<S: Value>(values: &[S], percents: &[f64]) -> Vec<S> {
+    let totals = running_totals(&count_values(values));
+    let percentile = |percent: f64| {
+        let rank = (percent * values.len() as f64 / 100.0).ceil().max(1.0) as u64;
+        if values.is_empty() { 0 } else { totals.partition_point(|&total| total < rank) }
+    };
+    percents.iter().map(|&percent| S::store(percentile(percent) as f64)).collect()
+}
+
+pub fn stretch<S: Value, D: Value>(value: S, low: S, high: S) -> D {
+    let (low, high, top) = (low.get(), high.get(), if D::IS_INTEGER { D::RANGE.1 } else { 1.0 });
+    D::store((value.get().clamp(low, high) - low) * top / (high - low).max(1.0))
+}
+
+pub fn matching_table<S: Value>(values: &[S], reference: &[S]) -> Vec<S> {
+    let wanted = running_totals(&count_values(reference));
+    let lowest = |total: u64| {
+        wanted.partition_point(|&reached| reached * (values.len() as u64) < total * reference.len() as u64)
+    };
+    running_totals(&count_values(values)).into_iter().map(|total| S::store(lowest(total) as f64)).collect()
+}

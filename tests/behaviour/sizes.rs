@@ -1,0 +1,119 @@
+//! Every operation at the sizes where launches and scratch are planned differently.
+
+use cutone::ColorSpace;
+
+use crate::devices;
+use crate::operations::{self, CLAHE_8, CLAHE_16, TONE_16, clahe, counting, per_sample, run, tone};
+use crate::scene::Scene;
+
+fn fast(width: usize, height: usize, frames: usize) -> Scene {
+    Scene::new(devices::fast(), (width, height, frames))
+}
+
+#[test]
+fn several_blocks_per_frame_and_tile() {
+    let scene = Scene { grid: (2, 1), ..Scene::new(devices::all(), (517, 263)) };
+    run(&operations::all(), &scene.in_odd_views());
+}
+
+#[test]
+fn medium() {
+    run(&operations::all(), &Scene { grid: (8, 8), masked: true, ..fast(1001, 777, 1).in_odd_views() });
+}
+
+#[test]
+fn very_wide() {
+    run(&operations::all(), &Scene { grid: (7, 1), in_place: true, ..fast(70_001, 2, 1) });
+}
+
+#[test]
+fn very_tall() {
+    run(&operations::all(), &Scene { grid: (1, 7), ..fast(2, 70_001, 1) });
+}
+
+#[test]
+#[cfg_attr(not(feature = "cuda"), ignore = "too slow without a GPU to test")]
+fn full_hd() {
+    run(&operations::all(), &Scene { grid: (16, 9), in_place: true, ..fast(1920, 1080, 1) });
+    run(&operations::all(), &Scene { grid: (8, 8), masked: true, ..fast(1919, 1079, 1).in_odd_views() });
+}
+
+#[test]
+#[cfg_attr(not(feature = "cuda"), ignore = "too slow without a GPU to test")]
+fn ultra_hd() {
+    run(&operations::all(), &Scene { grid: (8, 8), ..fast(3840, 2160, 1) });
+}
+
+#[test]
+#[cfg_attr(not(feature = "cuda"), ignore = "too slow without a GPU to test")]
+fn ultra_hd_with_the_coarsest_and_finest_grids() {
+    for grid in [(1, 1), (24, 17)] {
+        run(&[CLAHE_8, CLAHE_16].concat(), &Scene { grid, ..fast(3840, 2160, 1).in_odd_views() });
+    }
+    let finest = Scene { grid: (256, 256), ..fast(3840, 2160, 1) };
+    run(CLAHE_8, &finest);
+    clahe::gray::<u16>(&finest, 12, 0);
+}
+
+#[test]
+fn grids_from_one_tile_to_the_most() {
+    for grid in [(1, 1), (256, 1), (1, 256), (13, 7)] {
+        run(&[CLAHE_8, CLAHE_16].concat(), &Scene { grid, ..fast(1001, 777, 1) });
+    }
+    run(CLAHE_8, &Scene { grid: (256, 256), ..fast(1001, 777, 1) });
+    for grid in [(256, 1), (2, 256)] {
+        let scene = Scene { grid, ..Scene::new(devices::all(), (300, 270)) };
+        clahe::gray::<u8>(&scene, 8, 0);
+        clahe::color::<[u8; 3]>(&scene, ColorSpace::Lab);
+    }
+}
+
+#[test]
+fn images_smaller_than_the_grid() {
+    for size in [(1, 1), (2, 1), (3, 9)] {
+        run(CLAHE_8, &Scene { grid: (8, 8), ..Scene::new(devices::all(), size).in_odd_views() });
+        run(CLAHE_16, &Scene { grid: (8, 8), ..fast(size.0, size.1, 2) });
+    }
+    run(CLAHE_8, &Scene { grid: (256, 256), ..fast(5, 3, 1) });
+}
+
+/// A launch has at most 65,535 rows of blocks.
+#[test]
+fn more_frames_than_a_launch_has_rows() {
+    let scene = Scene { grid: (1, 1), masked: true, ..fast(3, 2, 65_541) };
+    run(
+        &[operations::BITWISE, operations::ARITHMETIC, operations::LOOK_UP, operations::BINNED].concat(),
+        &scene,
+    );
+    counting::calc_hist::<u8>(&scene);
+    tone::equalize(&scene);
+    tone::otsu::<u8>(&scene);
+    tone::stretch::<u8, u8>(&scene);
+    tone::match_histogram::<u8>(&scene);
+    clahe::gray::<u8>(&scene, 8, 0);
+    per_sample::divide_by_plane::<f32>(&Scene { devices: devices::all(), ..scene });
+}
+
+/// A chunk has 256 MB of scratch, and a 16-bit histogram takes 256 KB.
+#[test]
+fn batches_that_need_several_chunks_of_scratch() {
+    let scene = Scene { masked: true, ..fast(9, 4, 520) };
+    tone::percentiles::<[u16; 2]>(&scene);
+    tone::otsu::<[u16; 2]>(&scene);
+    tone::stretch::<[u16; 3], [u16; 3]>(&Scene { shape: scene.shape.with_frames(350), ..scene.clone() });
+    for in_place in [false, true] {
+        tone::match_histogram::<[u16; 2]>(&Scene {
+            in_place,
+            shape: scene.shape.with_frames(210),
+            ..scene.clone()
+        });
+    }
+    clahe::gray::<u16>(&Scene { grid: (8, 8), ..fast(40, 24, 35) }, 16, 0);
+}
+
+/// Large tiles of 16 bits also keep interleaved tables, and their blocks meet in scratch.
+#[test]
+#[cfg_attr(not(feature = "cuda"), ignore = "too slow without a GPU to test")]
+fn large_batches_of_deep_frames() {
+    run(&[CLAHE_16, TONE_16].concat(), &Scene { grid: (8, 8), ..fast(1100, 1050, 7) });
+}
