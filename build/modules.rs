@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 
 const ENTRY: &str = ".visible .entry ";
 const MAX_THREADS: &str = "// @max-threads ";
+const ONE_BLOCK: &str = "// @one-block";
 
 /// Replaces the modules in `folder`.
 pub fn write(ptx: &str, folder: &Path) -> Result<()> {
@@ -33,12 +34,14 @@ pub fn write(ptx: &str, folder: &Path) -> Result<()> {
 fn tidy(kernel: &str) -> Result<String> {
     let max_threads =
         kernel.lines().find_map(|line| line.trim().strip_prefix(MAX_THREADS)).context("no block size")?;
+    let least_blocks = if kernel.contains(ONE_BLOCK) { "\n.minnctapersm 1" } else { "" };
     let mut text = String::new();
-    for line in kernel.lines().map(str::trim).filter(|line| !line.starts_with(MAX_THREADS)) {
-        let code = if line.starts_with("// @") { line } else { line.split("//").next().unwrap_or_default() };
+    for line in kernel.lines().map(str::trim) {
+        let code =
+            if line.starts_with("// @overlap") { line } else { line.split("//").next().unwrap_or_default() };
         let words: Vec<_> = code.split_whitespace().map(without_function_number).collect();
         if words == [")"] {
-            writeln!(text, ")\n.maxntid {max_threads}")?;
+            writeln!(text, ")\n.maxntid {max_threads}{least_blocks}")?;
         } else if !words.is_empty() {
             writeln!(text, "{}", words.join(" "))?;
         }

@@ -20,6 +20,8 @@ pub enum Form {
     InPlace,
 }
 
+type IntoForm<'a, P, Q> = dyn Fn(View<P>, ViewMut<Q>) -> Result<()> + 'a;
+
 pub struct Trial<'a> {
     pub stream: &'a Stream,
     pub case: &'a Case,
@@ -89,7 +91,7 @@ impl Trial<'_> {
     pub fn check<P: Pixel, Q: Pixel>(
         &self,
         allocating: &dyn Fn(View<P>) -> Result<Image<Q>>,
-        into: &dyn Fn(View<P>, ViewMut<Q>) -> Result<()>,
+        into: &IntoForm<'_, P, Q>,
     ) {
         if self.form == Form::InPlace {
             return;

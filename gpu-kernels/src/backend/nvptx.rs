@@ -61,6 +61,22 @@ pub fn wait_for_earlier_kernels() {
     unsafe { asm!("// @overlap griddepcontrol.launch_dependents; griddepcontrol.wait;", options(nostack)) }
 }
 
+/// Lets the kernel have all the registers that one block per multiprocessor leaves it. Otherwise the driver
+/// may spill some to make room for a second.
+#[inline(always)]
+pub fn prefer_registers_to_blocks() {
+    // SAFETY: the comment is for the compile step, which turns it into a directive.
+    unsafe { asm!("// @one-block", options(nostack)) }
+}
+
+/// The value, hidden from the optimiser so that what follows from it is not kept in registers across a loop.
+#[inline(always)]
+pub fn recomputed(mut value: u32) -> u32 {
+    // SAFETY: the instruction changes nothing.
+    unsafe { asm!("mov.b32 {0}, {0};", inout(reg32) value, options(nomem, nostack)) };
+    value
+}
+
 /// Four bytes picked from `low` (0 to 3) and `high` (4 to 7) by the nibbles of `picks`.
 #[inline(always)]
 pub fn permute(low: u32, high: u32, picks: u32) -> u32 {

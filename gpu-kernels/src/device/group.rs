@@ -111,6 +111,7 @@ impl Group {
     /// `first_channel` of the pixel at `at`.
     #[inline(always)]
     pub unsafe fn load_spread(at: u64, packing: Packing, first_channel: u32, channels: u32) -> Self {
+        let (first_channel, channels) = (gpu::recomputed(first_channel), gpu::recomputed(channels));
         Self::from_fn(packing, |index| {
             let pixel = nearby_pixel(first_channel + index, channels);
             load_single(at + u64::from(pixel * packing.element_bytes), packing)

@@ -141,7 +141,7 @@ pub static YCRCB_4: Family = family!("ycrcb4", Format::color(4, false), format::
 /// Fills [`Blend::cells`]. Along x, y and z a launch has the cells, a thread per four entries, and the frames.
 pub static INTERLEAVE_U16: Kernel<Blend> =
     kernel!("clahe_interleave_u16", INTERLEAVE_THREADS, Blend, corners::interleave_cells);
-/// For cells that do not fit in shared memory.
+/// For cells that do not fit in shared memory. A block has one cell.
 pub static BLEND_U16_INTERLEAVED: Kernel<Blend> = kernel!(
     "clahe_blend_u16_interleaved",
     BLEND_THREADS,

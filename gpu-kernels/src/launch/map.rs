@@ -9,8 +9,8 @@ use crate::formula::arithmetic::{Division, Linear};
 use crate::formula::bitwise::Logic;
 
 pub const THREADS: u32 = 256;
-/// A thread asks the cache for this many of its rows before it starts.
-pub const PREFETCHED_ROWS: u32 = 4;
+/// The most rows that a thread should have. It asks the cache for that many before it starts.
+pub const STRIP_ROWS: u32 = 2;
 
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]

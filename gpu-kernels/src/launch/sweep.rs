@@ -104,11 +104,13 @@ impl Sweep {
         Self { rows_at_once: rows.min(height), ..self }
     }
 
-    /// Like [`shared_by`](Self::shared_by), except that where singles outnumber groups, the groups alone fill
-    /// the threads and the singles come on top.
+    /// Like [`shared_by`](Self::shared_by), except that where singles would leave a few threads with long
+    /// strips of groups, the groups alone fill the threads and the singles come on top.
     #[inline(always)]
     pub fn filling(self, threads: u32, height: u32) -> Self {
-        let singles = if self.singles > self.groups && self.groups > 0 { 0 } else { self.singles };
+        let is_lopsided =
+            self.singles > self.groups && self.groups > 0 && height.min(1 << 16) * self.singles > 8 * threads;
+        let singles = if is_lopsided { 0 } else { self.singles };
         Self { singles: self.singles, ..Self { singles, ..self }.shared_by(threads, height) }
     }
 

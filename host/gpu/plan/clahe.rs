@@ -1,6 +1,6 @@
 //! CLAHE's kernels.
 
-use cutone_kernels::launch::clahe::{Format, INTERLEAVE_THREADS, TABLE_THREADS, Tables};
+use cutone_kernels::launch::clahe::{BLEND_THREADS, Format, INTERLEAVE_THREADS, TABLE_THREADS, Tables};
 use cutone_kernels::launch::count::Counters;
 use cutone_kernels::launch::statistics::SCAN_BYTES;
 use cutone_kernels::launch::{Grid, WARP};
@@ -13,6 +13,9 @@ use crate::task::Tiles;
 
 /// Tiles whose blocks need a larger meeting place than this take several launches.
 const MEETING_BUDGET: u32 = 32 << 20;
+
+/// The shared memory that a block spends on more than one cell.
+const STAGING_BUDGET: u32 = 32 << 10;
 
 pub struct TablePlan {
     /// For the longest launch.
@@ -62,7 +65,7 @@ fn cell_bytes(tiles: &Tiles, format: Format) -> u32 {
 pub fn corners(properties: &Properties, tiles: &Tiles, format: Format) -> Corners {
     if format.sample_bytes == 1 {
         Corners::Staged
-    } else if tiles.area() < tiles.entries() / 4 || knob("DIRECT", 0) == 1 {
+    } else if tiles.area() < tiles.entries() / 4 {
         Corners::Direct
     } else if cell_bytes(tiles, format) <= properties.shared_bytes_per_block {
         Corners::Staged
@@ -88,10 +91,10 @@ pub fn blend(properties: &Properties, tiles: &Tiles, format: Format, frames: usi
     let (across, down, corners) = (tiles.across, tiles.down, corners(properties, tiles, format));
     let (cells, cell_bytes) = (across.tiles + 1, cell_bytes(tiles, format));
     // Whole rows of pixels are the fastest to move, but large tables are best used one cell at a time.
-    let most_cells = if corners == Corners::Direct && knob("DIRECT", 0) == 0 {
-        cells
-    } else {
-        ((knob("CELLS_KB", 32) << 10) / cell_bytes).max(1)
+    let most_cells = match corners {
+        Corners::Staged => (STAGING_BUDGET / cell_bytes).max(1),
+        Corners::Interleaved => 1,
+        Corners::Direct => cells,
     };
     let cells_per_block = cells.div_ceil(cells.div_ceil(most_cells));
     let runs = cells.div_ceil(cells_per_block);
@@ -99,14 +102,30 @@ pub fn blend(properties: &Properties, tiles: &Tiles, format: Format, frames: usi
     // The outer cells are half as large, so the work is that of one block fewer along each side.
     let full_blocks = across.tiles.div_ceil(cells_per_block) as usize * down.tiles as usize * frames;
     let most_parts = down.tile_length.min(MAX_BLOCKS / (down.tiles + 1));
-    let spare_blocks = (properties.multiprocessors * knob("BLEND_BLOCKS", 2)) as usize / full_blocks;
+    // Staging is paid once per block. Interleaved cells want many short blocks instead: fewer cells are then in
+    // use at a time, and they stay in the L2 cache.
+    let blocks_each = knob(
+        "BLEND_BLOCKS",
+        if corners == Corners::Interleaved {
+            8
+        } else if runs > 1 {
+            2
+        } else {
+            1
+        },
+    );
+    let spare_blocks = (properties.multiprocessors * blocks_each) as usize / full_blocks;
     let rows_per_part = down.tile_length.div_ceil((spare_blocks as u32).clamp(1, most_parts));
     let parts = down.tile_length.div_ceil(rows_per_part);
 
     let width = (across.tile_length as usize * cells_per_block as usize).min(across.length as usize);
     let groups = width * rows_per_part as usize / format.blending().len as usize;
     let wanted = (groups / knob("BLEND_GROUPS", 2) as usize).next_power_of_two();
-    let threads = power_of_two(wanted, 4 * WARP, knob("BLEND_THREADS", 512));
+    let threads = power_of_two(
+        wanted,
+        4 * WARP,
+        knob("BLEND_THREADS", if spare_blocks > 0 { BLEND_THREADS / blocks_each.min(2) } else { 256 }),
+    );
     let shared_bytes =
         format.color_bytes + if corners == Corners::Staged { cells_per_block * cell_bytes } else { 0 };
     let grid = Grid { blocks: [runs, (down.tiles + 1) * parts, frames as u32], threads, shared_bytes };

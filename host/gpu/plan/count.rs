@@ -7,6 +7,9 @@ use super::{blocks_per_frame, power_of_two};
 use crate::knob;
 use crate::runtime::{Layout, Properties};
 
+/// Copies beyond this gain nothing, and would take the room of the first-level cache.
+const COPIES_BUDGET: u32 = 129 << 10;
+
 pub struct Plan {
     pub grid: Grid,
     pub sweep: Sweep,
@@ -23,9 +26,15 @@ pub(super) fn slots_in(bytes: u32) -> u32 {
 
 /// As many copies as fit in `bytes` and as a block's `elements` repay, since each is cleared and summed.
 pub(super) fn counters(slots: u32, elements: usize, bytes: u32) -> Counters {
-    let worthwhile = (elements / knob("PER_COUNTER", 4) as usize).min(slots_in(bytes) as usize);
-    let worthwhile = worthwhile.min(knob("COUNTER_KB", 128) as usize * 256);
-    Counters { slots, copies: power_of_two(worthwhile / slots as usize, 1, WARP) }
+    let per_slot = elements / slots as usize;
+    // A copy per lane ends all collisions, which is worth more than the steps towards it.
+    let worthwhile = if per_slot >= 4 * WARP as usize {
+        WARP as usize
+    } else {
+        per_slot / knob("PER_COUNTER", 16) as usize
+    };
+    let fitting = slots_in(bytes.min(COPIES_BUDGET)) / slots;
+    Counters { slots, copies: power_of_two(worthwhile.min(fitting as usize), 1, WARP) }
 }
 
 /// `table_words` is the size of the rules' table, or 0 if they have none.

@@ -1,6 +1,6 @@
 //! The per-sample kernels.
 
-use cutone_kernels::launch::map::{THREADS, packing};
+use cutone_kernels::launch::map::{STRIP_ROWS, THREADS, packing};
 use cutone_kernels::launch::{Grid, Sweep};
 
 use super::blocks_per_frame;
@@ -24,11 +24,11 @@ pub fn plan(
     let (shape, length) = (dst.shape, (dst.shape.width * dst.format.channels) as u32);
     let sweep = Sweep::new(&dst.plane(), length, packing(sample_bytes(dst), widest), inputs_start_word);
 
-    // Several rows repay a thread's set-up, but only once there is enough work to fill the device.
+    // One row a thread keeps the most loads in flight. A second repays a block's table once the device is full.
     let work = sweep.columns() as usize * shape.height * shape.frames;
-    let resident = (properties.multiprocessors * properties.threads_per_multiprocessor) as usize;
-    let rows = (work * knob("MAP_FILL", 2) as usize).div_ceil(resident).min(knob("MAP_ROWS", 4) as usize);
-    let sweep = sweep.with_strips_of(rows as u32, shape.height as u32);
+    let fills_device = work > (properties.multiprocessors * properties.threads_per_multiprocessor) as usize;
+    let rows = knob("MAP_ROWS", if shared_bytes > 0 && fills_device { STRIP_ROWS } else { 1 });
+    let sweep = sweep.with_strips_of(rows, shape.height as u32);
     let threads = sweep.strips().next_multiple_of(32).min(knob("MAP_THREADS", THREADS));
     (
         Grid {

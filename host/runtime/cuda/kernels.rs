@@ -58,9 +58,6 @@ impl Kernels {
             check_cust("cuModuleGetFunction", module.get_function(name))?.to_raw().expose_provenance();
         // SAFETY: the function lives as long as its module.
         unsafe { call!(cuFuncSetAttribute(function, MAX_DYNAMIC_SHARED_SIZE_BYTES, self.shared_bytes)) }?;
-        if crate::knob("CARVE", 999) != 999 {
-            unsafe { call!(cuFuncSetAttribute(function, 9, crate::knob("CARVE", 999))) }?;
-        }
         Ok(Loaded { function, _module: module })
     }
 

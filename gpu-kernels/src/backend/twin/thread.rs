@@ -52,6 +52,12 @@ pub fn wait_for_earlier_kernels() {
     current().has_waited.set(true);
 }
 
+pub fn prefer_registers_to_blocks() {}
+
+pub fn recomputed(value: u32) -> u32 {
+    value
+}
+
 pub fn permute(low: u32, high: u32, picks: u32) -> u32 {
     let bytes = (u64::from(high) << 32 | u64::from(low)).to_le_bytes();
     u32::from_le_bytes([0, 4, 8, 12].map(|nibble| bytes[(picks >> nibble & 7) as usize]))

@@ -123,18 +123,17 @@ impl Corners for Staged {
     }
 }
 
-/// Reads the 16-bit tables that [`interleave_cells`] wrote.
+/// Reads the 16-bit tables that [`interleave_cells`] wrote. A block has one cell.
 pub struct Interleaved {
-    row: u64,
-    entries: u32,
+    cell: u64,
 }
 
 impl Interleaved {
     const BIN_BYTES: u32 = 8;
 
     #[inline(always)]
-    fn address(&self, handle: u32, bin: u32) -> u64 {
-        self.row + u64::from(handle + bin) * u64::from(Self::BIN_BYTES)
+    fn address(&self, bin: u32) -> u64 {
+        self.cell + u64::from(bin) * u64::from(Self::BIN_BYTES)
     }
 }
 
@@ -142,21 +141,18 @@ impl Corners for Interleaved {
     #[inline(always)]
     unsafe fn new(parameters: &Blend, _: Format, cells: Cells) -> Self {
         let Tiling { across, down, entries, .. } = parameters.tiling;
-        let row_bytes = u64::from((across.tiles + 1) * entries * Self::BIN_BYTES);
-        Self {
-            row: parameters.cells + u64::from(cells.frame * (down.tiles + 1) + cells.row) * row_bytes,
-            entries,
-        }
+        let index = (cells.frame * (down.tiles + 1) + cells.row) * (across.tiles + 1) + cells.first;
+        Self { cell: parameters.cells + u64::from(index) * u64::from(entries * Self::BIN_BYTES) }
     }
 
     #[inline(always)]
-    fn handle(&self, cell: u32) -> u32 {
-        cell * self.entries
+    fn handle(&self, _: u32) -> u32 {
+        0
     }
 
     #[inline(always)]
-    unsafe fn fetch(&self, handle: u32, bin: u32) -> Group {
-        Group::from_quad(gpu::load(self.address(handle, bin), Self::BIN_BYTES))
+    unsafe fn fetch(&self, _: u32, bin: u32) -> Group {
+        Group::from_quad(gpu::load(self.address(bin), Self::BIN_BYTES))
     }
 }
 
@@ -173,7 +169,6 @@ pub unsafe fn interleave_cells(parameters: &Blend) {
     let bin = 4 * (gpu::block_y() * gpu::threads() + gpu::thread());
     gpu::wait_for_earlier_kernels();
     if bin < parameters.tiling.entries {
-        from.interleave(cells.first, bin)
-            .store(to.address(to.handle(cells.first), bin), Packing::samples(2, 16));
+        from.interleave(cells.first, bin).store(to.address(bin), Packing::samples(2, 16));
     }
 }

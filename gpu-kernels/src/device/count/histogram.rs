@@ -26,6 +26,7 @@ impl Rule for EvenScale {
 impl Rule for LevelSearch {
     #[inline(always)]
     unsafe fn bin_of<S: Sample>(&self, sample: S, table: u64) -> u32 {
+        gpu::prefer_registers_to_blocks();
         self.bin(sample.to_f32(), |word| gpu::load_either(table + 4 * u64::from(word), 4)[0])
     }
 }

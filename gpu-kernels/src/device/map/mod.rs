@@ -23,7 +23,7 @@ use super::{frame, prefetch_strip, stepping};
 use crate::backend::gpu;
 use crate::formula::sample::Sample;
 use crate::launch::Packing;
-use crate::launch::map::{self, Operand, PREFETCHED_ROWS, Parameters};
+use crate::launch::map::{self, Operand, Parameters, STRIP_ROWS};
 
 /// How a functor uses an operand.
 #[derive(Clone, Copy, PartialEq)]
@@ -108,7 +108,7 @@ impl Reader {
     #[inline(always)]
     unsafe fn prefetch(&self, origin: &Origin, height: u32) {
         if self.is_used {
-            prefetch_strip(self.at, self.step, origin.row, origin.rows_at_once, height, PREFETCHED_ROWS);
+            prefetch_strip(self.at, self.step, origin.row, origin.rows_at_once, height, STRIP_ROWS);
         }
     }
 

@@ -5,6 +5,7 @@ use core::marker::PhantomData;
 use num_traits::AsPrimitive;
 
 use super::{Functor, Reads};
+use crate::backend::gpu;
 use crate::device::group::load_single;
 use crate::device::lanes::pick;
 use crate::formula::arithmetic::{Division, Linear};
@@ -46,6 +47,9 @@ impl<S: Sample, D: Sample> Functor for DivideWithScalar<S, D> {
 
     #[inline(always)]
     unsafe fn new(settings: &ScalarDivision, _: u32, _: u32) -> Self {
+        if S::BYTES == 8 && D::BYTES == 8 {
+            gpu::prefer_registers_to_blocks();
+        }
         Self(*settings, PhantomData)
     }
 
