@@ -8,7 +8,7 @@ use cutone_kernels::formula::sample::Sample;
 
 use super::bands::{Band, for_each_band};
 use super::count::{ByteCounts, with_counters};
-use super::vectorised;
+use super::vectors::vectorised;
 use crate::ColorSpace;
 use crate::pixel::Number;
 use crate::runtime::{Region, RegionMut, Target};

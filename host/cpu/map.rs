@@ -10,7 +10,7 @@ use cutone_kernels::launch::MAX_CHANNELS;
 use cutone_kernels::launch::map::{Patterns, ScalarDivision};
 
 use super::runs::{RUN, share_out};
-use super::vectorised;
+use super::vectors::{look_up_leading, vectorised};
 use crate::pixel::Number;
 use crate::runtime::{Region, Target};
 use crate::traits::Given;
@@ -94,6 +94,10 @@ pub fn look_up<S: Number, D: Number>(target: Target<'_>, table: Region<'_>) {
     share_out(target, None, &|runs| {
         let entries = table.row::<D>(runs.frame(), 0);
         runs.for_each(&mut |src, _, dst| match columns {
+            1 if S::BYTES == 1 && D::BYTES == 1 => {
+                let (entries, done) = (cast_slice(entries), look_up_leading(cast_slice(entries), src, dst));
+                look_up_run::<u8, u8, 1>(entries, &src[done..], &mut dst[done..]);
+            }
             1 => look_up_run::<S, D, 1>(entries, cast_slice(src), cast_slice_mut(dst)),
             2 => look_up_run::<S, D, 2>(entries, cast_slice(src), cast_slice_mut(dst)),
             3 => look_up_run::<S, D, 3>(entries, cast_slice(src), cast_slice_mut(dst)),

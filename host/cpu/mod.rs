@@ -14,18 +14,4 @@ pub mod map;
 mod runs;
 #[forbid(unsafe_code)]
 pub mod statistics;
-
-/// Runs `work`, which must be `#[inline(always)]`, compiled for the widest vectors that pay on this processor.
-#[inline(always)]
-fn vectorised<R>(work: impl FnOnce() -> R) -> R {
-    #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") {
-        #[target_feature(enable = "avx2,fma")]
-        fn with_avx2<R>(work: impl FnOnce() -> R) -> R {
-            work()
-        }
-        // SAFETY: the processor has these features.
-        return unsafe { with_avx2(work) };
-    }
-    work()
-}
+mod vectors;

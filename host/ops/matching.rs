@@ -51,7 +51,8 @@ impl Stream {
     /// Gives each channel the distribution of a reference: an image of any size, perhaps
     /// [masked](crate::Masked), or the [`calc_hist`](Self::calc_hist) of one.
     ///
-    /// A value becomes the lowest one that has at least the same share of the reference at or below it.
+    /// A value becomes the lowest one that has at least the same share of the reference at or below it. A
+    /// reference with no pixels gives 0.
     ///
     /// ```
     /// # use cutone::{Device, HostView};
