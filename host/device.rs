@@ -9,7 +9,7 @@ use crate::runtime::cuda;
 use crate::runtime::{Context, Queue};
 use crate::{Result, Stream};
 
-/// A GPU or the CPU. Every operation gives the same bytes on all of them.
+/// A GPU or the CPU. Every operation gives the same bytes on all of them, but for the bits of a NaN.
 ///
 /// Handles to the same GPU are equal and share one memory pool.
 ///
@@ -85,11 +85,10 @@ impl Device {
 
     /// Works on another library's `CUstream`, which is never destroyed here. Null is the legacy default stream.
     ///
-    /// The stream may be captured into a CUDA graph; [`Stream::cuda_handle`] has the rules.
-    ///
     /// # Safety
-    /// `handle` is null or a stream that stays alive until the returned value has been dropped. If that value
-    /// is leaked, the stream stays alive for good.
+    /// - `handle` is null or a stream that stays alive until the returned value has been dropped. If that value
+    ///   is leaked, the stream stays alive for good.
+    /// - Whoever captures it into a CUDA graph keeps the rules of [`Stream::cuda_handle`].
     ///
     /// # Errors
     /// The device is the CPU, or the stream is the per-thread one or not of this GPU's primary context.

@@ -62,7 +62,7 @@ pub enum Error {
     #[non_exhaustive]
     OutOfMemory { bytes: usize },
 
-    /// CLAHE's tables for one frame do not fit in memory.
+    /// Memory ran out for CLAHE with settings whose tables take 1 MiB a frame or more. The device remains usable.
     #[error(
         "the tables of a {}x{} grid with {bins} bins need {bytes} bytes, which do not fit in memory: \
          use fewer tiles or fewer bits",

@@ -66,10 +66,3 @@ pub use stream::Stream;
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/recipes.md")]
 struct Manual;
-
-/// TUNING ONLY
-#[doc(hidden)]
-pub static KNOBS: std::sync::RwLock<Vec<(String, u32)>> = std::sync::RwLock::new(Vec::new());
-pub(crate) fn knob(name: &str, default: u32) -> u32 {
-    KNOBS.read().unwrap().iter().find(|knob| knob.0 == name).map_or(default, |knob| knob.1)
-}

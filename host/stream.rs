@@ -12,7 +12,8 @@ use crate::{Device, Event, Result};
 ///
 /// On a GPU an operation returns once it is queued, and a download waits for what came before it. An image
 /// may pass freely between the streams of its device: each use is ordered after those it depends on. Streams
-/// overlap with each other, so give each thread its own.
+/// overlap with each other, so give each thread its own. The order is kept per image, so writes to two views of
+/// one image take turns.
 ///
 /// Most operations come in three forms:
 ///
@@ -79,8 +80,8 @@ impl Stream {
     /// Replays escape the tracking that keeps safe code safe. Whoever captures must therefore:
     /// - end the capture before dropping this stream, and not call it from another thread meanwhile;
     /// - keep this stream and every operand alive while the graph may run;
-    /// - keep the stream's scratch in place for as long: no [`Device::trim`], and no call on this stream that
-    ///   needs more scratch than any before the capture;
+    /// - keep the stream's scratch in place for as long: no [`Device::trim`], and on this stream only calls that
+    ///   had run on it before the capture, with the same shapes, types and settings;
     /// - replay on this stream, or else order each replay against its work;
     /// - let a replay finish before another stream uses its operands.
     pub fn cuda_handle(&self) -> Option<*mut c_void> {

@@ -42,8 +42,6 @@ struct Arguments {
     /// Cargo passes this
     #[arg(long, hide = true)]
     bench: bool,
-    #[arg(long)]
-    sweep: Vec<String>,
 }
 
 fn microseconds(time: Duration) -> f64 {
@@ -51,16 +49,7 @@ fn microseconds(time: Duration) -> f64 {
 }
 
 fn main() -> Result<()> {
-    let Arguments { cases, device, inputs, taller, json, sweep, .. } = Arguments::parse();
-    let knobs = |text: &str| {
-        let all = format!("{text},{}", std::env::var("KNOBS").unwrap_or_default());
-        *cutone::KNOBS.write().unwrap() = all
-            .split(',')
-            .filter_map(|pair| pair.split_once('='))
-            .map(|(k, v)| (k.to_owned(), v.parse().unwrap()))
-            .collect();
-    };
-    knobs("");
+    let Arguments { cases, device, inputs, taller, json, .. } = Arguments::parse();
     for name in &cases {
         ensure!(CASES.iter().any(|(known, _)| known == name), "there is no case named {name}");
     }
@@ -77,7 +66,6 @@ fn main() -> Result<()> {
     for (case, prepare) in CASES.iter().filter(|(name, _)| is_wanted(name)) {
         let (mut first_call, mut host) = (Duration::ZERO, Duration::MAX);
         print!("{case:20}");
-        let mut swept = vec![String::new(); sweep.len()];
         for &input in &inputs {
             let setup = Setup { stream: &stream, pictures: &pictures, input, taller };
             let mut workload = prepare(&setup)?;
@@ -87,16 +75,8 @@ fn main() -> Result<()> {
             host = host.min(times.host);
             print!(" {us:7.2}");
             records.push(serde_json::json!({ "case": case, "input": input, "implementation": implementation, "us": us }));
-            for (set, line) in sweep.iter().zip(&mut swept) {
-                knobs(set);
-                *line += &stopwatch
-                    .median(&mut workload)
-                    .map_or(" error".into(), |t| format!(" {:.1}", microseconds(t.device)));
-            }
-            knobs("");
         }
         println!("   host {:5.1}, first call {first_call:.0?}", microseconds(host));
-        sweep.iter().zip(swept).for_each(|(set, line)| println!("  {set}:{line}"));
     }
     let Some(path) = json else { return Ok(()) };
     std::fs::write(&path, serde_json::to_string(&records)?)

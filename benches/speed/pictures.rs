@@ -15,7 +15,6 @@ pub enum Input {
     Flat,
     /// The photo, starting one pixel into a wider image.
     View,
-    Both,
 }
 
 pub struct Pictures {

@@ -43,12 +43,7 @@ impl<'a> Setup<'a> {
     ) -> Result<Copies<P>> {
         let (stream, shape) = (self.stream, Shape { height: shape.height * self.taller, ..shape });
         let pixels = draw(self.pictures, self.input, shape);
-        let rect = Rect::new(
-            usize::from(matches!(self.input, Input::View | Input::Both)),
-            0,
-            shape.width,
-            shape.height,
-        );
+        let rect = Rect::new(usize::from(self.input == Input::View), 0, shape.width, shape.height);
         let mut parent = stream.zeros(Shape { width: rect.x + shape.width, ..shape })?;
         stream.upload_into(HostView::new(&pixels, shape)?, parent.view_mut(rect)?)?;
         let on_gpu = stream.device().cuda_ordinal().is_some();
@@ -63,13 +58,11 @@ impl<'a> Setup<'a> {
         call: impl Fn(usize, View<'_, P>, ViewMut<'_, Q>) -> cutone::Result<()> + 'a,
     ) -> Result<Workload<'a>> {
         let (slots, shape) = (src.parents.len(), src.view(0)?.shape());
-        let rect = Rect::new(usize::from(self.input == Input::Both), 0, shape.width, shape.height);
-        let shape = Shape { width: rect.x + shape.width, ..shape };
         let mut dst: Vec<Image<Q>> =
             (0..slots).map(|_| self.stream.zeros(shape)).collect::<Result<_, _>>()?;
         Ok(Workload {
             slots,
-            call: Box::new(move |slot| call(slot, src.view(slot)?, dst[slot].view_mut(rect)?)),
+            call: Box::new(move |slot| call(slot, src.view(slot)?, dst[slot].as_view_mut())),
         })
     }
 

@@ -8,7 +8,8 @@ use cutone_kernels::launch::map::{
 };
 use cutone_kernels::launch::{MAX_CHANNELS, Plane};
 
-use super::{Gpu, plan};
+use super::Gpu;
+use super::plan::map::{SetUp, plan};
 use crate::Result;
 use crate::runtime::{Format, Region, Target};
 use crate::traits::Given;
@@ -20,8 +21,12 @@ struct Extras<'a> {
     other: Option<Region<'a>>,
     /// What the settings point to.
     constants: Option<Region<'a>>,
-    /// An 8-bit source goes through a table in shared memory.
-    tabulates: bool,
+    set_up: SetUp,
+}
+
+/// For the kernels that tabulate 8-bit sources, and set up `otherwise` for the rest.
+fn tabulating(target: &Target<'_>, otherwise: SetUp) -> SetUp {
+    if target.src_format().sample_bytes() == 1 { SetUp::Table } else { otherwise }
 }
 
 fn size_index(format: Format) -> usize {
@@ -44,15 +49,8 @@ impl Gpu<'_> {
     fn map<S>(self, kernel: &Map<S>, target: Target<'_>, settings: S, extras: Extras<'_>) -> Result<()> {
         let (src, Target { mask, dst, .. }) = (target.source().pixels, &target);
         let (channels, other) = (dst.format.channels as u32, extras.other);
-        let has_table = extras.tabulates && src.format.sample_bytes() == 1;
-        let shared_bytes =
-            if has_table { map::table_bytes(channels, dst.format.sample_bytes() as u32) } else { 0 };
-        let (grid, sweep) = plan::map::plan(
-            self.properties,
-            dst,
-            [Some(&src), other.as_deref(), mask.as_deref()],
-            shared_bytes,
-        );
+        let (grid, sweep) =
+            plan(self.properties, dst, [Some(&src), other.as_deref(), mask.as_deref()], extras.set_up);
         let operand = |input: Region<'_>| Operand {
             plane: input.plane(),
             is_spread: input.format.channels < dst.format.channels,
@@ -97,7 +95,7 @@ impl Gpu<'_> {
     }
 
     pub fn divide_with_scalar(self, target: Target<'_>, settings: ScalarDivision) -> Result<()> {
-        let extras = Extras { tabulates: true, ..Extras::default() };
+        let extras = Extras { set_up: tabulating(&target, SetUp::Cheap), ..Extras::default() };
         self.map(for_depths(&map::DIVIDE_WITH_SCALAR, &target), target, settings, extras)
     }
 
@@ -128,7 +126,8 @@ impl Gpu<'_> {
 
     /// `bounds` has each frame's low and high pixel.
     pub fn stretch(self, target: Target<'_>, bounds: Region<'_>) -> Result<()> {
-        let extras = Extras { constants: Some(bounds), tabulates: true, other: None };
+        let extras =
+            Extras { constants: Some(bounds), set_up: tabulating(&target, SetUp::Costly), other: None };
         self.map(for_tones(&map::STRETCH, &target), target, bounds.plane(), extras)
     }
 
@@ -140,16 +139,12 @@ impl Gpu<'_> {
             (None, Depth::U16, Depth::U16) => &map::LOOK_UP_U16,
             (None, ..) => unreachable!("such a table has a texture"),
         };
+        let set_up = if texture.is_some() { SetUp::Cheap } else { tabulating(&target, SetUp::Cheap) };
         let settings = Table {
             plane: table.plane(),
             texture: texture.unwrap_or(0),
             columns: table.format.channels as u32,
         };
-        self.map(
-            kernel,
-            target,
-            settings,
-            Extras { constants: Some(table), tabulates: texture.is_none(), other: None },
-        )
+        self.map(kernel, target, settings, Extras { constants: Some(table), set_up, other: None })
     }
 }

@@ -56,7 +56,8 @@ impl Stream {
     /// - The rows are memory of this stream's GPU, initialised wherever they are read, and stay allocated until
     ///   all work on the image has finished. Dropping the image does not wait for that.
     /// - Nothing else writes them while work on the image may run, or reads them while such work writes.
-    ///   Queueing the other work on the same stream is enough.
+    ///   Queueing the other work on this stream is enough if no other stream uses the image. If one does, call
+    ///   [`export`](Self::export) or [`export_mut`](Self::export_mut) before each piece of that work.
     /// - No single call writes through one image what it reads through another.
     ///
     /// # Errors

@@ -9,6 +9,9 @@ use crate::task::Tiles;
 use crate::traits::{AsView, AsViewMut, ColorPixel, ToneSample};
 use crate::{ChannelOrder, Clahe, Error, Image, Result, Stream, View, cpu};
 
+/// If a frame's tables are smaller than this, it is not the settings that have used up the memory.
+const LARGE_TABLES: usize = 1 << 20;
+
 /// The CPU's loops for one pixel type.
 type OnCpu = fn(Target<'_>, &Tiles, RegionMut<'_>);
 
@@ -27,17 +30,17 @@ fn color<P: ColorPixel>(
 fn enhance(tiles: Tiles, on_cpu: OnCpu) -> Transform<'static, impl Run> {
     Transform::new(move |stream, mut target| {
         let (mut scratch, format) = (Scratch::of(&stream.queue), target.dst.format);
+        let table_bytes = packed_bytes([tiles.tables(format, 1)]);
         let outcome = match stream.gpu() {
             Some(gpu) => gpu.clahe(target, &tiles, &mut scratch.buffers),
-            None => frame_chunks(target.dst.shape.frames, packed_bytes([tiles.tables(format, 1)]))
-                .try_for_each(|frames| {
-                    let [tables] =
-                        scratch.buffers.work.images(&stream.queue, [tiles.tables(format, frames.len())])?;
-                    target.frames(frames).map(|target| on_cpu(target, &tiles, tables))
-                }),
+            None => frame_chunks(target.dst.shape.frames, table_bytes).try_for_each(|frames| {
+                let [tables] =
+                    scratch.buffers.work.images(&stream.queue, [tiles.tables(format, frames.len())])?;
+                target.frames(frames).map(|target| on_cpu(target, &tiles, tables))
+            }),
         };
         outcome.map_err(|error| match error {
-            Error::OutOfMemory { bytes } => {
+            Error::OutOfMemory { bytes } if table_bytes >= LARGE_TABLES => {
                 let grid = (tiles.across.tiles as usize, tiles.down.tiles as usize);
                 Error::TablesTooLarge { grid, bins: tiles.clipping.bins as usize, bytes }
             }

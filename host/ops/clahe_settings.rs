@@ -65,7 +65,7 @@ impl Clahe {
         Self { grid: (across, down), ..self }
     }
 
-    /// How many bits of a sample hold data, which makes `2^bits` bins. Larger values count as the largest that
+    /// How many bits of a sample hold data, which makes `2^bits` bins. Larger samples count as the largest that
     /// fits. The default is all the bits above the [`shift`](Self::shift).
     pub const fn bits(self, bits: u32) -> Self {
         Self { bits: Some(bits), ..self }

@@ -37,6 +37,7 @@ mod bins;
 mod checks;
 mod clahe_settings;
 mod levels;
+mod summary;
 mod table;
 mod transform;
 

@@ -1,11 +1,12 @@
 //! Percentiles, and the linear stretch between two of them.
 
 use super::counting::Row;
+use super::summary::{Summarise, Summary};
 use super::transform::{Run, Transform};
 use crate::pixel::NumberOf;
-use crate::runtime::{Contents, Source, Target};
+use crate::runtime::Target;
 use crate::traits::{AsViewMut, MaybeMasked, MaybeMaskedMut, ToneOutput, ToneSample};
-use crate::{Error, Image, Pixel, Result, Shape, Stream};
+use crate::{Error, Image, Pixel, Result, Stream};
 
 fn check_percents(percents: &[f64]) -> Result<()> {
     if let Some(&percent) = percents.iter().find(|percent| !(0.0..=100.0).contains(*percent)) {
@@ -16,6 +17,13 @@ fn check_percents(percents: &[f64]) -> Result<()> {
         None if percents.is_empty() => Err(Error::Unsupported { what: "an empty list of percentiles" }),
         None => Ok(()),
     }
+}
+
+fn percentiles(percents: &[f64]) -> Result<Summary<impl Summarise>> {
+    check_percents(percents)?;
+    Ok(Summary::new(percents.len(), |stream, counts, dst| {
+        dispatch!(stream, statistics::percentiles(counts, percents, dst))
+    }))
 }
 
 fn stretch<Q: Pixel, P: Pixel>(percents: [f64; 2]) -> Result<Transform<'static, impl Run>> {
@@ -57,9 +65,7 @@ impl Stream {
         src: impl MaybeMasked<Pixel = P>,
         percents: &[f64],
     ) -> Result<Image<P>> {
-        let mut dst = Image::new(self, self.percentiles_shape(src.source(), percents)?, Contents::Unwritten)?;
-        self.percentiles_into(src, percents, &mut dst)?;
-        Ok(dst)
+        percentiles(percents)?.allocating(self, src)
     }
 
     /// [`percentiles`](Self::percentiles) into a destination of that shape.
@@ -67,23 +73,9 @@ impl Stream {
         &self,
         src: impl MaybeMasked<Pixel = P>,
         percents: &[f64],
-        mut dst: impl AsViewMut<Pixel = P>,
+        dst: impl AsViewMut<Pixel = P>,
     ) -> Result<()> {
-        let (src, mut dst) = (src.source(), dst.as_view_mut().into_region());
-        self.check_destination(dst.shared(), self.percentiles_shape(src, percents)?)?;
-        self.with_scratch_rows(dst.shape.frames, [Row::counts::<P>()], |frames, [mut counts]| {
-            self.count_values::<P>(src.serving(frames.clone())?, counts.reborrow())?;
-            dispatch!(
-                self,
-                statistics::percentiles(counts.shared(), percents, dst.reborrow().frames(frames)?)
-            )
-        })
-    }
-
-    fn percentiles_shape(&self, src: Source<'_>, percents: &[f64]) -> Result<Shape> {
-        check_percents(percents)?;
-        self.check_counted("source", src)?;
-        Ok(Shape::new(percents.len(), 1).with_frames(src.pixels.shape.frames))
+        percentiles(percents)?.into(self, src, dst)
     }
 
     /// Maps each channel's values between the percentiles `low` and `high` onto the whole of `u8` or `u16`, or

@@ -1,17 +1,18 @@
 //! Otsu's level, and the binary threshold.
 
-use super::counting::Row;
+use super::summary::{Summarise, Summary};
 use super::transform::{Run, Transform};
 use crate::pixel::NumberOf;
-use crate::runtime::{Contents, Source};
 use crate::traits::{AsView, AsViewMut, Given, MaybeMasked, Operand, ToneSample};
 use crate::{Image, Pixel, Result, Shape, Stream};
 
-const ONE_PIXEL: Shape = Shape::new(1, 1);
+fn otsu() -> Summary<impl Summarise> {
+    Summary::new(1, |stream, counts, levels| dispatch!(stream, statistics::otsu(counts, levels)))
+}
 
 fn above<P: Pixel>(level: Given<'_, u64>) -> Transform<'_, impl Run> {
     Transform::new(move |stream, target| dispatch!(stream, map::threshold::<NumberOf<P>>(target, level)))
-        .with_input("image of levels", level.image(), ONE_PIXEL)
+        .with_input("image of levels", level.image(), Shape::new(1, 1))
 }
 
 /// # Thresholds
@@ -32,27 +33,16 @@ impl Stream {
         &self,
         src: impl MaybeMasked<Pixel = P>,
     ) -> Result<Image<P>> {
-        let mut dst = Image::new(self, self.levels_shape(src.source())?, Contents::Unwritten)?;
-        self.otsu_threshold_into(src, &mut dst)?;
-        Ok(dst)
+        otsu().allocating(self, src)
     }
 
     /// [`otsu_threshold`](Self::otsu_threshold) into a destination with one pixel per frame.
     pub fn otsu_threshold_into<P: Pixel<Sample: ToneSample>>(
         &self,
         src: impl MaybeMasked<Pixel = P>,
-        mut dst: impl AsViewMut<Pixel = P>,
+        dst: impl AsViewMut<Pixel = P>,
     ) -> Result<()> {
-        let (src, mut dst) = (src.source(), dst.as_view_mut().into_region());
-        self.check_destination(dst.shared(), self.levels_shape(src)?)?;
-        self.with_scratch_rows(dst.shape.frames, [Row::counts::<P>()], |frames, [mut counts]| {
-            self.count_values::<P>(src.serving(frames.clone())?, counts.reborrow())?;
-            dispatch!(self, statistics::otsu(counts.shared(), dst.reborrow().frames(frames)?))
-        })
-    }
-
-    fn levels_shape(&self, src: Source<'_>) -> Result<Shape> {
-        self.check_counted("source", src).map(|()| ONE_PIXEL.with_frames(src.pixels.shape.frames))
+        otsu().into(self, src, dst)
     }
 
     /// 255 where a sample is above the level, and 0 elsewhere. A gray result can serve as a mask.

@@ -41,6 +41,13 @@ impl<Kind> Handle<Kind> {
     }
 }
 
+impl RawStream {
+    /// It is ours, or the legacy default stream under one of its two names.
+    pub fn outlives_its_lender(&self) -> bool {
+        self.destroy.is_some() || self.raw <= 1
+    }
+}
+
 impl<Kind> Drop for Handle<Kind> {
     fn drop(&mut self) {
         if let Some(destroy) = self.destroy.take() {

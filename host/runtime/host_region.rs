@@ -64,6 +64,12 @@ impl Queue {
         self.copy_and_wait(&src.0, dst.write(), Direction::Upload)
     }
 
+    /// Does not wait, since the source never changes or goes away.
+    pub fn upload_constant(self: &Arc<Self>, src: HostRegion<'static>, dst: RegionMut<'_>) -> Result<()> {
+        // SAFETY: the source is borrowed for good.
+        unsafe { self.copy(&src.0, dst.write(), Direction::Upload) }
+    }
+
     pub fn download(self: &Arc<Self>, src: Region<'_>, dst: HostRegionMut<'_>) -> Result<()> {
         self.copy_and_wait(&dst.0, src.read(), Direction::Download)
     }

@@ -11,7 +11,9 @@ pub struct Pinned {
     pub context: &'static Context,
     pub layout: Layout,
     /// Follows every copy so far. Waiting for it leaves the streams' later work alone.
-    copied: Mutex<RawEvent>,
+    copied: RawEvent,
+    /// Held while a copy is queued, so that each record of the event follows the one before.
+    queueing: Mutex<()>,
     _memory: RawPinned,
 }
 
@@ -19,16 +21,22 @@ impl Pinned {
     pub fn zeros(context: &'static Context, shape: Shape, format: Format) -> Result<Self> {
         let layout = Layout::packed(shape, format)?;
         let memory = context.driver.allocate_pinned(layout.bytes())?;
-        let copied = Mutex::new(context.driver.create_event(false)?);
-        Ok(Self { context, layout: layout.at(memory.raw() as u64), copied, _memory: memory })
+        let copied = context.driver.create_event(false)?;
+        Ok(Self {
+            context,
+            layout: layout.at(memory.raw() as u64),
+            copied,
+            queueing: Mutex::default(),
+            _memory: memory,
+        })
     }
 
     pub fn is_ready(&self) -> Result<bool> {
-        self.context.has_happened(&lock(&self.copied))
+        self.context.has_happened(&self.copied)
     }
 
     fn wait(&self) -> Result<()> {
-        self.context.synchronize_event(&lock(&self.copied))
+        self.context.synchronize_event(&self.copied)
     }
 
     pub fn bytes(&self) -> Result<&[u8]> {
@@ -54,12 +62,12 @@ impl Pinned {
     fn copy(&self, queue: &Arc<Queue>, device: Option<Access<'_>>, direction: Direction) -> Result<()> {
         queue.context.check_owns("pinned image", self.context)?;
         queue.forbid_capture("copying a pinned image")?;
-        let (driver, copied) = (self.context.driver, lock(&self.copied));
-        driver.wait(&queue.stream, &copied)?;
+        let (driver, _turn) = (self.context.driver, lock(&self.queueing));
+        driver.wait(&queue.stream, &self.copied)?;
         // SAFETY: the memory is neither lent out nor freed before the event, which follows whatever part of
         // the copy was queued. Without the event the stream is waited for here.
         let queued = unsafe { queue.copy(&self.layout, device, direction) };
-        queued.and(driver.record(&copied, &queue.stream).or_else(|_| queue.synchronize()))
+        queued.and(driver.record(&self.copied, &queue.stream).or_else(|_| queue.synchronize()))
     }
 }
 

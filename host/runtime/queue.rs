@@ -52,6 +52,8 @@ impl Queue {
     }
 
     fn over(context: &'static Context, stream: RawStream) -> Result<Arc<Self>> {
+        // Closing needs this stream, and cannot report a failure.
+        context.reclaimer.stream()?;
         let marker = Mutex::new(Marker { event: context.driver.create_event(false)?, is_final: false });
         let queue = Arc::new(Self { context, stream, marker, scratch: Mutex::default() });
         let mut queues = lock(&context.queues);
@@ -63,9 +65,10 @@ impl Queue {
     /// Ends the stream's use. Its work goes on.
     pub fn close(&self) {
         self.free_scratch();
-        // This records the marker. It fails only on a faulted device, which runs nothing more.
-        let _ = self.context.reclaimer.wait_for(self);
-        lock(&self.marker).is_final = true;
+        // This records the marker. That fails for the legacy stream during somebody's capture, so a stream that
+        // stays valid is then left open. Any other can fail only on a faulted device, which runs nothing more.
+        let is_recorded = self.context.reclaimer.wait_for(self).is_ok();
+        lock(&self.marker).is_final = is_recorded || !self.stream.outlives_its_lender();
     }
 
     pub fn raw(&self) -> usize {

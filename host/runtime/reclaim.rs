@@ -29,7 +29,7 @@ impl Reclaimer {
         Self { driver, stream: OnceLock::new(), postponed: Mutex::default(), textures: Mutex::default() }
     }
 
-    fn stream(&self) -> Result<&RawStream> {
+    pub fn stream(&self) -> Result<&RawStream> {
         if let Some(stream) = self.stream.get() {
             return Ok(stream);
         }

@@ -96,12 +96,12 @@ pub struct Constant(Slot);
 
 impl Constant {
     /// Every call passes the same `table`.
-    pub fn get(&mut self, queue: &Arc<Queue>, table: &[u8]) -> Result<Region<'_>> {
+    pub fn get(&mut self, queue: &Arc<Queue>, table: &'static [u8]) -> Result<Region<'_>> {
         let layout = Layout::packed(Shape::new(table.len(), 1), Format::BYTES)?;
         if self.0.0.is_none() {
             let mut slot = Slot::default();
             let [region] = slot.carve(queue, [(layout.shape, layout.format)], Contents::Unwritten)?;
-            queue.upload(HostRegion::new(table, layout)?, region)?;
+            queue.upload_constant(HostRegion::new(table, layout)?, region)?;
             self.0 = slot;
         }
         let allocation = self.0.reserve(queue, table.len(), Contents::Zeros)?;

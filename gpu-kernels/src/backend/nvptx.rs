@@ -54,11 +54,12 @@ pub unsafe fn shuffle(value: u32, lane: u32) -> u32 {
 
 /// Must precede a thread's first access to global memory, because a launch may overlap the one before it.
 ///
+/// Only then may the next launch start, so that no kernel, ours or not, overlaps more than its neighbour.
 /// The instructions need compute capability 9.0, so they are comments that the loader enables there.
 #[inline(always)]
 pub fn wait_for_earlier_kernels() {
     // SAFETY: the instructions only delay this kernel and admit the next one.
-    unsafe { asm!("// @overlap griddepcontrol.launch_dependents; griddepcontrol.wait;", options(nostack)) }
+    unsafe { asm!("// @overlap griddepcontrol.wait; griddepcontrol.launch_dependents;", options(nostack)) }
 }
 
 /// Lets the kernel have all the registers that one block per multiprocessor leaves it. Otherwise the driver

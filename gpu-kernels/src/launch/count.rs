@@ -4,7 +4,7 @@
 //! they are cut into *windows* with a block each. Along x a launch has the windows of each part of the frame,
 //! and along y and z a block per frame.
 
-use super::{Kernel, MAX_CHANNELS, Packing, Plane, Sweep, WARP};
+use super::{Kernel, MAX_CHANNELS, Packing, Plane, TeamSweep, WARP};
 #[cfg(feature = "device")]
 use crate::device::count::histogram::run;
 use crate::formula::bins::{EvenScale, LevelSearch};
@@ -38,7 +38,7 @@ pub struct Parameters<Rule: Copy> {
     pub height: u32,
     pub frames: u32,
     pub channels: u32,
-    pub sweep: Sweep,
+    pub sweep: TeamSweep,
     /// Slots over all windows. An 8-bit channel has one per value, any other one per bin.
     pub slots: u32,
     pub windows: u32,

@@ -8,7 +8,7 @@ mod sweep;
 
 use core::marker::PhantomData;
 
-pub use sweep::{Packing, Strip, Sweep};
+pub use sweep::{Packing, Strip, Sweep, TeamSweep};
 
 pub const WARP: u32 = 32;
 pub const MAX_CHANNELS: usize = 4;

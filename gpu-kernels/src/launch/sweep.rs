@@ -99,19 +99,27 @@ impl Sweep {
     /// Takes on as many of `height` rows at once as `threads` can, with at most one strip each.
     #[inline(always)]
     pub fn shared_by(self, threads: u32, height: u32) -> Self {
-        let period = self.rows_at_once;
-        let rows = ((threads / self.columns()) & !(period - 1)).max(period);
-        Self { rows_at_once: rows.min(height), ..self }
+        Self { rows_at_once: self.rows_for(threads, self.columns(), height), ..self }
     }
 
-    /// Like [`shared_by`](Self::shared_by), except that where singles would leave a few threads with long
-    /// strips of groups, the groups alone fill the threads and the singles come on top.
+    /// Shares `height` rows among a team of `threads` that may each take several strips.
     #[inline(always)]
-    pub fn filling(self, threads: u32, height: u32) -> Self {
-        let is_lopsided =
-            self.singles > self.groups && self.groups > 0 && height.min(1 << 16) * self.singles > 8 * threads;
-        let singles = if is_lopsided { 0 } else { self.singles };
-        Self { singles: self.singles, ..Self { singles, ..self }.shared_by(threads, height) }
+    pub fn for_team(self, threads: u32, height: u32) -> TeamSweep {
+        // With short strips, groups and singles go side by side. With long ones, the singles would hold up
+        // threads that the groups need, so each kind gets the whole team in turn.
+        let is_short = height.min(1 << 16) * self.columns().min(1 << 15) <= 4 * threads;
+        let rows_at_once =
+            |own: u32| self.rows_for(threads, if is_short { self.columns() } else { own.max(1) }, height);
+        TeamSweep {
+            sweep: Self { rows_at_once: rows_at_once(self.groups), ..self },
+            single_rows_at_once: rows_at_once(self.singles),
+        }
+    }
+
+    #[inline(always)]
+    fn rows_for(&self, threads: u32, columns: u32, height: u32) -> u32 {
+        let period = self.rows_at_once;
+        ((threads / columns) & !(period - 1)).max(period).min(height)
     }
 
     /// Takes on enough of `height` rows at once that a strip has at most `rows`, within 2^31 strips.
@@ -138,8 +146,7 @@ impl Sweep {
         let is_group = index < group_strips;
         let (index, columns) =
             if is_group { (index, self.groups) } else { (index - group_strips, self.singles) };
-        let first_row = index / columns.max(1);
-        Strip { first_row, is_group, column: index - first_row * columns }
+        Strip::among(columns, is_group, index)
     }
 
     /// The strip's first element in each row, given the address of the anchor's row `strip.first_row`.
@@ -154,5 +161,43 @@ impl Sweep {
         } else {
             strip.column + self.groups * packing.len
         }
+    }
+}
+
+/// A [`Sweep`] whose groups and singles are separate lists of strips, each with its own rows at once.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct TeamSweep {
+    pub sweep: Sweep,
+    single_rows_at_once: u32,
+}
+
+impl TeamSweep {
+    #[inline(always)]
+    pub fn rows_at_once(&self, of_groups: bool) -> u32 {
+        if of_groups { self.sweep.rows_at_once } else { self.single_rows_at_once }
+    }
+
+    #[inline(always)]
+    fn columns(&self, of_groups: bool) -> u32 {
+        if of_groups { self.sweep.groups } else { self.sweep.singles }
+    }
+
+    #[inline(always)]
+    pub fn strips(&self, of_groups: bool) -> u32 {
+        self.rows_at_once(of_groups) * self.columns(of_groups)
+    }
+
+    #[inline(always)]
+    pub fn strip(&self, is_group: bool, index: u32) -> Strip {
+        Strip::among(self.columns(is_group), is_group, index)
+    }
+}
+
+impl Strip {
+    #[inline(always)]
+    fn among(columns: u32, is_group: bool, index: u32) -> Self {
+        let first_row = index / columns.max(1);
+        Self { first_row, is_group, column: index - first_row * columns }
     }
 }

@@ -7,13 +7,14 @@ use cutone_kernels::launch::{Grid, WARP};
 
 use super::count::{counters, slots_in};
 use super::{MAX_BLOCKS, power_of_two};
-use crate::knob;
 use crate::runtime::Properties;
 use crate::task::Tiles;
 
 /// Tiles whose blocks need a larger meeting place than this take several launches.
 const MEETING_BUDGET: u32 = 32 << 20;
 
+/// A smaller part of a tile does not repay meeting the other parts.
+const LEAST_GROUPS_PER_PART: usize = 2048;
 /// The shared memory that a block spends on more than one cell.
 const STAGING_BUDGET: u32 = 32 << 10;
 
@@ -32,13 +33,12 @@ pub fn tables(properties: &Properties, tiles: &Tiles, format: Format, frames: us
     let slots = entries / windows;
 
     let groups = tiles.area() / format.counting().len as usize;
-    let spare_blocks = properties.multiprocessors * knob("TABLE_BLOCKS", 1) / (all_tiles * windows);
-    let parts = (spare_blocks as usize).min(groups / knob("TABLE_PART", 2048) as usize).max(1);
+    let spare_blocks = properties.multiprocessors / (all_tiles * windows);
+    let parts = (spare_blocks as usize).min(groups / LEAST_GROUPS_PER_PART).max(1);
     // Few tiles need many threads each to keep the memory busy. Many tiles do that by themselves.
-    let groups_per_thread =
-        if spare_blocks > 0 { knob("TABLE_GROUPS_FEW", 1) } else { knob("TABLE_GROUPS", 4) };
-    let wanted = (groups / parts / groups_per_thread as usize).next_power_of_two().max(slots as usize / 16);
-    let threads = power_of_two(wanted, 2 * WARP, knob("TABLE_THREADS", TABLE_THREADS));
+    let groups_per_thread = if spare_blocks > 0 { 1 } else { 4 };
+    let wanted = (groups / parts / groups_per_thread).next_power_of_two().max(slots as usize / 16);
+    let threads = power_of_two(wanted, 2 * WARP, TABLE_THREADS);
     // Copies are summed into one more.
     let counters = counters(slots, tiles.area() / parts, room.saturating_sub(4 * slots).max(256));
 
@@ -104,28 +104,16 @@ pub fn blend(properties: &Properties, tiles: &Tiles, format: Format, frames: usi
     let most_parts = down.tile_length.min(MAX_BLOCKS / (down.tiles + 1));
     // Staging is paid once per block. Interleaved cells want many short blocks instead: fewer cells are then in
     // use at a time, and they stay in the L2 cache.
-    let blocks_each = knob(
-        "BLEND_BLOCKS",
-        if corners == Corners::Interleaved {
-            8
-        } else if runs > 1 {
-            2
-        } else {
-            1
-        },
-    );
+    let blocks_each = if corners == Corners::Interleaved { 8 } else { runs.min(2) };
     let spare_blocks = (properties.multiprocessors * blocks_each) as usize / full_blocks;
     let rows_per_part = down.tile_length.div_ceil((spare_blocks as u32).clamp(1, most_parts));
     let parts = down.tile_length.div_ceil(rows_per_part);
 
     let width = (across.tile_length as usize * cells_per_block as usize).min(across.length as usize);
     let groups = width * rows_per_part as usize / format.blending().len as usize;
-    let wanted = (groups / knob("BLEND_GROUPS", 2) as usize).next_power_of_two();
-    let threads = power_of_two(
-        wanted,
-        4 * WARP,
-        knob("BLEND_THREADS", if spare_blocks > 0 { BLEND_THREADS / blocks_each.min(2) } else { 256 }),
-    );
+    // Where blocks outnumber multiprocessors, small ones overlap their staging with the others' work.
+    let most_threads = BLEND_THREADS / if spare_blocks > 0 { blocks_each.min(2) } else { 4 };
+    let threads = power_of_two((groups / 2).next_power_of_two(), 4 * WARP, most_threads);
     let shared_bytes =
         format.color_bytes + if corners == Corners::Staged { cells_per_block * cell_bytes } else { 0 };
     let grid = Grid { blocks: [runs, (down.tiles + 1) * parts, frames as u32], threads, shared_bytes };

@@ -1,10 +1,9 @@
 //! The histogram kernels.
 
 use cutone_kernels::launch::count::{Counters, THREADS, packing};
-use cutone_kernels::launch::{Grid, Packing, Sweep, WARP};
+use cutone_kernels::launch::{Grid, Packing, Sweep, TeamSweep, WARP};
 
 use super::{blocks_per_frame, power_of_two};
-use crate::knob;
 use crate::runtime::{Layout, Properties};
 
 /// Copies beyond this gain nothing, and would take the room of the first-level cache.
@@ -12,7 +11,7 @@ const COPIES_BUDGET: u32 = 129 << 10;
 
 pub struct Plan {
     pub grid: Grid,
-    pub sweep: Sweep,
+    pub sweep: TeamSweep,
     pub slots: u32,
     pub windows: u32,
     pub counters: Counters,
@@ -28,11 +27,7 @@ pub(super) fn slots_in(bytes: u32) -> u32 {
 pub(super) fn counters(slots: u32, elements: usize, bytes: u32) -> Counters {
     let per_slot = elements / slots as usize;
     // A copy per lane ends all collisions, which is worth more than the steps towards it.
-    let worthwhile = if per_slot >= 4 * WARP as usize {
-        WARP as usize
-    } else {
-        per_slot / knob("PER_COUNTER", 16) as usize
-    };
+    let worthwhile = if per_slot >= 4 * WARP as usize { WARP as usize } else { per_slot / 16 };
     let fitting = slots_in(bytes.min(COPIES_BUDGET)) / slots;
     Counters { slots, copies: power_of_two(worthwhile.min(fitting as usize), 1, WARP) }
 }
@@ -55,9 +50,8 @@ pub fn plan(
 
     let samples = shape.area() * channels;
     let groups = samples.div_ceil(packing.len as usize);
-    let threads = power_of_two(groups.max(slots as usize / 4), 4 * WARP, knob("COUNT_THREADS", THREADS));
-    let spare_blocks =
-        (properties.multiprocessors * knob("COUNT_BLOCKS", 1)) as usize / (shape.frames * windows as usize);
+    let threads = power_of_two(groups.max(slots as usize / 4), 4 * WARP, THREADS);
+    let spare_blocks = properties.multiprocessors as usize / (shape.frames * windows as usize);
     let parts = spare_blocks.min(groups / threads as usize).max(1) as u32;
     let counters = counters(slots.div_ceil(windows), samples / parts as usize, room);
 
@@ -68,6 +62,6 @@ pub fn plan(
     let sweep = Sweep::new(&src.plane(), (shape.width * channels) as u32, packing, mask_starts_word);
     let (blocks, shared_bytes) =
         (blocks_per_frame(parts * windows, shape.frames), counters.bytes() + 4 * staged_words);
-    let sweep = sweep.filling(parts * threads, shape.height as u32);
+    let sweep = sweep.for_team(parts * threads, shape.height as u32);
     Plan { grid: Grid { blocks, threads, shared_bytes }, sweep, slots, windows, counters, staged_words }
 }

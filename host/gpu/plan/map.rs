@@ -1,18 +1,27 @@
 //! The per-sample kernels.
 
-use cutone_kernels::launch::map::{STRIP_ROWS, THREADS, packing};
+use cutone_kernels::launch::map::{STRIP_ROWS, THREADS, packing, table_bytes};
 use cutone_kernels::launch::{Grid, Sweep};
 
 use super::blocks_per_frame;
-use crate::knob;
 use crate::runtime::{Layout, Properties};
+
+/// What a kernel does before its first sample.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum SetUp {
+    #[default]
+    Cheap,
+    Costly,
+    /// It fills a table in shared memory.
+    Table,
+}
 
 /// `inputs` are those with a sample per pixel or per sample of `dst`.
 pub fn plan(
     properties: &Properties,
     dst: &Layout,
     inputs: [Option<&Layout>; 3],
-    shared_bytes: u32,
+    set_up: SetUp,
 ) -> (Grid, Sweep) {
     let inputs = || inputs.iter().flatten();
     let sample_bytes = |layout: &Layout| layout.format.sample_bytes() as u32;
@@ -24,12 +33,14 @@ pub fn plan(
     let (shape, length) = (dst.shape, (dst.shape.width * dst.format.channels) as u32);
     let sweep = Sweep::new(&dst.plane(), length, packing(sample_bytes(dst), widest), inputs_start_word);
 
-    // One row a thread keeps the most loads in flight. A second repays a block's table once the device is full.
+    // One row a thread keeps the most loads in flight. A second repays a costly set-up once the device is full.
     let work = sweep.columns() as usize * shape.height * shape.frames;
     let fills_device = work > (properties.multiprocessors * properties.threads_per_multiprocessor) as usize;
-    let rows = knob("MAP_ROWS", if shared_bytes > 0 && fills_device { STRIP_ROWS } else { 1 });
+    let rows = if set_up != SetUp::Cheap && fills_device { STRIP_ROWS } else { 1 };
     let sweep = sweep.with_strips_of(rows, shape.height as u32);
-    let threads = sweep.strips().next_multiple_of(32).min(knob("MAP_THREADS", THREADS));
+    let table_bytes = table_bytes(dst.format.channels as u32, sample_bytes(dst));
+    let shared_bytes = if set_up == SetUp::Table { table_bytes } else { 0 };
+    let threads = sweep.strips().next_multiple_of(32).min(THREADS);
     (
         Grid {
             blocks: blocks_per_frame(sweep.strips().div_ceil(threads), shape.frames),

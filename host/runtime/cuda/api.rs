@@ -58,6 +58,8 @@ unsafe extern "system" {
     pub fn cuEventQuery(event: Raw) -> Code;
     pub fn cuEventElapsedTime(milliseconds: &mut f32, start: Raw, end: Raw) -> Code;
 
+    pub fn cuModuleLoadData(module: &mut Raw, text: *const c_char) -> Code;
+    pub fn cuModuleUnload(module: Raw) -> Code;
     pub fn cuFuncSetAttribute(function: Raw, attribute: u32, value: u32) -> Code;
     pub fn cuLaunchKernel(
         function: Raw,

@@ -1,6 +1,7 @@
 //! Loads each kernel's PTX on first use, and launches it. The context is current throughout.
 
 use std::borrow::Cow;
+use std::ffi::CString;
 use std::ptr;
 use std::sync::OnceLock;
 
@@ -53,7 +54,8 @@ impl Kernels {
 
     fn load(&self, name: &str, ptx: &str) -> Result<Loaded> {
         let ptx = if self.overlap.is_some() { Cow::Owned(with_overlap(ptx)) } else { Cow::Borrowed(ptx) };
-        let module = check_cust("cuModuleLoadDataEx", Module::from_ptx(ptx, &[]))?;
+        let module = check_cust("cuModuleLoadDataEx", Module::from_ptx(&ptx, &[]))
+            .map_err(|error| precise_cause(&ptx).unwrap_or(error))?;
         let function =
             check_cust("cuModuleGetFunction", module.get_function(name))?.to_raw().expose_provenance();
         // SAFETY: the function lives as long as its module.
@@ -98,16 +100,18 @@ impl Kernels {
     }
 }
 
+/// Asks the driver itself why it refuses `ptx`, since `cust` reports a missing or disabled compiler as unknown.
+fn precise_cause(ptx: &str) -> Option<Error> {
+    let (text, mut module) = (CString::new(ptx).ok()?, 0);
+    // SAFETY: the text ends in a zero byte, and nothing else knows the module.
+    unsafe {
+        call!(cuModuleLoadData(&mut module, text.as_ptr())).and_then(|()| call!(cuModuleUnload(module)))
+    }
+    .err()
+}
+
 /// Turns on the instructions that the PTX carries as comments, since only compute capability 9.0 has them.
 fn with_overlap(ptx: &str) -> String {
-    let ptx = match crate::knob("PDL", 1) {
-        2 => ptx.replace(
-            "griddepcontrol.launch_dependents; griddepcontrol.wait;",
-            "griddepcontrol.wait; griddepcontrol.launch_dependents;",
-        ),
-        3 => ptx.replace("griddepcontrol.launch_dependents; ", ""),
-        _ => ptx.to_owned(),
-    };
     ptx.replace(".version 6.0", ".version 7.8")
         .replace(".target sm_70", ".target sm_90")
         .replace("// @overlap ", "")
@@ -119,7 +123,12 @@ mod tests {
     fn every_module_can_overlap() {
         for (name, ptx) in super::MODULES {
             let ptx = super::with_overlap(ptx);
-            let parts = [".version 7.8\n", ".target sm_90\n", "\ngriddepcontrol.", "griddepcontrol.wait;"];
+            let parts = [
+                ".version 7.8\n",
+                ".target sm_90\n",
+                "\ngriddepcontrol.wait;",
+                "griddepcontrol.launch_dependents;",
+            ];
             assert!(parts.iter().all(|part| ptx.contains(part)), "{name}");
         }
     }

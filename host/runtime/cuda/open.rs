@@ -33,8 +33,8 @@ pub enum Features {
     Fewest,
 }
 
-/// Starts the driver and returns its version.
-fn start() -> Result<(u32, u32)> {
+/// Starts the driver, and returns its version and how many GPUs it shows.
+fn start() -> Result<((u32, u32), usize)> {
     let mut version = 0;
     // SAFETY: the argument is a reference.
     let known = unsafe { call!(cuDriverGetVersion(&mut version)) }.is_ok() && version != 0;
@@ -45,12 +45,11 @@ fn start() -> Result<(u32, u32)> {
     // SAFETY: the flags must be zero. This comes first because `cust` cannot represent all of its failures.
     unsafe { call!(cuInit(0)) }.map_err(|error| Error::NoGpu { reason: error.to_string() })?;
     check_cust("cuInit", cust::init(CudaFlags::empty()))?;
-    Ok(found)
+    Ok((found, check_cust("cuDeviceGetCount", Device::num_devices())? as usize))
 }
 
 pub fn count() -> Result<usize> {
-    start()?;
-    Ok(check_cust("cuDeviceGetCount", Device::num_devices())? as usize)
+    start().map(|(_, count)| count)
 }
 
 pub fn open(ordinal: usize, features: Features) -> Result<&'static Context> {
@@ -67,7 +66,7 @@ pub fn open(ordinal: usize, features: Features) -> Result<&'static Context> {
 }
 
 fn create(ordinal: usize, features: Features) -> Result<Context> {
-    let (driver_version, count) = (start()?, count()?);
+    let (driver_version, count) = start()?;
     if count == 0 {
         return Err(Error::NoGpu { reason: "the driver shows none".to_owned() });
     }
@@ -94,10 +93,7 @@ fn create(ordinal: usize, features: Features) -> Result<Context> {
         texture_alignment: attribute(TEXTURE_ALIGNMENT)? as usize,
     };
     let pools = if has_all && attribute(MEMORY_POOLS_SUPPORTED)? != 0 { PoolFunctions::find() } else { None };
-    let overlaps = has_all
-        && capability >= OVERLAP_GPU
-        && driver_version >= OVERLAP_DRIVER
-        && crate::knob("PDL", 1) != 0;
+    let overlaps = has_all && capability >= OVERLAP_GPU && driver_version >= OVERLAP_DRIVER;
     let total_bytes = check_cust("cuDeviceTotalMem", device.total_memory())?;
 
     let mut context = PrimaryContext(0);
@@ -106,6 +102,7 @@ fn create(ordinal: usize, features: Features) -> Result<Context> {
     let memory = context.enter(|| Memory::new(device.as_raw(), total_bytes, pools))?;
     let kernels =
         Kernels::new(properties.shared_bytes_per_block, overlaps.then(OverlapFunctions::find).flatten());
+    let name = if has_all { name } else { name + " with the fewest features" };
     let driver = Box::leak(Box::new(Cuda { context, memory, kernels }));
     Ok(Context { ordinal: Some(ordinal), ..Context::new(driver, name, Some(properties)) })
 }

@@ -84,7 +84,7 @@ unsafe fn count_tile<P: Pixels>(parameters: &Tables, tile: u32, counters: &Share
     let (rank, team) = (gpu::block_y() * gpu::threads() + gpu::thread(), gpu::blocks_y() * gpu::threads());
     let patch = |(x, width): (u32, u32), (y, height): (u32, u32)| {
         let src = tiling.src.patch(frame, x * packing.element_bytes, y);
-        let sweep = Sweep::new(&src, width, packing, |_| true).filling(team, height);
+        let sweep = Sweep::new(&src, width, packing, |_| true).for_team(team, height);
         Patch { src, mask: Plane::ABSENT, height, channels: 1, sweep, rank, team }
     };
 

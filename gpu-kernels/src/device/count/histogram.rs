@@ -26,7 +26,6 @@ impl Rule for EvenScale {
 impl Rule for LevelSearch {
     #[inline(always)]
     unsafe fn bin_of<S: Sample>(&self, sample: S, table: u64) -> u32 {
-        gpu::prefer_registers_to_blocks();
         self.bin(sample.to_f32(), |word| gpu::load_either(table + 4 * u64::from(word), 4)[0])
     }
 }
@@ -88,6 +87,7 @@ impl<S: Sample, R: Rule, const PERIOD: u32> Tally for Binning<S, R, PERIOD> {
 
 #[inline(always)]
 pub unsafe fn run<S: Sample, R: Rule, const PERIOD: u32>(parameters: &Parameters<R>) {
+    gpu::prefer_registers_to_blocks();
     let (frame, windows) = (frame(), parameters.windows);
     if frame >= parameters.frames {
         return;

@@ -7,14 +7,14 @@ use super::lanes::{Lanes, pixel_and_channel};
 use super::{block_share, prefetch_strip, scan, stepping};
 use crate::backend::gpu;
 use crate::launch::count::Counters;
-use crate::launch::{Packing, Plane, Strip, Sweep};
+use crate::launch::{Packing, Plane, TeamSweep};
 
 /// Says which slot an element counts towards.
 pub trait Tally {
     const PACKING: Packing;
     /// The elements after which the channels repeat: 3, 4, or 1, which also rules out a mask.
     const PERIOD: u32;
-    /// How many rows a thread loads before it counts them.
+    /// How many rows of groups a thread loads before it counts them. It loads twice as many singles.
     const ROWS_IN_FLIGHT: usize;
     /// Whether [`slot`](Self::slot) can lie outside the counters, in which case the element is dropped.
     const CAN_MISS: bool;
@@ -25,7 +25,7 @@ pub trait Tally {
     unsafe fn slot(&self, lane: &Self::Lane, element: u64) -> u32;
 }
 
-const MOST_ROWS_IN_FLIGHT: usize = 4;
+const MOST_ROWS_IN_FLIGHT: usize = 8;
 
 #[derive(Clone, Copy)]
 pub struct SharedCounters {
@@ -65,32 +65,35 @@ pub struct Patch {
     pub mask: Plane,
     pub height: u32,
     pub channels: u32,
-    pub sweep: Sweep,
+    pub sweep: TeamSweep,
     pub rank: u32,
     pub team: u32,
 }
 
 impl Patch {
-    /// The strip's first element and its address.
+    /// Strip `index` of the groups or of the singles.
     #[inline(always)]
-    fn start(&self, strip: Strip, packing: Packing) -> (u32, u64) {
+    fn rows(&self, of_groups: bool, index: u32, packing: Packing, channels: u32) -> Rows<'_> {
+        let strip = self.sweep.strip(of_groups, index);
         let row = self.src.row(0, strip.first_row);
-        let x = self.sweep.x(strip, row, packing);
-        (x, row + u64::from(x * packing.element_bytes))
+        let x = self.sweep.sweep.x(strip, row, packing);
+        let (pixel, channel) = pixel_and_channel(x, channels);
+        Rows {
+            patch: self,
+            first: strip.first_row,
+            at_once: self.sweep.rows_at_once(of_groups),
+            channel,
+            at: row + u64::from(x * packing.element_bytes),
+            mask_at: self.mask.row(0, strip.first_row) + u64::from(pixel),
+        }
     }
 
-    #[inline(always)]
-    fn step(&self, plane: &Plane) -> u64 {
-        plane.pitch * u64::from(self.sweep.rows_at_once)
-    }
-
-    /// Asks the cache for this thread's first loads.
+    /// Asks the cache for this thread's first groups. The singles mostly share their lines.
     #[inline(always)]
     pub unsafe fn prefetch(&self, packing: Packing) {
-        if self.rank < self.sweep.strips() {
-            let strip = self.sweep.strip(self.rank);
-            let (at, rows_at_once) = (self.start(strip, packing).1, self.sweep.rows_at_once);
-            prefetch_strip(at, self.step(&self.src), strip.first_row, rows_at_once, self.height, 4);
+        if self.rank < self.sweep.strips(true) {
+            let Rows { first, at_once, at, .. } = self.rows(true, self.rank, packing, 1);
+            prefetch_strip(at, self.src.pitch * u64::from(at_once), first, at_once, self.height, 4);
         }
     }
 
@@ -110,42 +113,30 @@ impl Patch {
         let is_masked = T::PERIOD > 1 && self.mask.is_present();
         let mask_packing = Packing::samples(1, T::PACKING.len);
 
-        for index in stepping(self.rank, self.sweep.strips(), self.team) {
-            let strip = self.sweep.strip(index);
-            let (x, at) = self.start(strip, T::PACKING);
-            let (pixel, channel) = pixel_and_channel(x, channels);
+        for index in stepping(self.rank, self.sweep.strips(true), self.team) {
+            let rows = self.rows(true, index, T::PACKING, channels);
+            let channel = rows.channel;
             let lanes = Lanes::new(channel, channels, T::PERIOD == 3, |channel| tally.lane(channel));
-            let rows = Rows {
-                patch: self,
-                first: strip.first_row,
-                at,
-                mask_at: self.mask.row(0, strip.first_row) + u64::from(pixel),
-            };
-            if strip.is_group {
-                let load = |at| Group::load_aligned(at, T::PACKING);
-                rows.for_each(T::ROWS_IN_FLIGHT, load, |group, mask_at| {
-                    let mask = match (is_masked, channels) {
-                        (false, _) => Group::from_quad([!0; 4]),
-                        (true, 1) => Group::load(mask_at, mask_packing),
-                        (true, _) => Group::load_spread(mask_at, mask_packing, channel, channels),
-                    };
-                    for index in 0..T::PACKING.len {
-                        count(
-                            &lanes.at(index),
-                            group.get(T::PACKING.element_bytes, index),
-                            mask.get(1, index) != 0,
-                        );
-                    }
-                });
-            } else {
-                rows.for_each(
-                    T::ROWS_IN_FLIGHT,
-                    |at| load_single(at, T::PACKING),
-                    |element, mask_at| {
-                        count(&lanes.at(0), element, !is_masked || gpu::load(mask_at, 1)[0] != 0);
-                    },
-                );
-            }
+            let load = |at| Group::load_aligned(at, T::PACKING);
+            rows.for_each(T::ROWS_IN_FLIGHT, load, |group, mask_at| {
+                let mask = match (is_masked, channels) {
+                    (false, _) => Group::from_quad([!0; 4]),
+                    (true, 1) => Group::load(mask_at, mask_packing),
+                    (true, _) => Group::load_spread(mask_at, mask_packing, channel, channels),
+                };
+                for index in 0..T::PACKING.len {
+                    let element = group.get(T::PACKING.element_bytes, index);
+                    count(&lanes.at(index), element, mask.get(1, index) != 0);
+                }
+            });
+        }
+        // From the other end of the team, where threads may have had no group.
+        for index in stepping(self.team - 1 - self.rank, self.sweep.strips(false), self.team) {
+            let rows = self.rows(false, index, T::PACKING, channels);
+            let (lane, load) = (tally.lane(rows.channel), |at| load_single(at, T::PACKING));
+            rows.for_each(2 * T::ROWS_IN_FLIGHT, load, |element, mask_at| {
+                count(&lane, element, !is_masked || gpu::load(mask_at, 1)[0] != 0);
+            });
         }
     }
 }
@@ -154,6 +145,8 @@ impl Patch {
 struct Rows<'a> {
     patch: &'a Patch,
     first: u32,
+    at_once: u32,
+    channel: u32,
     at: u64,
     mask_at: u64,
 }
@@ -167,11 +160,11 @@ impl Rows<'_> {
         load: impl Fn(u64) -> L,
         count: impl Fn(L, u64),
     ) {
-        let Patch { src, mask, height, sweep, .. } = self.patch;
-        let (step, mask_step) = (self.patch.step(src), self.patch.step(mask));
-        // The host keeps `rows_at_once` small enough for these sums.
-        for y in stepping(self.first, *height, in_flight as u32 * sweep.rows_at_once) {
-            let exists = |row: usize| row == 0 || y + row as u32 * sweep.rows_at_once < *height;
+        let (Patch { src, mask, height, .. }, at_once) = (self.patch, self.at_once);
+        let (step, mask_step) = (src.pitch * u64::from(at_once), mask.pitch * u64::from(at_once));
+        // A team is small enough for these sums.
+        for y in stepping(self.first, *height, in_flight as u32 * at_once) {
+            let exists = |row: usize| row == 0 || y + row as u32 * at_once < *height;
             let mut loaded = [L::default(); MOST_ROWS_IN_FLIGHT];
             for row in 0..in_flight {
                 if exists(row) {
