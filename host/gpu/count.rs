@@ -51,8 +51,7 @@ impl Gpu<'_> {
             binning.total_bins() as u32,
             table_words,
         );
-        let channel_bins =
-            |channel| ChannelBins { rule: rules[channel], first_bin: binning.first_bin(channel) as u32 };
+        let channel_bins = |channel| ChannelBins::new(rules[channel], binning.first_bin(channel) as u32);
         let parameters = Parameters {
             src: pixels.plane(),
             mask: src.mask_plane(),

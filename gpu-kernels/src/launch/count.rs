@@ -50,13 +50,22 @@ pub struct Parameters<Rule: Copy> {
     pub channel_bins: [ChannelBins<Rule>; MAX_CHANNELS],
 }
 
-/// Packed, because kernels select it word by word and padding has no value.
-#[derive(Clone, Copy, Default)]
-#[repr(C, packed(4))]
+#[derive(Clone, Copy)]
+#[repr(C)]
 pub struct ChannelBins<Rule> {
     pub rule: Rule,
     /// Where the channel starts in a frame's counts.
     pub first_bin: u32,
+    /// Kernels select the struct word by word, and padding has no value.
+    filler: u32,
+}
+
+impl<Rule> ChannelBins<Rule> {
+    #[inline(always)]
+    pub fn new(rule: Rule, first_bin: u32) -> Self {
+        const { assert!(size_of::<Self>() == size_of::<Rule>() + 8) };
+        Self { rule, first_bin, filler: 0 }
+    }
 }
 
 #[inline(always)]

@@ -48,7 +48,7 @@ impl<S: Sample, R: Rule, const PERIOD: u32> Binning<S, R, PERIOD> {
             return self.first_slot + slot;
         }
         let channel = pick(&self.channels, slot / 256);
-        channel.first_bin + { channel.rule }.bin_of(slot as u8, self.table)
+        channel.first_bin + channel.rule.bin_of(slot as u8, self.table)
     }
 }
 
@@ -71,7 +71,7 @@ impl<S: Sample, R: Rule, const PERIOD: u32> Tally for Binning<S, R, PERIOD> {
         let bins = pick(&self.channels, channel);
         let first_bin =
             if Self::BY_VALUE { 256 * channel } else { bins.first_bin.wrapping_sub(self.first_slot) };
-        ChannelBins { first_bin, ..bins }
+        ChannelBins::new(bins.rule, first_bin)
     }
 
     #[inline(always)]
@@ -79,7 +79,7 @@ impl<S: Sample, R: Rule, const PERIOD: u32> Tally for Binning<S, R, PERIOD> {
         let bin = if Self::BY_VALUE {
             element as u32
         } else {
-            { lane.rule }.bin_of(S::from_pattern(element), self.table)
+            lane.rule.bin_of(S::from_pattern(element), self.table)
         };
         lane.first_bin.wrapping_add(bin)
     }
