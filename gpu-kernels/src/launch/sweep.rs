@@ -96,12 +96,6 @@ impl Sweep {
         Self { margin, groups, singles: length - groups * packing.len, rows_at_once }
     }
 
-    /// Takes on as many of `height` rows at once as `threads` can, with at most one strip each.
-    #[inline(always)]
-    pub fn shared_by(self, threads: u32, height: u32) -> Self {
-        Self { rows_at_once: self.rows_for(threads, self.columns(), height), ..self }
-    }
-
     /// Shares `height` rows among a team of `threads` that may each take several strips.
     #[inline(always)]
     pub fn for_team(self, threads: u32, height: u32) -> TeamSweep {
@@ -116,6 +110,7 @@ impl Sweep {
         }
     }
 
+    /// The most of `height` rows whose `columns` give each of `threads` at most one strip.
     #[inline(always)]
     fn rows_for(&self, threads: u32, columns: u32, height: u32) -> u32 {
         let period = self.rows_at_once;
@@ -125,7 +120,8 @@ impl Sweep {
     /// Takes on enough of `height` rows at once that a strip has at most `rows`, within 2^31 strips.
     pub fn with_strips_of(self, rows: u32, height: u32) -> Self {
         let wanted = height.div_ceil(rows).next_multiple_of(self.rows_at_once);
-        self.shared_by(wanted.saturating_mul(self.columns()).min(1 << 31), height)
+        let strips = wanted.saturating_mul(self.columns()).min(1 << 31);
+        Self { rows_at_once: self.rows_for(strips, self.columns(), height), ..self }
     }
 
     /// Strips per row.
@@ -168,7 +164,7 @@ impl Sweep {
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct TeamSweep {
-    pub sweep: Sweep,
+    sweep: Sweep,
     single_rows_at_once: u32,
 }
 
@@ -191,6 +187,12 @@ impl TeamSweep {
     #[inline(always)]
     pub fn strip(&self, is_group: bool, index: u32) -> Strip {
         Strip::among(self.columns(is_group), is_group, index)
+    }
+
+    /// As [`Sweep::x`].
+    #[inline(always)]
+    pub fn x(&self, strip: Strip, anchor_row: u64, packing: Packing) -> u32 {
+        self.sweep.x(strip, anchor_row, packing)
     }
 }
 

@@ -51,19 +51,19 @@ pub unsafe fn run<P: Pixels, C: Corners>(parameters: &Blend) {
     let dst = parameters.dst.patch(cells.frame, left * packing.element_bytes, top);
     let height = bottom - top;
     let sweep = Sweep::new(&dst, right - left, packing, |x| packing.starts_word(&src, x))
-        .shared_by(gpu::threads(), height);
-    let (src_step, dst_step) =
-        (src.pitch * u64::from(sweep.rows_at_once), dst.pitch * u64::from(sweep.rows_at_once));
-    let start = |index: u32| {
-        let strip = sweep.strip(index);
+        .for_team(gpu::threads(), height);
+    let steps = |at_once: u32| (src.pitch * u64::from(at_once), dst.pitch * u64::from(at_once));
+    // A strip's first row and column, and where they lie in the source and the destination.
+    let start = |is_group: bool, index: u32| {
+        let strip = sweep.strip(is_group, index);
         let dst_row = dst.row(0, strip.first_row);
         let x = sweep.x(strip, dst_row, packing);
         let offset = u64::from(x * packing.element_bytes);
-        (strip, left + x, src.row(0, strip.first_row) + offset, dst_row + offset)
+        (top + strip.first_row, left + x, src.row(0, strip.first_row) + offset, dst_row + offset)
     };
-    if gpu::thread() < sweep.strips() {
-        let (strip, _, from, _) = start(gpu::thread());
-        prefetch_strip(from, src_step, strip.first_row, sweep.rows_at_once, height, 2);
+    if gpu::thread() < sweep.strips(true) {
+        let ((y, _, from, _), at_once) = (start(true, gpu::thread()), sweep.rows_at_once(true));
+        prefetch_strip(from, steps(at_once).0, y, at_once, bottom, 2);
     }
 
     gpu::wait_for_earlier_kernels();
@@ -85,36 +85,32 @@ pub unsafe fn run<P: Pixels, C: Corners>(parameters: &Blend) {
         }))
     };
 
-    for index in block_share(sweep.strips()) {
-        let (strip, x, mut from, mut to) = start(index);
-        let rows = stepping(top + strip.first_row, bottom, sweep.rows_at_once);
-        if strip.is_group {
-            let mut columns = [Column::default(); 8];
-            for index in 0..packing.len {
-                columns[index as usize] = column(x + index);
+    for index in block_share(sweep.strips(true)) {
+        let ((first_row, x, mut from, mut to), at_once) = (start(true, index), sweep.rows_at_once(true));
+        let (mut columns, (src_step, dst_step)) = ([Column::default(); 8], steps(at_once));
+        for index in 0..packing.len {
+            columns[index as usize] = column(x + index);
+        }
+        let mut next = Group::load(from, packing);
+        for y in stepping(first_row, bottom, at_once) {
+            let (pixels, down) = (next, tiling.down.locate(y).1);
+            from += src_step;
+            if y + at_once < bottom {
+                next = Group::load(from, packing);
             }
-            let mut next = Group::load(from, packing);
-            for y in rows {
-                let (pixels, down) = (next, tiling.down.locate(y).1);
-                from += src_step;
-                if y + sweep.rows_at_once < bottom {
-                    next = Group::load(from, packing);
-                }
-                let enhanced =
-                    |index| enhance(pixels.get(packing.element_bytes, index), columns[index as usize], down);
-                Group::from_fn(packing, enhanced).store(to, packing);
-                to += dst_step;
-            }
-        } else {
-            let column = column(x);
-            for y in rows {
-                store_single(
-                    to,
-                    packing,
-                    enhance(load_single(from, packing), column, tiling.down.locate(y).1),
-                );
-                (from, to) = (from + src_step, to + dst_step);
-            }
+            let enhanced =
+                |index| enhance(pixels.get(packing.element_bytes, index), columns[index as usize], down);
+            Group::from_fn(packing, enhanced).store(to, packing);
+            to += dst_step;
+        }
+    }
+    // From the other end of the block, where threads may have had no group.
+    for index in stepping(gpu::threads() - 1 - gpu::thread(), sweep.strips(false), gpu::threads()) {
+        let ((first_row, x, mut from, mut to), at_once) = (start(false, index), sweep.rows_at_once(false));
+        let (column, (src_step, dst_step)) = (column(x), steps(at_once));
+        for y in stepping(first_row, bottom, at_once) {
+            store_single(to, packing, enhance(load_single(from, packing), column, tiling.down.locate(y).1));
+            (from, to) = (from + src_step, to + dst_step);
         }
     }
 }

@@ -76,7 +76,7 @@ impl Patch {
     fn rows(&self, of_groups: bool, index: u32, packing: Packing, channels: u32) -> Rows<'_> {
         let strip = self.sweep.strip(of_groups, index);
         let row = self.src.row(0, strip.first_row);
-        let x = self.sweep.sweep.x(strip, row, packing);
+        let x = self.sweep.x(strip, row, packing);
         let (pixel, channel) = pixel_and_channel(x, channels);
         Rows {
             patch: self,
