@@ -13,6 +13,7 @@ use cases::CASES;
 use clap::{Parser, ValueEnum};
 use cutone::Device;
 use pictures::{Input, Pictures};
+use serde_json::json;
 use timing::Stopwatch;
 use workload::Setup;
 
@@ -29,7 +30,7 @@ enum Where {
 struct Arguments {
     /// The cases to run [default: all on a GPU, and those with a peer on the CPU]
     cases: Vec<String>,
-    #[arg(long, default_value = "cuda")]
+    #[arg(long, default_value = if cfg!(feature = "cuda") { "cuda" } else { "cpu" })]
     device: Where,
     #[arg(long, value_delimiter = ',', default_value = "photo,noise,flat,view")]
     inputs: Vec<Input>,
@@ -64,7 +65,7 @@ fn main() -> Result<()> {
     let mut stopwatch = Stopwatch::new(&stream)?;
     println!("{device}: microseconds per call on {inputs:?}");
     for (case, prepare) in CASES.iter().filter(|(name, _)| is_wanted(name)) {
-        let (mut first_call, mut host) = (Duration::ZERO, Duration::MAX);
+        let (mut first_call, mut host) = (Duration::ZERO, Duration::ZERO);
         print!("{case:20}");
         for &input in &inputs {
             let setup = Setup { stream: &stream, pictures: &pictures, input, taller };
@@ -72,9 +73,9 @@ fn main() -> Result<()> {
             first_call = first_call.max(stopwatch.first_call(&mut workload)?);
             let times = stopwatch.median(&mut workload)?;
             let (input, us) = (format!("{input:?}").to_lowercase(), microseconds(times.device));
-            host = host.min(times.host);
+            host += times.host / inputs.len() as u32;
             print!(" {us:7.2}");
-            records.push(serde_json::json!({ "case": case, "input": input, "implementation": implementation, "us": us }));
+            records.push(json!({ "case": case, "input": input, "implementation": implementation, "us": us }));
         }
         println!("   host {:5.1}, first call {first_call:.0?}", microseconds(host));
     }

@@ -1,7 +1,7 @@
 //! The per-sample kernels.
 
 use cutone_kernels::launch::map::{STRIP_ROWS, THREADS, packing, table_bytes};
-use cutone_kernels::launch::{Grid, Sweep};
+use cutone_kernels::launch::{Grid, Sweep, WARP};
 
 use super::blocks_per_frame;
 use crate::runtime::{Layout, Properties};
@@ -40,13 +40,7 @@ pub fn plan(
     let sweep = sweep.with_strips_of(rows, shape.height as u32);
     let table_bytes = table_bytes(dst.format.channels as u32, sample_bytes(dst));
     let shared_bytes = if set_up == SetUp::Table { table_bytes } else { 0 };
-    let threads = sweep.strips().next_multiple_of(32).min(THREADS);
-    (
-        Grid {
-            blocks: blocks_per_frame(sweep.strips().div_ceil(threads), shape.frames),
-            threads,
-            shared_bytes,
-        },
-        sweep,
-    )
+    let threads = sweep.strips().next_multiple_of(WARP).min(THREADS);
+    let blocks = blocks_per_frame(sweep.strips().div_ceil(threads), shape.frames);
+    (Grid { blocks, threads, shared_bytes }, sweep)
 }
