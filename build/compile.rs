@@ -16,7 +16,7 @@ const FLAGS: &[&str] = &[
     // Kernels with the same code must stay separate entry points.
     "-Zmerge-functions=disabled",
     // Arrays stay in registers only if every call is inlined and every constant loop unrolled.
-    // Other loops are left to the driver, which keeps the PTX small.
+    // Other loops stay rolled, which keeps the PTX small.
     "-Cllvm-args=-inline-threshold=100000",
     "-Cllvm-args=-unroll-threshold=20000",
     "-Cllvm-args=-unroll-runtime=false",

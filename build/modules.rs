@@ -8,6 +8,8 @@ use anyhow::{Context, Result, ensure};
 
 const ENTRY: &str = ".visible .entry ";
 const MAX_THREADS: &str = "// @max-threads ";
+/// The driver's own unrolling gains nothing here, and slows its compilation on first use.
+const PREAMBLE: &str = ".pragma \"nounroll\";\n.extern .shared .align 16 .b8 shared_memory[];\n";
 const ONE_BLOCK: &str = "// @one-block";
 
 /// Replaces the modules in `folder`.
@@ -17,7 +19,7 @@ pub fn write(ptx: &str, folder: &Path) -> Result<()> {
         pieces.next().unwrap_or_default().lines().filter(|line| line.starts_with('.')).collect();
     ensure!(directives.len() == 3, "a kernel refers to something outside itself: {directives:?}");
     let header = format!(
-        "// Generated from gpu-kernels/ by build.rs. Do not edit.\n{}\n.extern .shared .align 16 .b8 shared_memory[];\n",
+        "// Generated from gpu-kernels/ by build.rs. Do not edit.\n{}\n{PREAMBLE}",
         directives.join("\n")
     );
     fs::create_dir_all(folder)?;

@@ -9,7 +9,7 @@ use crate::workload::Workload;
 
 const ROUNDS: usize = 7;
 const CALLS_PER_ROUND: u32 = 60;
-const BALLAST_FILLS: usize = 8;
+const BALLAST_FILLS: usize = 24;
 const CPU_CALLS: usize = 31;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -7,7 +7,7 @@ use crate::runtime::RegionMut;
 /// Work on fewer samples than this does not repay waking a thread.
 pub const LEAST_SHARED_WORK: usize = 1 << 16;
 /// Lets threads that finish early take over from slow ones.
-const BANDS_PER_THREAD: usize = 4;
+pub const BANDS_PER_THREAD: usize = 4;
 
 /// Some rows of one frame.
 pub struct Band<'a> {
@@ -26,6 +26,12 @@ impl Band<'_> {
     pub fn row_mut<T: bytemuck::Pod>(&mut self, y: usize) -> &mut [T] {
         self.dst.row_mut(0, y - self.top)
     }
+}
+
+/// Runs the `stages` of an operation on so many `samples`. From inside the pool, its threads stay awake between them.
+pub fn in_stages<R: Send>(samples: usize, stages: impl FnOnce() -> R + Send) -> R {
+    let is_shared = samples > 2 * LEAST_SHARED_WORK && rayon::current_num_threads() > 1;
+    if is_shared { rayon::scope(|_| stages()) } else { stages() }
 }
 
 /// Covers `dst` with bands. `work_per_row` is about the number of samples that a row takes to compute.

@@ -8,7 +8,7 @@ use cutone_kernels::formula::bins::NO_BIN;
 use cutone_kernels::launch::MAX_CHANNELS;
 use rayon::prelude::*;
 
-use super::bands::{LEAST_SHARED_WORK, for_each_band};
+use super::bands::{BANDS_PER_THREAD, LEAST_SHARED_WORK, for_each_band};
 use crate::pixel::Number;
 use crate::runtime::{RegionMut, Source, lock};
 use crate::task::{Binning, Rules};
@@ -97,7 +97,10 @@ fn share_out(src: Source<'_>, counts: RegionMut<'_>, count_rows: &CountRows<'_>)
         // Each part has its own counters to clear and add up.
         let parts = match (samples / LEAST_SHARED_WORK.max(4 * bins)).min(shape.height) {
             0 | 1 => 1,
-            worthwhile => worthwhile.min(rayon::current_num_threads().div_ceil(shape.frames)),
+            _ if rayon::current_num_threads() == 1 => 1,
+            worthwhile => {
+                worthwhile.min((BANDS_PER_THREAD * rayon::current_num_threads()).div_ceil(shape.frames))
+            }
         };
         if parts == 1 {
             return count_rows(frame, 0..shape.height, counts);

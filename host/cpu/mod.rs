@@ -15,3 +15,5 @@ mod runs;
 #[forbid(unsafe_code)]
 pub mod statistics;
 mod vectors;
+
+pub use bands::in_stages;

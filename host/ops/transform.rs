@@ -2,7 +2,7 @@
 
 use crate::runtime::{Contents, Region, Source, Target};
 use crate::traits::{AsViewMut, MaybeMasked, MaybeMaskedMut};
-use crate::{Image, Pixel, Result, Shape, Stream};
+use crate::{Image, Pixel, Result, Shape, Stream, cpu};
 
 /// An operation with valid settings.
 pub struct Transform<'a, Run> {
@@ -11,9 +11,9 @@ pub struct Transform<'a, Run> {
 }
 
 /// Computes a target that has passed the checks.
-pub trait Run: FnOnce(&Stream, Target<'_>) -> Result<()> {}
+pub trait Run: FnOnce(&Stream, Target<'_>) -> Result<()> + Send {}
 
-impl<F: FnOnce(&Stream, Target<'_>) -> Result<()>> Run for F {}
+impl<F: FnOnce(&Stream, Target<'_>) -> Result<()> + Send> Run for F {}
 
 #[derive(Clone, Copy, Default)]
 struct Needs<'a> {
@@ -42,7 +42,7 @@ impl Needs<'_> {
     }
 }
 
-impl<'a, R: FnOnce(&Stream, Target<'_>) -> Result<()>> Transform<'a, R> {
+impl<'a, R: FnOnce(&Stream, Target<'_>) -> Result<()> + Send> Transform<'a, R> {
     pub fn new(run: R) -> Self {
         Self { needs: Needs::default(), run }
     }
@@ -65,6 +65,13 @@ impl<'a, R: FnOnce(&Stream, Target<'_>) -> Result<()>> Transform<'a, R> {
         self
     }
 
+    fn run(self, stream: &Stream, target: Target<'_>) -> Result<()> {
+        if !self.needs.counts || stream.gpu().is_some() {
+            return (self.run)(stream, target);
+        }
+        cpu::in_stages(target.dst.shape.area() * target.dst.shape.frames, || (self.run)(stream, target))
+    }
+
     pub fn allocating<Q: Pixel>(self, stream: &Stream, src: impl MaybeMasked) -> Result<Image<Q>> {
         let src = src.source();
         self.needs.check(stream, src)?;
@@ -74,7 +81,7 @@ impl<'a, R: FnOnce(&Stream, Target<'_>) -> Result<()>> Transform<'a, R> {
             src.pixels.shape,
             if leaves_gaps { Contents::Zeros } else { Contents::Unwritten },
         )?;
-        (self.run)(stream, Target { src: Some(src.pixels), mask: src.mask, dst: dst.buffer.region_mut() })?;
+        self.run(stream, Target { src: Some(src.pixels), mask: src.mask, dst: dst.buffer.region_mut() })?;
         Ok(dst)
     }
 
@@ -82,12 +89,12 @@ impl<'a, R: FnOnce(&Stream, Target<'_>) -> Result<()>> Transform<'a, R> {
         let (src, dst) = (src.source(), dst.as_view_mut().into_region());
         self.needs.check(stream, src)?;
         stream.check_destination(dst.shared(), src.pixels.shape)?;
-        (self.run)(stream, Target { src: Some(src.pixels), mask: src.mask, dst })
+        self.run(stream, Target { src: Some(src.pixels), mask: src.mask, dst })
     }
 
     pub fn in_place(self, stream: &Stream, mut image: impl MaybeMaskedMut) -> Result<()> {
         let target = image.target();
         self.needs.check(stream, target.source())?;
-        (self.run)(stream, target)
+        self.run(stream, target)
     }
 }

@@ -31,26 +31,35 @@ struct Cuda {
 #[derive(Clone, Copy)]
 struct PrimaryContext(Raw);
 
+/// Calls its closure at the end of its scope, however that is left.
+struct Finally<F: FnMut()>(F);
+
+impl<F: FnMut()> Drop for Finally<F> {
+    fn drop(&mut self) {
+        self.0();
+    }
+}
+
 impl PrimaryContext {
-    /// Calls `work` with this context current, and exempt from the bans of other threads' graph captures.
-    fn enter<T>(self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        struct Leave(u32);
-
-        impl Drop for Leave {
-            fn drop(&mut self) {
-                // SAFETY: this undoes the calls below.
-                unsafe {
-                    (api::cuThreadExchangeStreamCaptureMode(&mut self.0), api::cuCtxPopCurrent_v2(&mut 0))
-                };
-            }
-        }
-
+    /// Calls `work` with this context current.
+    fn make_current<T>(self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         // SAFETY: the context is never released.
         unsafe { call!(cuCtxPushCurrent_v2(self.0)) }?;
-        let mut leave = Leave(CAPTURE_MODE_RELAXED);
-        // SAFETY: the mode is valid.
-        unsafe { call!(cuThreadExchangeStreamCaptureMode(&mut leave.0)) }?;
+        // SAFETY: this undoes the call above.
+        let _pop = Finally(|| _ = unsafe { api::cuCtxPopCurrent_v2(&mut 0) });
         work()
+    }
+
+    /// The same, and exempt from what other threads' graph captures ban.
+    fn enter<T>(self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.make_current(|| {
+            let mut mode = CAPTURE_MODE_RELAXED;
+            // SAFETY: the mode is valid.
+            unsafe { call!(cuThreadExchangeStreamCaptureMode(&mut mode)) }?;
+            // SAFETY: this undoes the call above.
+            let _restore = Finally(move || _ = unsafe { api::cuThreadExchangeStreamCaptureMode(&mut mode) });
+            work()
+        })
     }
 
     /// A handle that `destroy` ends inside this context. Failing to is nothing that a destructor can mend.
@@ -123,8 +132,8 @@ impl Driver for Cuda {
 
     unsafe fn launch(&self, launch: &Launch<'_>, stream: &RawStream) -> Result<()> {
         let function = self.function(launch.name, stream)?;
-        // SAFETY: the caller's contract.
-        self.context.enter(|| unsafe { self.kernels.launch(function, launch, stream) })
+        // SAFETY: the caller's contract. No capture bans a launch, so it need not pay for the exemption.
+        self.context.make_current(|| unsafe { self.kernels.launch(function, launch, stream) })
     }
 
     fn create_stream(&'static self) -> Result<RawStream> {

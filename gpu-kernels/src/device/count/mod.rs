@@ -7,14 +7,14 @@ use super::lanes::{Lanes, pixel_and_channel};
 use super::{block_share, prefetch_strip, scan, stepping};
 use crate::backend::gpu;
 use crate::launch::count::Counters;
-use crate::launch::{Packing, Plane, TeamSweep};
+use crate::launch::{Packing, Plane, TeamSweep, WARP};
 
 /// Says which slot an element counts towards.
 pub trait Tally {
     const PACKING: Packing;
     /// The elements after which the channels repeat: 3, 4, or 1, which also rules out a mask.
     const PERIOD: u32;
-    /// How many rows of groups a thread loads before it counts them. It loads twice as many singles.
+    /// How many rows of groups a thread loads before it counts them. Of single bytes it loads twice as many.
     const ROWS_IN_FLIGHT: usize;
     /// Whether [`slot`](Self::slot) can lie outside the counters, in which case the element is dropped.
     const CAN_MISS: bool;
@@ -55,7 +55,12 @@ impl SharedCounters {
             let [a, b, c, d] = gpu::load_shared(first + 16 * ((quad + slot * quads / 8) & (quads - 1)), 16);
             a + b + c + d
         };
-        stepping(0, quads, 1).map(sum_quad).sum()
+        // The usual case is unrolled, so that its loads overlap.
+        if copies == WARP {
+            (0..WARP / 4).map(sum_quad).sum()
+        } else {
+            stepping(0, quads, 1).map(sum_quad).sum()
+        }
     }
 }
 
@@ -134,7 +139,8 @@ impl Patch {
         for index in stepping(self.team - 1 - self.rank, self.sweep.strips(false), self.team) {
             let rows = self.rows(false, index, T::PACKING, channels);
             let (lane, load) = (tally.lane(rows.channel), |at| load_single(at, T::PACKING));
-            rows.for_each(2 * T::ROWS_IN_FLIGHT, load, |element, mask_at| {
+            let in_flight = T::ROWS_IN_FLIGHT * if T::PACKING.element_bytes == 1 { 2 } else { 1 };
+            rows.for_each(in_flight, load, |element, mask_at| {
                 count(&lane, element, !is_masked || gpu::load(mask_at, 1)[0] != 0);
             });
         }
