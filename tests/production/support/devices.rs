@@ -8,7 +8,7 @@ fn lend(devices: &[Device], test: impl Fn(&Device)) {
     static TURN: Mutex<()> = Mutex::new(());
     let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
     for device in devices {
-        println!("on {device}{}", if lacks_pool(device) { " with the fewest features" } else { "" });
+        println!("on {device}");
         test(device);
     }
 }
