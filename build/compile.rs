@@ -16,6 +16,8 @@ const FLAGS: &[&str] = &[
     "-Cpanic=immediate-abort",
     // Kernels with the same code must stay separate entry points.
     "-Zmerge-functions=disabled",
+    // A module has no data of its own, so a `match` must not become a table.
+    "-Cjump-tables=no",
     // Arrays stay in registers only if every call is inlined and every constant loop unrolled.
     // Other loops stay rolled, which keeps the PTX small.
     "-Cllvm-args=-inline-threshold=100000",

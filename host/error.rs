@@ -143,7 +143,7 @@ pub enum Error {
     #[non_exhaustive]
     InvalidClipLimit { clip_limit: f64 },
 
-    /// CLAHE's bit field does not lie inside the sample.
+    /// The bits that CLAHE or a table is to use do not lie inside the sample.
     #[error(
         "{bits} bits at a shift of {shift} are invalid: at least one is needed, within the sample's {width}"
     )]
@@ -174,6 +174,21 @@ pub enum Error {
     #[error("the range {lower}..{upper} is empty")]
     #[non_exhaustive]
     EmptyRange { lower: i32, upper: i32 },
+
+    /// A tone range that is given as numbers cannot be stretched.
+    #[error("the tone range from {low} to {high} is invalid: it must increase, by a finite width")]
+    #[non_exhaustive]
+    InvalidToneRange { low: f32, high: f32 },
+
+    /// A channel is picked that the source lacks.
+    #[error("there is no channel {channel}: the source has {channels}, counted from 0")]
+    #[non_exhaustive]
+    NoSuchChannel { channel: usize, channels: usize },
+
+    /// A number among the settings is outside what it can be.
+    #[error("the {setting} is {value}, but must be {expected}")]
+    #[non_exhaustive]
+    InvalidSetting { setting: &'static str, value: f64, expected: &'static str },
 
     /// A level is NaN.
     #[error("level {index} of channel {channel} is NaN")]

@@ -54,14 +54,16 @@ pub use api::dynamic;
 pub use api::dynamic::table::TablePath;
 pub use api::event::Event;
 pub use api::image::{HostView, HostViewMut, Image, Masked, PinnedImage, RawImage, View, ViewMut};
-pub use api::operations::{Histogram, Levels, LookUpTable};
+pub use api::operations::{ChannelStatistics, Histogram, Levels, LookUpTable, Statistics, Tensor};
 pub use api::pixel::{Pixel, Sample};
 pub use api::stream::Stream;
 pub use api::traits;
 pub use error::{Error, Result};
 pub use geometry::{Rect, Shape};
-pub use job::{ChannelOrder, ColorSpace};
-pub use ops::{Clahe, Divide, EvenBins, even_levels};
+#[doc(no_inline)]
+pub use half::f16;
+pub use job::{ChannelOrder, ColorModel, ColorSpace};
+pub use ops::{AutoRange, Clahe, Divide, Equalize, EqualizeRule, EvenBins, Matching, Planar, even_levels};
 
 // Only a checkout's tests turn `__twin` on, and a published package has no docs/.
 #[cfg(all(doctest, feature = "__twin"))]

@@ -37,6 +37,11 @@ impl PixelType {
         self.sample_bytes() * self.channels
     }
 
+    /// The leading channels that an operation changes. To keep alpha, it leaves the last of two or four.
+    pub(crate) fn changed_channels(self, keeps_alpha: bool) -> usize {
+        self.channels - usize::from(keeps_alpha && self.channels.is_multiple_of(2))
+    }
+
     /// How many values an 8- or 16-bit sample can take.
     pub(crate) fn values(self) -> usize {
         1 << (8 * self.sample_bytes())

@@ -9,7 +9,10 @@ mod trial;
 use cases::Array;
 use cutone::dynamic::{self, Depth, DynTable, Input};
 use cutone::traits::Level;
-use cutone::{ChannelOrder, Clahe, ColorSpace, Divide, EvenBins, Levels, TablePath};
+use cutone::{
+    AutoRange, ChannelOrder, Clahe, ColorModel, ColorSpace, Divide, Equalize, EqualizeRule, EvenBins, Levels,
+    Matching, Planar, TablePath,
+};
 use trial::{Trial, run_all};
 
 #[test]
@@ -49,7 +52,7 @@ fn hist_range() {
 
 #[test]
 fn equalize_hist() {
-    run_all("equalize_hist", |t| t.check(dynamic::equalize_hist()));
+    run_all("equalize_hist", |t| t.check(dynamic::equalize(Equalize::new())));
 }
 
 fn clip_and_grid(t: &Trial) -> Clahe {
@@ -78,8 +81,10 @@ fn look_up() {
     run_all("look_up", |t| {
         let (index, entries) = (t.array("src").depth, t.array("table"));
         let entries =
-            dynamic::DynImage::upload(t.stream, &entries.bytes, entries.shape(), entries.pixel_type());
-        let mut table = DynTable::new(t.stream, index, &entries.unwrap()).unwrap();
+            dynamic::DynImage::upload(t.stream, &entries.bytes, entries.shape(), entries.pixel_type())
+                .unwrap();
+        let mut table = DynTable::new(t.stream, index, &entries, 8 * index.bytes() as u32).unwrap();
+        t.check(dynamic::look_up_rows(&entries));
         t.check(dynamic::look_up(&table));
         if table.path() != TablePath::Texture {
             table.set_path(TablePath::Texture).unwrap();
@@ -135,38 +140,158 @@ fn convert_scale() {
 }
 
 /// Levels as samples of the source's depth.
-fn samples(t: &Trial, levels: &[u16]) -> Array {
+fn samples(t: &Trial, levels: &[f64]) -> Array {
     let depth = t.array("src").depth;
-    let bytes = levels.iter().flat_map(|level| level.to_le_bytes().into_iter().take(depth.bytes())).collect();
+    let bits = |&level: &f64| {
+        if depth == Depth::F32 { (level as f32).to_le_bytes() } else { (level as i32).to_le_bytes() }
+    };
+    let bytes = levels.iter().flat_map(|level| bits(level).into_iter().take(depth.bytes())).collect();
     Array { depth, axes: vec![levels.len()], bytes }
+}
+
+fn check_stretch(t: &Trial, is_joint: bool) {
+    let (low, high) = (t.case.setting("low"), t.case.setting("high"));
+    let range = AutoRange::new().percentiles(low, high).joint_channels(is_joint);
+    t.check(dynamic::stretch(range.clone(), t.depth()));
+    let (lows, highs): (Vec<f64>, Vec<f64>) =
+        t.case.setting::<Vec<(f64, f64)>>("percentiles").into_iter().unzip();
+    if lows.iter().zip(&highs).all(|(low, high)| low < high) {
+        let ends: Vec<f32> = lows.iter().chain(&highs).map(|&end| end as f32).collect();
+        let ends =
+            Array { depth: Depth::F32, axes: vec![ends.len()], bytes: bytemuck::pod_collect_to_vec(&ends) };
+        t.check_rows(dynamic::tone_range(range), &ends);
+    }
+    if !is_joint {
+        t.check_rows(dynamic::percentiles(&[low, high]), &samples(t, &[lows, highs].concat()));
+    }
 }
 
 #[test]
 fn stretch() {
-    run_all("stretch", |t| {
-        let (low, high) = (t.case.setting("low"), t.case.setting("high"));
-        t.check(dynamic::stretch(low, high, t.depth()));
-        let (lows, highs): (Vec<u16>, Vec<u16>) =
-            t.case.setting::<Vec<(u16, u16)>>("percentiles").into_iter().unzip();
-        t.check_rows(dynamic::percentiles(&[low, high]), &samples(t, &[lows, highs].concat()));
-    });
+    run_all("stretch", |t| check_stretch(t, false));
+}
+
+#[test]
+fn stretch_any() {
+    run_all("stretch_any", |t| check_stretch(t, t.case.setting("joint")));
 }
 
 #[test]
 fn match_histogram() {
     run_all("match_histogram", |t| {
         let reference = t.operand("reference").unwrap();
-        t.check(dynamic::match_histogram(reference.view(), None));
-        t.check(dynamic::match_counts(&t.stream.apply(dynamic::calc_hist(), reference.view()).unwrap()));
+        t.check(dynamic::match_histogram(reference.view(), None, Matching::new()));
+        let counts = t.stream.apply(dynamic::calc_hist(), reference.view()).unwrap();
+        t.check(dynamic::match_counts(&counts, Matching::new()));
+    });
+}
+
+#[test]
+fn match_masked() {
+    run_all("match_masked", |t| {
+        let [reference, mask] = ["reference", "reference_mask"].map(|name| t.operand(name).unwrap());
+        t.check(dynamic::match_histogram(reference.view(), Some(mask.view()), Matching::new()));
     });
 }
 
 #[test]
 fn threshold_otsu() {
     run_all("threshold_otsu", |t| {
-        let level: u16 = t.case.setting("level");
+        let level: f64 = t.case.setting("level");
         let found = t.check_rows(dynamic::otsu_threshold(), &samples(t, &[level]));
         t.check(dynamic::threshold(&found));
-        t.check(dynamic::threshold(f64::from(level)));
+        t.check(dynamic::threshold(level));
+        let counts = t.reshaped(dynamic::calc_hist(), &t.src());
+        let from_counts = t.stream.apply(dynamic::otsu_from_counts(found.pixel_type()), &counts).unwrap();
+        t.compare(&t.stream.download(from_counts).unwrap(), &samples(t, &[level]));
+    });
+}
+
+#[test]
+fn equalize() {
+    run_all("equalize", |t| {
+        let rule =
+            if t.case.settings["rule"] == "pillow" { EqualizeRule::Pillow } else { EqualizeRule::OpenCv };
+        t.check(dynamic::equalize(Equalize::new().rule(rule)));
+    });
+}
+
+#[test]
+fn arithmetic() {
+    run_all("arithmetic", |t| {
+        let (image, numbers) =
+            (t.operand("other"), t.case.setting::<Option<Vec<f64>>>("scalar").unwrap_or_default());
+        let other = image.as_ref().map_or(Input::from(&numbers[..]), |image| image.view().into());
+        match t.case.setting::<String>("op").as_str() {
+            _ if t.case.settings["form"] == "scalar/image" => {
+                t.check(dynamic::subtract_from_scalar(&numbers, t.depth()))
+            }
+            "add" => t.check(dynamic::add(other, t.depth())),
+            "subtract" => t.check(dynamic::subtract(other, t.depth())),
+            "multiply" => t.check(dynamic::multiply(other, t.case.setting("scale"), t.depth())),
+            "absdiff" => t.check(dynamic::absdiff(other)),
+            "min" => t.check(dynamic::min(other)),
+            "max" => t.check(dynamic::max(other)),
+            op => panic!("unexpected {op}"),
+        }
+    });
+}
+
+#[test]
+fn add_weighted() {
+    run_all("add_weighted", |t| {
+        let (alpha, beta, gamma) = t.case.setting("alpha_beta_gamma");
+        t.check(dynamic::add_weighted(alpha, t.operand("other").unwrap().view(), beta, gamma, t.depth()));
+    });
+}
+
+#[test]
+fn flat_field() {
+    run_all("flat_field", |t| {
+        let [dark, flat] = ["dark", "flat"].map(|name| t.operand(name).unwrap());
+        t.check(dynamic::flat_field(dark.view(), flat.view(), &[t.case.setting("gain")], t.depth()));
+    });
+}
+
+#[test]
+fn to_planar() {
+    run_all("to_planar", |t| {
+        let (alpha, beta): (Vec<f64>, Vec<f64>) =
+            t.case.setting::<Vec<(f64, f64)>>("alpha_beta").into_iter().unzip();
+        let settings = Planar::new().scale(&alpha).offset(&beta);
+        let settings = if t.case.setting("reverse") { settings.channels(&[2, 1, 0]) } else { settings };
+        let planes = t.reshaped(dynamic::to_planar(settings, t.depth()), &t.src());
+        assert_eq!(planes.shape(), t.array("src").shape().with_frames(t.frames() * alpha.len()));
+        t.compare(&t.stream.download(planes).unwrap(), t.array("expected"));
+    });
+}
+
+#[test]
+fn convert_color() {
+    run_all("convert_color", |t| {
+        let [from, to] = ["from", "to"].map(|end| match t.case.setting::<String>(end).as_str() {
+            "gray" => ColorModel::Gray,
+            "rgb" => ColorModel::Rgb,
+            "bgr" => ColorModel::Bgr,
+            "hsv" => ColorModel::Hsv,
+            "lab" => ColorModel::Lab,
+            "ycrcb" => ColorModel::YCrCb,
+            model => panic!("unexpected {model}"),
+        });
+        t.check(dynamic::convert_color(from, to));
+    });
+}
+
+#[test]
+fn statistics() {
+    run_all("statistics", |t| {
+        let (src, expected) = (t.array("src"), t.array("expected").to_vec::<[f64; 6]>());
+        let found = t.stream.download(t.reshaped(dynamic::statistics(), &t.src())).unwrap();
+        let found: Vec<[f64; 6]> = bytemuck::pod_collect_to_vec(&found);
+        for found in t.real_frames(&found, expected.len()) {
+            for (&found, &expected) in found.iter().zip(&expected) {
+                common::assert_statistics(found, expected, !matches!(src.depth, Depth::F32 | Depth::F64));
+            }
+        }
     });
 }

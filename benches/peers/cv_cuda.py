@@ -10,7 +10,7 @@ import cv2
 import cvcuda
 import numpy as np
 
-from pictures import CLAHE_BATCHES, CLAHE_CLIP, CLAHE_GRID, CLAHE_SIZES, Array, batch_u8, photo_u8
+from pictures import CLAHE_BATCHES, CLAHE_CLIP, CLAHE_GRID, CLAHE_SIZES, Array, batch_u8, photo_color, photo_u8
 from runner import Trial, Workload, run_trials
 from timing import slot_count
 
@@ -23,7 +23,7 @@ def workload(operator: Operator, batch: Array, expected: Array, row_alignment: i
 
     def upload(array: Array) -> cupy.ndarray:
         width = array.shape[-2]
-        padded = np.zeros((*array.shape[:-2], width + -width % row_alignment, 1), array.dtype)
+        padded = np.zeros((*array.shape[:-2], width + -width % row_alignment, array.shape[-1]), array.dtype)
         padded[..., :width, :] = array
         return cupy.asarray(padded)[..., :width, :]
 
@@ -44,8 +44,14 @@ def clahe(stream: cvcuda.Stream, batch: Array, row_alignment: int = 1) -> Worklo
 
 
 def equalize(stream: cvcuda.Stream, batch: Array) -> Workload:
-    expected = np.stack([cv2.equalizeHist(image) for image in batch])
-    return workload(partial(cvcuda.histogrameq_into, stream=stream), batch, expected[..., None])
+    expected = np.stack([np.dstack([cv2.equalizeHist(plane) for plane in cv2.split(image)]) for image in batch])
+    return workload(partial(cvcuda.histogrameq_into, stream=stream), batch, expected)
+
+
+def convert_color(stream: cvcuda.Stream, conversion: str) -> Workload:
+    operator = partial(cvcuda.cvtcolor_into, code=getattr(cvcuda.ColorConversion, conversion), stream=stream)
+    expected = np.atleast_3d(cv2.cvtColor(photo_color(), getattr(cv2, f"COLOR_{conversion}")))
+    return workload(operator, photo_color()[None], expected[None])
 
 
 def histogram(stream: cvcuda.Stream, image: Array) -> Workload:
@@ -61,6 +67,9 @@ def trials(stream: cvcuda.Stream) -> Iterator[Trial]:
     yield Trial("equalize_u8", "packed rows", partial(equalize, stream, photo_u8()[None]))
     yield Trial("equalize_u8_vga", "packed rows", partial(equalize, stream, photo_u8(640, 480)[None]))
     yield Trial("equalize_u8_224", "one tensor", partial(equalize, stream, batch_u8(224, 256)))
+    yield Trial("equalize_u8c3_batch", "one tensor", partial(equalize, stream, batch_u8(512, 64, channels=3)))
+    for case, conversion in {"swap_channels": "RGB2BGR", "to_gray": "RGB2GRAY", "to_hsv": "RGB2HSV"}.items():
+        yield Trial(f"{case}_u8c3", "packed rows", partial(convert_color, stream, conversion))
     yield Trial("calc_hist_u8", "packed rows", partial(histogram, stream, photo_u8()))
     # The other sizes have aligned rows as they are.
     yield Trial("clahe_u8_1001x777", "aligned rows", partial(clahe, stream, photo_u8(1001, 777)[None], ROW_ALIGNMENT))

@@ -75,6 +75,13 @@ def calls() -> dict[str, Call]:
         "threshold_u8": threshold(gray, cv2.THRESH_BINARY),
         "threshold_otsu_u8": threshold(gray, cv2.THRESH_OTSU),
         "threshold_otsu_u16": threshold(deep, cv2.THRESH_OTSU),
+        "add_u8": partial(cv2.add, gray, gray.copy(), gray_dst),
+        "split_u8c3": partial(cv2.split, color, [np.empty_like(gray) for _ in range(3)]),
+        "to_gray_u8c3": partial(cv2.cvtColor, photo_color(), cv2.COLOR_RGB2GRAY, gray_dst),
+        "to_hsv_u8c3": partial(cv2.cvtColor, photo_color(), cv2.COLOR_RGB2HSV, color_dst),
+        "to_lab_u8c3": partial(cv2.cvtColor, photo_color(), cv2.COLOR_RGB2LAB, color_dst),
+        "statistics_u8": lambda: (cv2.minMaxLoc(gray), cv2.meanStdDev(gray)),
+        "statistics_f32": lambda: (cv2.minMaxLoc(floats), cv2.meanStdDev(floats)),
     }
 
 

@@ -35,9 +35,9 @@ def photo_u8(width: int = 3840, height: int = 2160, channels: int = 1) -> Array:
     return tiled(np.dstack([np.roll(tile, -3 * channel, axis=0) for channel in range(channels)]), width, height)
 
 
-def batch_u8(side: int, frames: int) -> Array:
+def batch_u8(side: int, frames: int, channels: int = 1) -> Array:
     """Square frames that lie side by side in the tiled picture, so that small ones show different parts of it."""
-    whole = photo_u8(FRAMES_PER_ROW * side, (frames // FRAMES_PER_ROW + 1) * side)
+    whole = photo_u8(FRAMES_PER_ROW * side, (frames // FRAMES_PER_ROW + 1) * side, channels)
     places = (divmod(frame, FRAMES_PER_ROW) for frame in range(frames))
     return np.stack([whole[row * side :, column * side :][:side, :side] for row, column in places])
 
@@ -56,3 +56,9 @@ def photo_f32() -> Array:
     """The picture plus noise in (0, 1), so that no sample is zero."""
     coarse = photo_u8()
     return (coarse + np.random.default_rng(1).uniform(0.001, 0.999, coarse.shape)).astype(np.float32)
+
+
+def flat_field_frames() -> list[Array]:
+    """A raw frame, a dark one of 8 bits, and a flat one that is a little brighter than the raw."""
+    raw = photo_u16()
+    return [raw, raw >> 8, np.minimum(raw, 64535) + 1000]

@@ -1,8 +1,11 @@
 //! What is measured. Everything goes through the public API.
 
 use anyhow::Result;
-use cutone::traits::{Divisor, LookUp, Operand, ToneSample};
-use cutone::{ChannelOrder, Clahe, Divide, EvenBins, Levels, LookUpTable, Pixel, Shape, TablePath};
+use cutone::traits::{LookUp, Operand, SensorSample, Term, ToneSample};
+use cutone::{
+    ChannelOrder, Clahe, ColorModel, Divide, Equalize, EvenBins, Levels, LookUpTable, Pixel, Planar, Shape,
+    Statistics, TablePath, Tensor, f16,
+};
 
 use crate::pictures::Pictures;
 use crate::workload::{Copies, Setup, Workload};
@@ -13,6 +16,7 @@ const UHD: Shape = Shape::new(3840, 2160);
 const VGA: Shape = Shape::new(640, 480);
 /// A batch of the size that image classifiers train on.
 const CROPS: Shape = Shape::new(224, 224).with_frames(256);
+const PHOTOS: Shape = Shape::new(512, 512).with_frames(64);
 const THUMBNAILS: Shape = Shape::new(64, 64).with_frames(2025);
 const CLAHE: Clahe = Clahe::new().clip_limit(2.0).grid(8, 8);
 
@@ -69,6 +73,49 @@ pub const CASES: &[(&str, Prepare)] = &[
     ("threshold_otsu_u16", |s| threshold_at_otsu(s, deep(s, 16)?)),
     ("otsu_u8", |s| otsu(s, gray(s)?)),
     ("otsu_u16", |s| otsu(s, deep(s, 16)?)),
+    ("add_u8", |s| {
+        let other = gray(s)?;
+        s.transform::<u8, u8>(gray(s)?, move |slot, src, dst| s.stream.add_into(src, other.view(slot)?, dst))
+    }),
+    ("flat_field_u16", flat_field),
+    ("mean_of_frames_u16", |s| {
+        let src = s.copies(Shape::new(1920, 1080).with_frames(16), |pictures, input, shape| {
+            pictures.deep(input, shape, 16)
+        })?;
+        let mean = s.stream.zeros(src.view(0)?.shape().with_frames(1))?;
+        s.reduce(src, mean, |src, mean| s.stream.mean_of_frames_into(src, mean))
+    }),
+    ("to_planar_f16", to_planar),
+    ("split_u8c3", |s| {
+        let src = rgb(s)?;
+        let plane = || s.stream.zeros::<u8>(src.view(0)?.shape());
+        let mut planes: Vec<_> =
+            (0..src.slots()).map(|_| Ok([plane()?, plane()?, plane()?])).collect::<Result<_>>()?;
+        Ok(Workload::new(src.slots(), move |slot| {
+            s.stream.split_into(src.view(slot)?, planes[slot].each_mut())
+        }))
+    }),
+    ("swap_channels_u8c3", |s| convert_color::<[u8; 3]>(s, ColorModel::Bgr)),
+    ("to_gray_u8c3", |s| convert_color::<u8>(s, ColorModel::Gray)),
+    ("to_hsv_u8c3", |s| convert_color::<[u8; 3]>(s, ColorModel::Hsv)),
+    ("to_lab_u8c3", |s| convert_color::<[u8; 3]>(s, ColorModel::Lab)),
+    ("statistics_u8", |s| statistics(s, gray(s)?)),
+    ("statistics_u16", |s| statistics(s, deep(s, 16)?)),
+    ("statistics_f32", |s| statistics(s, float(s)?)),
+    ("percentiles_f32", |s| {
+        s.reduce(float(s)?, s.stream.zeros((2, 1))?, |src, dst| {
+            s.stream.percentiles_into(src, &[1.0, 99.0], dst)
+        })
+    }),
+    ("stretch_f32_u8", |s| stretch(s, float(s)?)),
+    ("equalize_u8c3_batch", |s| {
+        s.transform(s.copies(PHOTOS, Pictures::bytes::<3>)?, |_, src, dst| {
+            s.stream.equalize_into(src, Equalize::new(), dst)
+        })
+    }),
+    ("equalize_u16", |s| {
+        s.transform(deep(s, 16)?, |_, src, dst| s.stream.equalize_into(src, Equalize::new(), dst))
+    }),
     ("copy_u8_vga", |s| {
         s.transform(s.copies(VGA, Pictures::gray)?, |_, src, dst| s.stream.copy_into(src, dst))
     }),
@@ -97,6 +144,13 @@ pub const CPU_CASES: &[&str] = &[
     "threshold_u8",
     "threshold_otsu_u8",
     "threshold_otsu_u16",
+    "add_u8",
+    "split_u8c3",
+    "to_gray_u8c3",
+    "to_hsv_u8c3",
+    "to_lab_u8c3",
+    "statistics_u8",
+    "statistics_f32",
 ];
 
 fn gray(s: &Setup<'_>) -> Result<Copies<u8>> {
@@ -123,14 +177,43 @@ fn equalize<'a>(s: &'a Setup<'a>, src: Copies<u8>) -> Result<Workload<'a>> {
     s.transform(src, |_, src, dst| s.stream.equalize_hist_into(src, dst))
 }
 
-fn stretch<'a, S: ToneSample>(s: &'a Setup<'a>, src: Copies<S>) -> Result<Workload<'a>> {
+fn stretch<'a, S: SensorSample>(s: &'a Setup<'a>, src: Copies<S>) -> Result<Workload<'a>> {
     s.transform::<S, u8>(src, |_, src, dst| s.stream.stretch_into(src, 2.0, 98.0, dst))
 }
 
 fn otsu<'a, S: ToneSample>(s: &'a Setup<'a>, src: Copies<S>) -> Result<Workload<'a>> {
-    let (slots, mut level) = (src.slots(), s.stream.zeros::<S>((1, 1))?);
-    let call = move |slot| s.stream.otsu_threshold_into(src.view(slot)?, &mut level);
-    Ok(Workload { slots, call: Box::new(call) })
+    s.reduce(src, s.stream.zeros((1, 1))?, |src, level| s.stream.otsu_threshold_into(src, level))
+}
+
+fn statistics<'a, P: Pixel>(s: &'a Setup<'a>, src: Copies<P>) -> Result<Workload<'a>> {
+    s.reduce(src, Statistics::zeros(s.stream, P::CHANNELS, 1)?, |src, dst| s.stream.statistics_into(src, dst))
+}
+
+/// The dark frame has 8 bits, and the flat frame is a little brighter than the raw one.
+fn flat_field<'a>(s: &'a Setup<'a>) -> Result<Workload<'a>> {
+    let brighter = |pixels: Vec<u16>| pixels.into_iter().map(|pixel| pixel.saturating_add(1000)).collect();
+    let (dark, flat) =
+        (deep(s, 8)?, s.copies(UHD, |pictures, input, shape| brighter(pictures.deep(input, shape, 16)))?);
+    s.transform::<u16, u16>(deep(s, 16)?, move |slot, raw, dst| {
+        s.stream.flat_field_into(raw, dark.view(slot)?, flat.view(slot)?, 30_000.0, dst)
+    })
+}
+
+fn to_planar<'a>(s: &'a Setup<'a>) -> Result<Workload<'a>> {
+    let settings =
+        Planar::new().scale(&[1.0 / 255.0]).normalize(&[0.485, 0.456, 0.406], &[0.229, 0.224, 0.225]);
+    let src = s.copies(PHOTOS, Pictures::bytes::<3>)?;
+    let tensor = |_| Tensor::<f16>::zeros(s.stream, src.view(0)?.shape(), 3);
+    let mut tensors: Vec<_> = (0..src.slots()).map(tensor).collect::<Result<_, _>>()?;
+    Ok(Workload::new(src.slots(), move |slot| {
+        s.stream.to_planar_into(src.view(slot)?, &settings, &mut tensors[slot])
+    }))
+}
+
+fn convert_color<'a, Q: Pixel<Sample = u8>>(s: &'a Setup<'a>, to: ColorModel) -> Result<Workload<'a>> {
+    s.transform::<_, Q>(s.copies(UHD, Pictures::color)?, move |_, src, dst| {
+        s.stream.convert_color_into(src, ColorModel::Rgb, to, dst)
+    })
 }
 
 fn threshold_at_otsu<'a, S: ToneSample>(s: &'a Setup<'a>, src: Copies<S>) -> Result<Workload<'a>> {
@@ -181,7 +264,7 @@ fn divide<'a, P: Pixel>(
 fn divide_by_scalar<'a, P: Pixel>(
     s: &'a Setup<'a>,
     src: Copies<P>,
-    scalar: impl Divisor<P> + Copy + 'a,
+    scalar: impl Term<P> + Copy + 'a,
 ) -> Result<Workload<'a>> {
     s.transform::<P, P>(src, move |_, src, dst| s.stream.divide_into(src, scalar, Divide::new(), dst))
 }

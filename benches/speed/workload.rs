@@ -14,6 +14,12 @@ pub struct Workload<'a> {
     pub call: Box<dyn FnMut(usize) -> cutone::Result<()> + 'a>,
 }
 
+impl<'a> Workload<'a> {
+    pub fn new(slots: usize, call: impl FnMut(usize) -> cutone::Result<()> + 'a) -> Self {
+        Self { slots, call: Box::new(call) }
+    }
+}
+
 pub struct Setup<'a> {
     pub stream: &'a Stream,
     pub pictures: &'a Pictures,
@@ -64,10 +70,17 @@ impl<'a> Setup<'a> {
         let (slots, shape) = (src.slots(), src.view(0)?.shape());
         let mut dst: Vec<Image<Q>> =
             (0..slots).map(|_| self.stream.zeros(shape)).collect::<Result<_, _>>()?;
-        Ok(Workload {
-            slots,
-            call: Box::new(move |slot| call(slot, src.view(slot)?, dst[slot].as_view_mut())),
-        })
+        Ok(Workload::new(slots, move |slot| call(slot, src.view(slot)?, dst[slot].as_view_mut())))
+    }
+
+    /// Every slot writes the same small `result`.
+    pub fn reduce<P: Pixel, R: 'a>(
+        &self,
+        src: Copies<P>,
+        mut result: R,
+        call: impl Fn(View<'_, P>, &mut R) -> cutone::Result<()> + 'a,
+    ) -> Result<Workload<'a>> {
+        Ok(Workload::new(src.slots(), move |slot| call(src.view(slot)?, &mut result)))
     }
 
     pub fn count<P: Pixel>(
@@ -79,6 +92,6 @@ impl<'a> Setup<'a> {
         let (slots, bins) = (src.slots(), vec![bins; P::CHANNELS]);
         let mut dst: Vec<_> =
             (0..slots).map(|_| Histogram::zeros(self.stream, &bins, 1)).collect::<Result<_, _>>()?;
-        Ok(Workload { slots, call: Box::new(move |slot| call(src.view(slot)?, &mut dst[slot])) })
+        Ok(Workload::new(slots, move |slot| call(src.view(slot)?, &mut dst[slot])))
     }
 }

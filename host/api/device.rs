@@ -9,7 +9,8 @@ use crate::driver::cuda;
 use crate::runtime::{Context, Queue};
 use crate::{Result, Stream};
 
-/// A GPU or the CPU. Every operation gives the same bytes on all of them, but for the bits of a NaN.
+/// A GPU or the CPU. Every operation gives the same bytes on all of them, but for the bits of a NaN and the last
+/// digits of [`statistics`](Stream::statistics).
 ///
 /// Handles to the same GPU are equal and share one memory pool. CUDA does not survive `fork`: a child process cannot
 /// use a GPU if its parent has.

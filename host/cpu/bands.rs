@@ -69,6 +69,12 @@ pub fn for_each_band(dst: RegionMut<'_>, work_per_row: usize, work: &Work<'_>) {
     split(Band { dst, frame: 0, top: 0, left: 0 }, most_pixels, &cut, work);
 }
 
+/// Covers `dst` with a band for each frame, which takes about so much `work_per_frame`.
+pub fn for_each_frame(dst: RegionMut<'_>, work_per_frame: usize, work: &Work<'_>) {
+    let most_pixels = dst.shape.area() * LEAST_SHARED_WORK.div_ceil(work_per_frame);
+    split(Band { dst, frame: 0, top: 0, left: 0 }, most_pixels, &|_| None, work);
+}
+
 /// Covers `dst` with the bands that are left when `cut` finds nothing more to cut.
 pub fn for_each_piece(dst: RegionMut<'_>, cut: &Cutter<'_>, work: &Work<'_>) {
     split(Band { dst, frame: 0, top: 0, left: 0 }, LEAST_SHARED_WORK, cut, work);

@@ -4,11 +4,13 @@ use std::cell::Cell;
 use std::ops::Range;
 use std::sync::Mutex;
 
+use bytemuck::Pod;
 use cutone_kernels::abi::MAX_CHANNELS;
 use cutone_kernels::formula::bins::NO_BIN;
 use rayon::prelude::*;
 
 use super::bands::{BANDS_PER_THREAD, LEAST_SHARED_WORK, for_each_band};
+use crate::Shape;
 use crate::job::{Binning, Rules, Source};
 use crate::runtime::RegionMut;
 use crate::sync::lock;
@@ -97,29 +99,36 @@ fn count_samples<S: Number>(src: Source<'_>, binning: &Binning<'_>, counts: Regi
 }
 
 /// Adds some rows of a frame to the counts.
-type CountRows<'a> = dyn Fn(usize, Range<usize>, &mut [u32]) + Sync + 'a;
+pub type CountRows<'a> = dyn Fn(usize, Range<usize>, &mut [u32]) + Sync + 'a;
 
-fn share_out(src: Source<'_>, counts: RegionMut<'_>, count_rows: &CountRows<'_>) {
-    let (shape, bins) = (src.pixels.shape, counts.shape.width);
-    let samples = shape.area() * src.pixels.pixel_type.channels;
+/// Overwrites `counts`, which has a row for each frame, or one for all if they are pooled.
+pub fn share_out(src: Source<'_>, counts: RegionMut<'_>, count_rows: &CountRows<'_>) {
+    let (Shape { width, height, .. }, Shape { width: bins, frames, .. }) = (src.pixels.shape, counts.shape);
+    // The rows of pooled frames are numbered on from each other.
+    let rows = height * src.pooled_frames();
+    let samples = rows * width * src.pixels.pixel_type.channels;
     for_each_band(counts, samples + bins, &|mut band| {
-        let (frame, counts) = (band.frame, band.row_mut::<u32>(0));
-        counts.fill(0);
-        // Each part has its own counters to clear and add up.
-        let parts = match (samples / LEAST_SHARED_WORK.max(4 * bins)).min(shape.height) {
-            0 | 1 => 1,
-            _ if rayon::current_num_threads() == 1 => 1,
-            worthwhile => {
-                worthwhile.min((BANDS_PER_THREAD * rayon::current_num_threads()).div_ceil(shape.frames))
+        let (first_frame, counts) = (band.frame, band.row_mut::<u32>(0));
+        let count_span = |Range { start, end }: Range<usize>, counts: &mut [u32]| {
+            for frame in start / height..end.div_ceil(height) {
+                let top = frame * height;
+                count_rows(first_frame + frame, start.saturating_sub(top)..height.min(end - top), counts);
             }
         };
+        counts.fill(0);
+        // Each part has its own counters to clear and add up.
+        let parts = match (samples / LEAST_SHARED_WORK.max(4 * bins)).min(rows) {
+            0 | 1 => 1,
+            _ if rayon::current_num_threads() == 1 => 1,
+            worthwhile => worthwhile.min((BANDS_PER_THREAD * rayon::current_num_threads()).div_ceil(frames)),
+        };
         if parts == 1 {
-            return count_rows(frame, 0..shape.height, counts);
+            return count_span(0..rows, counts);
         }
         let totals = Mutex::new(counts);
         (0..parts).into_par_iter().for_each(|part| {
             with_counters(bins, |counts| {
-                count_rows(frame, part * shape.height / parts..(part + 1) * shape.height / parts, counts);
+                count_span(part * rows / parts..(part + 1) * rows / parts, counts);
                 add_to(&mut lock(&totals), counts);
             });
         });
@@ -159,7 +168,7 @@ fn count_rows<S: Number>(
 }
 
 /// Visits the samples of each stretch of selected pixels.
-fn for_each_selected<S: Number>(
+pub fn for_each_selected<S: Pod>(
     src: Source<'_>,
     frame: usize,
     rows: Range<usize>,
@@ -172,7 +181,8 @@ fn for_each_selected<S: Number>(
             continue;
         };
         for alike in mask.row::<u8>(frame, y).chunk_by(|a, b| (*a == 0) == (*b == 0)) {
-            let (stretch, rest) = samples.split_at(alike.len() * src.pixels.pixel_type.channels);
+            let (stretch, rest) =
+                samples.split_at(alike.len() * src.pixels.pixel_type.pixel_bytes() / size_of::<S>());
             if alike[0] != 0 {
                 visit(stretch);
             }

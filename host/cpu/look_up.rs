@@ -3,6 +3,7 @@
 use std::array;
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
+use cutone_kernels::formula::depth::Depth;
 
 use super::runs::share_out;
 use super::vectors::look_up_leading;
@@ -12,17 +13,17 @@ use crate::runtime::Region;
 
 /// `tables` has a row of entries for each frame, or one for all.
 pub fn look_up(target: Target<'_>, tables: Region<'_>) {
+    let index = target.src().pixel_type.depth;
     share_out(target, [SOURCE], &|runs| {
         let table = tables.row(runs.frame(), 0);
-        runs.for_each_long(&mut |[src], dst| apply_table(table, tables.pixel_type, src, dst));
+        runs.for_each_long(&mut |[src], dst| apply_table(table, tables.pixel_type, index, src, dst));
     });
 }
 
-/// `table` has an `entry` for each value of the samples in `src`, which have 8 or 16 bits.
-pub fn apply_table(table: &[u8], entry: PixelType, src: &[u8], dst: &mut [u8]) {
-    let has_bytes = table.len() == 256 * entry.pixel_bytes();
-    match (has_bytes, entry.sample_bytes()) {
-        (true, 1) if entry.channels == 1 => {
+/// `src` has samples of the `index` depth, `u8` or `u16`. Those beyond the `table` get its last `entry`.
+pub fn apply_table(table: &[u8], entry: PixelType, index: Depth, src: &[u8], dst: &mut [u8]) {
+    match (index == Depth::U8, entry.sample_bytes()) {
+        (true, 1) if entry.channels == 1 && table.len() >= 256 => {
             let done = look_up_leading(table, src, dst);
             by_columns::<u8, u8, 1>(table, &src[done..], &mut dst[done..]);
         }
@@ -47,9 +48,14 @@ fn by_types<S: Pod + Into<usize>, D: Pod>(table: &[u8], columns: usize, src: &[u
 }
 
 fn by_columns<S: Copy + Into<usize>, D: Copy, const COLUMNS: usize>(table: &[D], src: &[S], dst: &mut [D]) {
-    // The length rules out every bounds check in the loop.
-    let entries = &table.as_chunks::<COLUMNS>().0[..1 << (8 * size_of::<S>())];
-    for (dst, src) in dst.as_chunks_mut::<COLUMNS>().0.iter_mut().zip(src.as_chunks::<COLUMNS>().0) {
-        *dst = array::from_fn(|column| entries[src[column].into()][column]);
+    let (entries, values) = (table.as_chunks::<COLUMNS>().0, 1 << (8 * size_of::<S>()));
+    let pixels = dst.as_chunks_mut::<COLUMNS>().0.iter_mut().zip(src.as_chunks::<COLUMNS>().0);
+    // Either length rules out every bounds check in its loop.
+    if let Some(entries) = entries.get(..values) {
+        pixels.for_each(|(dst, src)| *dst = array::from_fn(|column| entries[src[column].into()][column]));
+    } else if let Some(last) = entries.len().checked_sub(1) {
+        pixels.for_each(|(dst, src)| {
+            *dst = array::from_fn(|column| entries[last.min(src[column].into())][column])
+        });
     }
 }

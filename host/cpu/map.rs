@@ -20,7 +20,7 @@ use crate::layout::PixelType;
 use crate::runtime::Region;
 
 /// Every number of channels divides it.
-const PERIOD: usize = 12;
+pub const PERIOD: usize = 12;
 /// A frame with fewer pixels does not repay a table of 256.
 const LEAST_TABULATED_PIXELS: usize = 1024;
 
@@ -64,10 +64,18 @@ pub fn map<F: Functor<N>, const N: usize>(target: Target<'_>, map: Map<'_, F, N>
                 move || {
                     let (values, constants) = (&mut values[..len], &constants[..len]);
                     let inputs: [_; N] = array::from_fn(|input| &inputs[input][..len]);
-                    for x in 0..len {
-                        values[x] =
-                            functor.apply(constants[x], array::from_fn(|input| inputs[input][x]), row);
-                    }
+                    functor.settled(
+                        #[inline(always)]
+                        |functor| {
+                            for x in 0..len {
+                                values[x] = functor.apply(
+                                    constants[x],
+                                    array::from_fn(|input| inputs[input][x]),
+                                    row,
+                                );
+                            }
+                        },
+                    );
                 },
             );
             if !is_native {
@@ -78,7 +86,8 @@ pub fn map<F: Functor<N>, const N: usize>(target: Target<'_>, map: Map<'_, F, N>
     });
 }
 
-fn load<'a, V: Value>(samples: &'a [u8], depth: Depth, buffer: &'a mut [V]) -> &'a [V] {
+/// The samples as values, of which there may be more.
+pub fn load<'a, V: Value>(samples: &'a [u8], depth: Depth, buffer: &'a mut [V]) -> &'a [V] {
     if depth == V::NATIVE {
         return cast_slice(samples);
     }
@@ -86,7 +95,7 @@ fn load<'a, V: Value>(samples: &'a [u8], depth: Depth, buffer: &'a mut [V]) -> &
     buffer
 }
 
-fn store<V: Value>(values: &[V], depth: Depth, dst: &mut [u8]) {
+pub fn store<V: Value>(values: &[V], depth: Depth, dst: &mut [u8]) {
     with_number!(depth, |D| convert(values, cast_slice_mut::<_, D>(dst), V::to_sample));
 }
 
@@ -106,7 +115,7 @@ fn tabulate<const N: usize>(runs: Runs<'_, N>, result: PixelType, compute: &mut 
     for (entries, values) in table.chunks_mut(RUN * result.sample_bytes()).zip(values.chunks(RUN)) {
         compute([values; N], entries);
     }
-    runs.for_each_long(&mut |inputs, dst| apply_table(table, result, inputs[0], dst));
+    runs.for_each_long(&mut |inputs, dst| apply_table(table, result, Depth::U8, inputs[0], dst));
 }
 
 /// Like [`map`] for a bitwise functor, to which all depths are just bytes.

@@ -3,7 +3,11 @@
 #[forbid(unsafe_code)]
 mod bands;
 #[forbid(unsafe_code)]
+pub mod channels;
+#[forbid(unsafe_code)]
 pub mod clahe;
+#[forbid(unsafe_code)]
+pub mod color;
 #[forbid(unsafe_code)]
 pub mod count;
 #[forbid(unsafe_code)]
@@ -11,7 +15,11 @@ pub mod look_up;
 #[forbid(unsafe_code)]
 pub mod map;
 #[forbid(unsafe_code)]
+pub mod measure;
+#[forbid(unsafe_code)]
 mod runs;
+#[forbid(unsafe_code)]
+mod select;
 #[forbid(unsafe_code)]
 pub mod statistics;
 mod vectors;

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use cutone_kernels::formula::otsu::Split;
-use cutone_kernels::formula::tone::{self, Percent};
+use cutone_kernels::formula::tone::{self, Equalizer};
 
 use super::bands::for_each_band;
 use super::count::count;
+use super::select::select;
 use crate::Result;
 use crate::job::{Binning, Row, Source, Summary, with_rows};
 use crate::layout::PixelType;
@@ -57,36 +58,49 @@ pub fn summarise(
     mut dst: RegionMut<'_>,
     scratch: &mut Buffers,
 ) -> Result<()> {
+    if let Summary::Percentiles(_) | Summary::ToneRange { .. } = summary {
+        return select(queue, src, summary, dst, scratch);
+    }
     let pixel_type = dst.pixel_type;
     with_rows(queue, scratch, dst.shape.frames, [Row::counts(pixel_type)], |frames, [mut counts]| {
         count(src.serving(frames.clone())?, &Binning::by_value(pixel_type), counts.reborrow());
         let (counts, dst) = (counts.shared(), dst.reborrow().frames(frames)?);
         match summary {
-            Summary::EqualizingTable => equalizing_tables(counts, dst),
-            Summary::Percentiles(percents) => percentiles(counts, percents, dst),
-            Summary::ToneRange(percents) => tone_ranges(counts, percents, dst),
-            Summary::OtsuLevel => otsu(counts, dst),
+            Summary::EqualizingTable { channels, is_pillow } => {
+                equalizing_tables(counts, channels, is_pillow, dst)
+            }
+            _ => otsu(counts, dst),
         }
         Ok(())
     })
 }
 
-fn equalizing_tables(counts: Region<'_>, tables: RegionMut<'_>) {
+fn equalizing_tables(counts: Region<'_>, channels: usize, is_pillow: bool, tables: RegionMut<'_>) {
     for_each_channel(tables, &|mut table| {
         let counts = table.bins(counts);
-        let (darkest, total) =
-            (counts.iter().copied().find(|&count| count > 0).unwrap_or(0), counts.iter().sum());
-        for (value, at_or_below) in running_totals(counts).enumerate() {
-            table.set(value, tone::equalize(value as u8, at_or_below, darkest, total).into());
+        // With no pixels, a table changes nothing.
+        let present = || counts.iter().copied().filter(|&count| count > 0 && table.index < channels);
+        let (darkest, brightest) = (present().next().unwrap_or(0), present().next_back().unwrap_or(0));
+        let (equalizer, top) =
+            (Equalizer { total: present().sum(), darkest, brightest }, counts.len() as u32 - 1);
+        for ((value, &count), at_or_below) in (0..).zip(counts).zip(running_totals(counts)) {
+            let entry = if is_pillow {
+                equalizer.pillow(value, at_or_below - count)
+            } else {
+                equalizer.opencv(value, at_or_below, top)
+            };
+            table.set(value as usize, entry as usize);
         }
     });
 }
 
-fn otsu(counts: Region<'_>, levels: RegionMut<'_>) {
+/// A caller's counts may add up to 2^32 or more. Their total then wraps, as on a GPU.
+pub fn otsu(counts: Region<'_>, levels: RegionMut<'_>) {
     for_each_channel(levels, &|mut dst| {
         let counts = dst.bins(counts);
         let sum = counts.iter().zip(0..).map(|(&count, level)| u64::from(count) * level).sum();
-        let (mut split, mut best_variance, mut best_level) = (Split::new(counts.iter().sum(), sum), 0.0, 0);
+        let total = counts.iter().fold(0, |total, &count| count.wrapping_add(total));
+        let (mut split, mut best_variance, mut best_level) = (Split::new(total, sum), 0.0, 0);
         for (level, &count) in counts.iter().enumerate().filter(|&(_, &count)| count > 0) {
             split.advance(level as u32, count);
             if split.variance() > best_variance {
@@ -112,46 +126,18 @@ pub fn accumulate(counts: Option<Region<'_>>, pixel_type: PixelType, totals: Reg
     });
 }
 
-/// `percents` do not decrease.
-fn find_percentiles(counts: &[u32], percents: &[f64]) -> impl Iterator<Item = usize> {
-    let (total, mut totals) = (counts.iter().sum(), running_totals(counts).enumerate().peekable());
-    percents.iter().map(move |&percent| {
-        let rank = Percent::new(percent).rank(total);
-        while totals.next_if(|&(_, at_or_below)| at_or_below < rank).is_some() {}
-        totals.peek().map_or(0, |&(value, _)| value)
-    })
-}
-
-fn percentiles(counts: Region<'_>, percents: &[f64], dst: RegionMut<'_>) {
-    for_each_channel(dst, &|mut dst| {
-        for (x, value) in find_percentiles(dst.bins(counts), percents).enumerate() {
-            dst.set(x, value);
-        }
-    });
-}
-
-fn tone_ranges(counts: Region<'_>, percents: [f64; 2], dst: RegionMut<'_>) {
-    let percents = tone::tone_range_percents(percents);
-    for_each_channel(dst, &|mut dst| {
-        let (counts, mut values) = (dst.bins(counts), [0; 4]);
-        for (value, found) in values.iter_mut().zip(find_percentiles(counts, &percents)) {
-            *value = found as u32;
-        }
-        for (x, end) in tone::tone_range(values, counts.len() as u32 - 1).into_iter().enumerate() {
-            dst.set(x, end as usize);
-        }
-    });
-}
-
-pub fn matching_tables(totals: Region<'_>, reference: Region<'_>, tables: RegionMut<'_>) {
+/// Tables that match the leading `channels` to the `reference`. Both have running totals.
+pub fn matching_tables(totals: Region<'_>, reference: Region<'_>, channels: usize, tables: RegionMut<'_>) {
     for_each_channel(tables, &|mut table| {
         let (totals, reference) = (table.bins(totals), table.bins(reference));
-        let (total, bins) = (totals[totals.len() - 1], totals.len() as u32);
-        for (value, &at_or_below) in totals.iter().enumerate() {
-            table.set(
-                value,
-                tone::matching_value(at_or_below, total, bins, |bin| reference[bin as usize]) as usize,
-            );
+        for value in 0..totals.len() as u32 {
+            let (own, wanted) = (|bin| totals[bin as usize], |bin| reference[bin as usize]);
+            let entry = if table.index < channels {
+                tone::matching_value(value, totals.len() as u32, own, wanted)
+            } else {
+                value
+            };
+            table.set(value as usize, entry as usize);
         }
     });
 }

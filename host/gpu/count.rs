@@ -2,8 +2,8 @@
 
 use cutone_kernels::abi::MAX_CHANNELS;
 use cutone_kernels::abi::count::{
-    BYTE_VALUES, Bytes, ChannelBins, Counting, FromTotals, Histogram, MOST_SELECTED, Selection,
-    WideSelection, histogram_spare_bytes,
+    BYTE_VALUES, Bytes, ChannelBins, Counting, FromTotals, Histogram, Selection, WideSelection,
+    histogram_spare_bytes,
 };
 use cutone_kernels::entry::count::{self, Family};
 use cutone_kernels::formula::number::Depth;
@@ -79,7 +79,7 @@ impl Gpu<'_> {
         self.launch_counting(&count::BYTES, src, self.gathering(src, BYTE_VALUES), parameters, operands)
     }
 
-    /// Selects among 16-bit samples. `narrowed` is scratch, as [`WideSelection`] describes it.
+    /// Selects among samples of 16 or 32 bits. `narrowed` is scratch, as [`WideSelection`] describes it.
     pub(super) fn select_wide(
         self,
         src: Source<'_>,
@@ -87,17 +87,30 @@ impl Gpu<'_> {
         narrowed: RegionMut<'_>,
         dst: RegionMut<'_>,
     ) -> Result<()> {
-        let parameters =
-            |counting| WideSelection { counting, selection, narrowed: narrowed.plane(), dst: dst.plane() };
-        let (high, low) =
-            (self.gathering(src, BYTE_VALUES), self.gathering(src, MOST_SELECTED * BYTE_VALUES));
-        self.launch_counting(&count::HIGH_BYTES, src, high, parameters, [narrowed.write(), None])?;
-        self.launch_counting(&count::LOW_BYTES, src, low, parameters, [dst.write(), narrowed.shared().read()])
+        let highest = selection.depth.bytes() as u32 - 1;
+        (0..=highest).rev().try_for_each(|byte| {
+            let family = match (selection.depth, byte) {
+                (Depth::F32, _) => &count::FLOAT_BYTES,
+                (_, 0) => &count::LOW_BYTES,
+                _ => &count::HIGH_BYTES,
+            };
+            let plan =
+                self.gathering(src, BYTE_VALUES * if byte == highest { 1 } else { selection.searches });
+            let parameters = |counting| WideSelection {
+                counting,
+                selection,
+                byte,
+                narrowed: narrowed.plane(),
+                dst: dst.plane(),
+            };
+            self.launch_counting(family, src, plan, parameters, [narrowed.write(), dst.write()])
+        })
     }
 
     fn gathering(self, src: Source<'_>, slots_per_channel: u32) -> Plan {
         let slots = slots_per_channel * src.pixels.pixel_type.channels as u32;
-        plan::gathering(self.properties, &src.pixels, src.count_mask.as_deref(), slots)
+        let plan = plan::gathering(self.properties, &src.pixels, src.count_mask.as_deref(), slots);
+        if src.is_pooled { plan.pooled() } else { plan }
     }
 
     fn count_wide<Rule: Copy>(
@@ -155,7 +168,7 @@ impl Gpu<'_> {
         src: Source<'_>,
         Plan { grid, counting, .. }: Plan,
         parameters: impl FnOnce(Counting) -> P,
-        [written, read]: [Option<Access<'_>>; 2],
+        [written, other]: [Option<Access<'_>>; 2],
     ) -> Result<()> {
         let mut scratch = Scratch::of(self.queue)?;
         let bytes = plan::partial_sum_bytes(self.properties, counting.counters.slots);
@@ -165,7 +178,12 @@ impl Gpu<'_> {
         let kernel = family.kernel(counting.channels, mask.is_some());
         // SAFETY: see the parent module.
         unsafe {
-            self.queue.launch(kernel, grid, &parameters, &[written, partial_sums.write(), pixels, mask, read])
+            self.queue.launch(
+                kernel,
+                grid,
+                &parameters,
+                &[written, partial_sums.write(), pixels, mask, other],
+            )
         }
     }
 }

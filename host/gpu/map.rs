@@ -22,7 +22,7 @@ fn admits<F, const N: usize>(signature: &Signature<N>, parameters: &Parameters<F
     };
     signature.result.contains(dst.depth)
         && inputs.iter().enumerate().all(admits_input)
-        && signature.is_masked == mask.plane.is_present()
+        && (signature.is_masked || !mask.plane.is_present())
         && signature.reads_texture == (*texture != 0)
         && (!row.plane.is_present() || signature.row.contains(row.depth))
 }

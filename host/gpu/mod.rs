@@ -5,9 +5,11 @@
 //! device and fit together, the kernel is the one for their formats, the parameters describe only regions in the
 //! launch's list, and the plan is for that kernel. The twin checks every access against that list.
 
+mod channels;
 mod clahe;
 mod count;
 mod map;
+mod measure;
 #[forbid(unsafe_code)]
 mod plan;
 mod statistics;

@@ -2,11 +2,11 @@
 
 use cutone_kernels::abi::count::{FromTotals, MOST_SELECTED, Selection};
 use cutone_kernels::abi::statistics::{
-    Histograms, Matching, OtsuMemory, PERCENTILES_PER_LAUNCH, Percentiles, Reduction, SCAN_BYTES,
+    Histograms, OtsuMemory, PERCENTILES_PER_LAUNCH, Percentiles, Reduction, SCAN_BYTES, Tabling,
 };
-use cutone_kernels::abi::{Grid, Kernel};
+use cutone_kernels::abi::{Grid, Kernel, Plane};
 use cutone_kernels::entry::statistics;
-use cutone_kernels::formula::tone::{self, Percent};
+use cutone_kernels::formula::depth::Depth;
 
 use super::Gpu;
 use crate::job::{Binning, Row, Source, Summary, with_rows};
@@ -29,11 +29,6 @@ fn grid<P>(kernel: &Kernel<P>, counts: &Layout, pixel_type: PixelType) -> Grid {
         threads: kernel.max_threads.min(pixel_type.values() as u32 / 4),
         shared_bytes: SCAN_BYTES.max(OtsuMemory::BYTES),
     }
-}
-
-/// Fills a kernel's list of percentiles, repeating them if there are fewer.
-fn padded<const N: usize>(percents: &[f64]) -> [Percent; N] {
-    std::array::from_fn(|index| Percent::new(percents[index % percents.len()]))
 }
 
 impl Gpu<'_> {
@@ -63,29 +58,44 @@ impl Gpu<'_> {
         self,
         src: Source<'_>,
         summary: Summary<'_>,
-        dst: RegionMut<'_>,
+        mut dst: RegionMut<'_>,
         scratch: &mut Buffers,
     ) -> Result<()> {
-        let width = dst.shape.width as u32;
+        let depth = src.pixels.pixel_type.depth;
         match summary {
-            Summary::EqualizingTable => self.count_bytes(src, FromTotals::EqualizingTable, None, dst),
-            Summary::ToneRange(percents) => {
-                let percents = padded(&tone::tone_range_percents(percents));
-                self.select(src, Selection { percents, width, is_tone_range: true }, dst, scratch)
-            }
-            Summary::Percentiles(percents) if width <= MOST_SELECTED => self.select(
+            Summary::EqualizingTable { channels, is_pillow } if depth == Depth::U8 => self.count_bytes(
                 src,
-                Selection { percents: padded(percents), width, is_tone_range: false },
+                FromTotals::EqualizingTable { channels: channels as u32, is_pillow },
+                None,
                 dst,
-                scratch,
             ),
-            Summary::Percentiles(percents) => {
-                self.with_counts(src, dst, scratch, |counts, dst| self.percentiles(counts, percents, dst))
+            Summary::EqualizingTable { channels, .. } => {
+                self.with_counts(src, dst, scratch, |mut counts, dst| {
+                    self.accumulate(None, dst.pixel_type, counts.reborrow())?;
+                    self.tone_tables(counts.shared(), None, channels, dst)
+                })
             }
-            Summary::OtsuLevel => self.with_counts(src, dst, scratch, |counts, dst| {
-                self.reduce(&statistics::OTSU, Some(counts), dst.pixel_type, dst)
-            }),
+            Summary::OtsuLevel => {
+                self.with_counts(src, dst, scratch, |counts, dst| self.otsu(counts.shared(), dst))
+            }
+            Summary::Percentiles(percents)
+                if percents.len() > MOST_SELECTED as usize && matches!(depth, Depth::U8 | Depth::U16) =>
+            {
+                self.with_counts(src, dst, scratch, |counts, dst| {
+                    self.percentiles(counts.shared(), summary, dst)
+                })
+            }
+            Summary::Percentiles(_) | Summary::ToneRange { .. } => {
+                summary.selections(depth).try_for_each(|(x, selection)| {
+                    let columns = Rect::new(x, 0, dst.shape.width - x, 1);
+                    self.select(src, selection, dst.reborrow().crop(columns)?, scratch)
+                })
+            }
         }
+    }
+
+    pub fn otsu(self, counts: Region<'_>, levels: RegionMut<'_>) -> Result<()> {
+        self.reduce(&statistics::OTSU, Some(counts), levels.pixel_type, levels)
     }
 
     fn select(
@@ -95,7 +105,7 @@ impl Gpu<'_> {
         mut dst: RegionMut<'_>,
         scratch: &mut Buffers,
     ) -> Result<()> {
-        if dst.pixel_type.sample_bytes() == 1 {
+        if selection.depth == Depth::U8 {
             return self.count_bytes(src, FromTotals::Selection(selection), None, dst);
         }
         let narrowed = Row(2 * MOST_SELECTED as usize * dst.pixel_type.channels, PixelType::WORDS);
@@ -115,12 +125,12 @@ impl Gpu<'_> {
         src: Source<'_>,
         mut dst: RegionMut<'_>,
         scratch: &mut Buffers,
-        finish: impl Fn(Region<'_>, RegionMut<'_>) -> Result<()>,
+        finish: impl Fn(RegionMut<'_>, RegionMut<'_>) -> Result<()>,
     ) -> Result<()> {
         let pixel_type = dst.pixel_type;
         with_rows(self.queue, scratch, dst.shape.frames, [Row::counts(pixel_type)], |frames, [mut counts]| {
             self.count(src.serving(frames.clone())?, &Binning::by_value(pixel_type), counts.reborrow())?;
-            finish(counts.shared(), dst.reborrow().frames(frames)?)
+            finish(counts, dst.reborrow().frames(frames)?)
         })
     }
 
@@ -134,17 +144,13 @@ impl Gpu<'_> {
         self.reduce(&statistics::ACCUMULATE, counts, pixel_type, totals)
     }
 
-    fn percentiles(self, counts: Region<'_>, percents: &[f64], mut dst: RegionMut<'_>) -> Result<()> {
+    fn percentiles(self, counts: Region<'_>, summary: Summary<'_>, mut dst: RegionMut<'_>) -> Result<()> {
+        const { assert!(PERCENTILES_PER_LAUNCH == MOST_SELECTED as usize) };
         let (kernel, pixel_type) = (&statistics::PERCENTILES, dst.pixel_type);
-        for (launch, percents) in percents.chunks(PERCENTILES_PER_LAUNCH).enumerate() {
-            let dst =
-                dst.reborrow().crop(Rect::new(launch * PERCENTILES_PER_LAUNCH, 0, percents.len(), 1))?;
-            let parameters = Percentiles {
-                counts: histograms(&counts, pixel_type),
-                dst: dst.plane(),
-                percents: padded(percents),
-                len: percents.len() as u32,
-            };
+        for (x, Selection { percents, searches: len, .. }) in summary.selections(pixel_type.depth) {
+            let dst = dst.reborrow().crop(Rect::new(x, 0, len as usize, 1))?;
+            let parameters =
+                Percentiles { counts: histograms(&counts, pixel_type), dst: dst.plane(), percents, len };
             // SAFETY: see the parent module.
             unsafe {
                 self.queue.launch(
@@ -158,17 +164,20 @@ impl Gpu<'_> {
         Ok(())
     }
 
-    pub fn matching_tables(
+    /// Tables that match the leading `channels` to a `reference`, or without one, equalise them. Both have running totals.
+    pub fn tone_tables(
         self,
         totals: Region<'_>,
-        reference: Region<'_>,
+        reference: Option<Region<'_>>,
+        channels: usize,
         tables: RegionMut<'_>,
     ) -> Result<()> {
-        let (kernel, pixel_type) = (&statistics::MATCH, tables.pixel_type);
-        let parameters = Matching {
+        let (kernel, pixel_type) = (&statistics::TABLE, tables.pixel_type);
+        let parameters = Tabling {
             totals: histograms(&totals, pixel_type),
-            reference: reference.plane(),
+            reference: reference.map_or(Plane::ABSENT, |reference| reference.plane()),
             table: tables.plane(),
+            mapped_channels: channels as u32,
         };
         let blocks = [
             (totals.shape.frames * pixel_type.channels) as u32,
@@ -178,7 +187,12 @@ impl Gpu<'_> {
         let grid = Grid { blocks, threads: kernel.max_threads, shared_bytes: 0 };
         // SAFETY: see the parent module.
         unsafe {
-            self.queue.launch(kernel, grid, &parameters, &[tables.write(), totals.read(), reference.read()])
+            self.queue.launch(
+                kernel,
+                grid,
+                &parameters,
+                &[tables.write(), totals.read(), reference.and_then(Region::read)],
+            )
         }
     }
 }

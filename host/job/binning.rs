@@ -2,6 +2,7 @@
 
 use cutone_kernels::abi::MAX_CHANNELS;
 use cutone_kernels::formula::bins::{EvenScale, LevelSearch};
+use cutone_kernels::formula::depth::Depth;
 
 use crate::layout::PixelType;
 use crate::runtime::Region;
@@ -22,10 +23,11 @@ pub enum Rules<'a> {
 }
 
 impl Binning<'_> {
-    /// A bin for each value of an unsigned 8- or 16-bit format.
+    /// A bin for each value of `u8`, `u16` or `i16`, from the lowest up.
     pub fn by_value(pixel_type: PixelType) -> Self {
         let values = pixel_type.values();
-        let scale = EvenScale::new(values as u32, 0, values as i32, 0);
+        let lowest = if pixel_type.depth == Depth::I16 { i16::MIN.into() } else { 0 };
+        let scale = EvenScale::new(values as u32, lowest, lowest + values as i32, lowest);
         Self {
             bins: for_channels(pixel_type.channels, |_| values),
             rules: Rules::Even([scale; MAX_CHANNELS]),

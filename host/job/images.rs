@@ -11,6 +11,8 @@ pub struct Source<'a> {
     pub pixels: Region<'a>,
     /// Selects the pixels that are counted.
     pub count_mask: Option<Region<'a>>,
+    /// All frames are counted as one.
+    pub is_pooled: bool,
 }
 
 /// A destination and the source that it is computed from.
@@ -28,13 +30,21 @@ fn serving<'a>(region: Option<Region<'a>>, frames: &Range<usize>) -> Result<Opti
 }
 
 impl<'a> Source<'a> {
-    pub fn whole(pixels: Region<'a>) -> Self {
-        Self { pixels, count_mask: None }
+    pub fn new(pixels: Region<'a>, count_mask: Option<Region<'a>>) -> Self {
+        Self { pixels, count_mask, is_pooled: false }
     }
 
     /// The part that serves some frames of a batch.
     pub fn serving(self, frames: Range<usize>) -> Result<Self> {
-        Ok(Self { count_mask: serving(self.count_mask, &frames)?, pixels: self.pixels.serving(frames)? })
+        if self.is_pooled {
+            return Ok(self);
+        }
+        Ok(Self::new(self.pixels.serving(frames.clone())?, serving(self.count_mask, &frames)?))
+    }
+
+    /// How many frames are counted together.
+    pub fn pooled_frames(&self) -> usize {
+        if self.is_pooled { self.pixels.shape.frames } else { 1 }
     }
 }
 

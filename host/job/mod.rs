@@ -1,6 +1,7 @@
 //! Checked operands and settings, in the form that both back ends take.
 
 mod binning;
+mod channels;
 mod color;
 mod images;
 mod map;
@@ -9,7 +10,8 @@ mod summary;
 mod tiles;
 
 pub use binning::{Binning, Rules, for_channels};
-pub use color::{ChannelOrder, ColorSpace};
+pub use channels::{Channels, Regrouping};
+pub use color::{ChannelOrder, ColorModel, ColorSpace};
 pub use images::{Source, Target};
 pub use map::{Map, SOURCE};
 pub use rows::{Row, with_rows};

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use cutone_kernels::entry::map::Compiled;
 use cutone_kernels::formula::bitwise::Bits;
+use cutone_kernels::formula::color::Conversion;
 use cutone_kernels::formula::mapping::LookUp;
 
 use super::DynView;
 use crate::gpu::Gpu;
-use crate::job::{Binning, Map, SOURCE, Source, Summary, Target, Tiles};
+use crate::job::{Binning, Map, Regrouping, SOURCE, Source, Summary, Target, Tiles};
 use crate::layout::PixelType;
 use crate::runtime::{Buffers, Queue, Region, RegionMut};
 use crate::{Error, Result, Shape, cpu};
@@ -54,6 +55,12 @@ impl Backend<'_> {
         Ok(operand)
     }
 
+    pub fn check_destination(self, dst: &RegionMut<'_>, shape: Shape, pixel_type: PixelType) -> Result<()> {
+        self.check_device("destination", dst.shared())?;
+        dst.pixel_type.check("destination", pixel_type)?;
+        Error::check_shape("destination", shape, dst.shape)
+    }
+
     /// Runs the `steps` of an operation on an image of this `shape`, keeping the CPU's threads awake between them.
     pub fn in_stages(self, shape: Shape, steps: impl FnOnce() -> Result<()> + Send) -> Result<()> {
         if self.gpu.is_some() { steps() } else { cpu::in_stages(shape.area() * shape.frames, steps) }
@@ -72,13 +79,14 @@ impl Backend<'_> {
         either!(self, map, cpu::map::map_bits, target, map)
     }
 
-    /// `tables` has a row of entries for each frame, or one for all.
+    /// `tables` has a row of entries for each frame, or one for all. Samples beyond a row get its last entry.
     pub fn look_up(self, target: Target<'_>, tables: Region<'_>, texture: Option<u64>) -> Result<()> {
         let Some(gpu) = self.gpu else {
             cpu::look_up::look_up(target, tables);
             return Ok(());
         };
-        let functor = LookUp { columns: tables.pixel_type.channels as u32 };
+        let functor =
+            LookUp { columns: tables.pixel_type.channels as u32, last: tables.shape.width as u32 - 1 };
         gpu.map(target, Map { functor, inputs: [SOURCE], rows: Some(tables), texture })
     }
 
@@ -101,9 +109,36 @@ impl Backend<'_> {
         self,
         totals: Region<'_>,
         reference: Region<'_>,
+        channels: usize,
         tables: RegionMut<'_>,
     ) -> Result<()> {
-        either!(self, matching_tables, cpu::statistics::matching_tables, totals, reference, tables)
+        let Some(gpu) = self.gpu else {
+            cpu::statistics::matching_tables(totals, reference, channels, tables);
+            return Ok(());
+        };
+        gpu.tone_tables(totals, Some(reference), channels, tables)
+    }
+
+    /// The level of each row of `counts`, which starts on 16 bytes.
+    pub fn otsu(self, counts: Region<'_>, levels: RegionMut<'_>) -> Result<()> {
+        either!(self, otsu, cpu::statistics::otsu, counts, levels)
+    }
+
+    /// Each frame of `dst` gets a row of statistics for each channel.
+    pub fn measure(self, src: Source<'_>, dst: RegionMut<'_>) -> Result<()> {
+        either!(self, measure, cpu::measure::measure, src, dst)
+    }
+
+    pub fn average(self, src: Region<'_>, dst: RegionMut<'_>) -> Result<()> {
+        either!(self, average, cpu::measure::average, src, dst)
+    }
+
+    pub fn regroup(self, regrouping: Regrouping<'_>) -> Result<()> {
+        either!(self, regroup, cpu::channels::regroup, regrouping)
+    }
+
+    pub fn recolor(self, target: Target<'_>, conversion: Conversion, is_blue_first: bool) -> Result<()> {
+        either!(self, recolor, cpu::color::recolor, target, conversion, is_blue_first)
     }
 
     /// Writes each frame's summary to its row of `dst`.

@@ -2,6 +2,7 @@
 
 use cutone_kernels::formula::MAX_CHANNELS;
 use cutone_kernels::formula::bitwise::{Fill, Logic, Patterns};
+use cutone_kernels::formula::depth::Depths;
 use cutone_kernels::formula::functor::WithNumber;
 
 use super::{Call, Input, Operation};
@@ -45,6 +46,7 @@ impl Operation for WithInput<'_> {
     fn run(&self, call: Call<'_>) -> Result<()> {
         let Self(logic, other) = self;
         let Call { backend, pixel_type, .. } = call;
+        call.check_depth(Depths::NUMBERS)?;
         let Some(other) = other.image() else {
             return WithPatterns(*logic, other.patterns(pixel_type)?).run(call);
         };
@@ -58,6 +60,7 @@ struct WithPatterns(Logic, Patterns);
 impl Operation for WithPatterns {
     fn run(&self, call: Call<'_>) -> Result<()> {
         let Call { backend, pixel_type, .. } = call;
+        call.check_depth(Depths::NUMBERS)?;
         let functor = WithNumber { functor: self.0, numbers: self.1 };
         backend.map_bits(call.masked_target(pixel_type)?, Map::new(functor, [SOURCE]))
     }
@@ -68,6 +71,7 @@ struct Filling<'a>(Input<'a>);
 impl Operation for Filling<'_> {
     fn run(&self, call: Call<'_>) -> Result<()> {
         let Call { backend, pixel_type, .. } = call;
+        call.check_depth(Depths::NUMBERS)?;
         let functor = Fill(self.0.patterns(pixel_type)?);
         backend.map_bits(call.masked_target(pixel_type)?, Map::new(functor, []))
     }

@@ -5,8 +5,8 @@ use cutone_kernels::formula::depth::Depths;
 
 use super::{Backend, DynView};
 use crate::driver::Contents;
-use crate::job::{Source, Target};
-use crate::layout::PixelType;
+use crate::job::{Row, Source, Target};
+use crate::layout::{Layout, PixelType};
 use crate::runtime::{Buffer, Region, RegionMut};
 use crate::{Error, Result, Shape};
 
@@ -16,6 +16,8 @@ pub enum Place<'a> {
     New {
         src: Region<'a>,
         slot: &'a mut Option<Buffer>,
+        /// The type that a typed method has promised.
+        promised: Option<PixelType>,
     },
     Given {
         src: Region<'a>,
@@ -68,6 +70,14 @@ impl<'a> Call<'a> {
         }
     }
 
+    pub(super) fn without_mask(self) -> Result<Self> {
+        if self.mask.is_some() {
+            Err(Error::Unsupported { what: "a mask for this operation" })
+        } else {
+            Ok(self)
+        }
+    }
+
     pub(super) fn check_depth(&self, depths: Depths) -> Result<()> {
         self.pixel_type.check_depth("source", depths)
     }
@@ -106,44 +116,62 @@ impl<'a> Call<'a> {
     pub(super) fn masked_target(mut self, result: PixelType) -> Result<Target<'a>> {
         let (shape, write_mask) = (self.shape, self.mask.take());
         let contents = if write_mask.is_some() { Contents::Zeros } else { Contents::Unwritten };
-        Ok(Target { write_mask, ..self.destination(shape, result, contents)? })
+        Ok(Target { write_mask, ..self.numbers(shape, result, contents)? })
     }
 
     /// A destination of the source's shape, to be written whole.
     pub(super) fn target(self, result: PixelType) -> Result<Target<'a>> {
         let shape = self.shape;
-        self.destination(shape, result, Contents::Unwritten)
+        self.numbers(shape, result, Contents::Unwritten)
     }
 
-    /// The pixels to count, and a destination with a row of `width` for each of their frames.
-    pub(super) fn row_per_frame(
+    /// The pixels to count, and a destination with such a `row` for each of their frames.
+    pub(super) fn row_per_frame(self, Row(width, result): Row) -> Result<(Source<'a>, RegionMut<'a>)> {
+        let shape = Shape::new(width, 1).with_frames(self.shape.frames);
+        self.counted_into(shape, result)
+    }
+
+    /// The pixels to count, and a destination of any `shape`.
+    pub(super) fn counted_into(
         mut self,
-        width: usize,
+        shape: Shape,
         result: PixelType,
     ) -> Result<(Source<'a>, RegionMut<'a>)> {
-        let (Place::New { src: pixels, .. } | Place::Given { src: pixels, .. }) = self.place else {
-            return Err(Error::Unsupported { what: "writing counts, percentiles or levels in place" });
-        };
-        let (count_mask, shape) =
-            (self.take_count_mask()?, Shape::new(width, 1).with_frames(self.shape.frames));
-        Ok((Source { pixels, count_mask }, self.destination(shape, result, Contents::Unwritten)?.dst))
+        let count_mask = self.take_count_mask()?;
+        let (pixels, dst) = self.reshaping(shape, result, Layout::padded)?;
+        Ok((Source::new(pixels, count_mask), dst))
     }
 
-    fn destination(self, shape: Shape, result: PixelType, contents: Contents) -> Result<Target<'a>> {
-        if self.mask.is_some() {
-            return Err(Error::Unsupported { what: "a mask for this operation" });
-        }
-        let (src, dst) = match self.place {
-            Place::New { src, slot } => (
-                Some(src),
-                slot.insert(Buffer::new(self.backend.queue, shape, result, contents)?).region_mut(),
-            ),
+    /// The source, and a destination of any `shape` and depth, which if it is new is laid out by `lay_out`.
+    pub(super) fn reshaping(
+        self,
+        shape: Shape,
+        result: PixelType,
+        lay_out: fn(Shape, PixelType) -> Result<Layout>,
+    ) -> Result<(Region<'a>, RegionMut<'a>)> {
+        let (Place::New { src, .. } | Place::Given { src, .. }) = self.place else {
+            return Err(Error::Unsupported { what: "writing a result of another shape in place" });
+        };
+        Ok((src, self.destination(lay_out(shape, result)?, Contents::Unwritten)?.dst))
+    }
+
+    fn numbers(self, shape: Shape, result: PixelType, contents: Contents) -> Result<Target<'a>> {
+        result.check_depth("result", Depths::NUMBERS)?;
+        self.destination(Layout::padded(shape, result)?, contents)
+    }
+
+    /// Only a new destination gets the strides of the `layout`.
+    fn destination(self, layout: Layout, contents: Contents) -> Result<Target<'a>> {
+        let Self { backend, place, .. } = self.without_mask()?;
+        let (src, dst) = match place {
+            Place::New { src, slot, promised } => {
+                promised.map_or(Ok(()), |promised| promised.check("result", layout.pixel_type))?;
+                (Some(src), slot.insert(Buffer::with_layout(backend.queue, layout, contents)?).region_mut())
+            }
             Place::Given { src, dst } => (Some(src), dst),
             Place::Same(image) => (None, image),
         };
-        self.backend.check_device("destination", dst.shared())?;
-        dst.pixel_type.check("destination", result)?;
-        Error::check_shape("destination", shape, dst.shape)?;
+        backend.check_destination(&dst, layout.shape, layout.pixel_type)?;
         Ok(Target { src, dst, write_mask: None })
     }
 }

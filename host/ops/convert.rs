@@ -1,7 +1,7 @@
 //! Linear conversion between depths.
 
 use cutone_kernels::formula::arithmetic::Linear;
-use cutone_kernels::formula::depth::Depth;
+use cutone_kernels::formula::depth::{Depth, Depths};
 
 use super::operands::per_channel;
 use super::{Call, Operation};
@@ -24,6 +24,7 @@ impl Operation for Conversion<'_> {
     fn run(&self, call: Call<'_>) -> Result<()> {
         use Depth::{F32, F64, I32};
         let Call { backend, pixel_type, .. } = call;
+        call.check_depth(Depths::NUMBERS)?;
         let alpha = per_channel("alphas for the image's channels", self.alpha, pixel_type.channels)?;
         let beta = per_channel("betas for the image's channels", self.beta, pixel_type.channels)?;
         let target = call.target(pixel_type.with_depth(self.depth))?;

@@ -5,6 +5,7 @@ use cutone_kernels::formula::arithmetic::{Division, Real};
 use cutone_kernels::formula::depth::{Depth, Depths};
 use cutone_kernels::formula::functor::{EitherWay, WithNumber};
 
+use super::depths::SENSOR_DEPTHS;
 use super::{Call, Divide, DynView, Input, Operation};
 use crate::Result;
 use crate::job::{Map, SOURCE};
@@ -36,12 +37,8 @@ struct Quotient<'a> {
 
 impl Operation for Quotient<'_> {
     fn run(&self, call: Call<'_>) -> Result<()> {
-        // The working types are OpenCV's.
-        let is_single = match self.other.image() {
-            Some(_) => !matches!(call.pixel_type.depth, Depth::I32 | Depth::F64),
-            None => call.pixel_type.depth == Depth::F32,
-        };
-        if is_single && self.depth != Depth::F64 {
+        call.check_depth(Depths::NUMBERS)?;
+        if self.other.works_in_f32(call.pixel_type.depth, self.depth) {
             self.run_in::<f32>(call)
         } else {
             self.run_in::<f64>(call)
@@ -72,7 +69,7 @@ struct OverPlane<'a>(DynView<'a>);
 impl Operation for OverPlane<'_> {
     fn run(&self, call: Call<'_>) -> Result<()> {
         let Call { backend, pixel_type, .. } = call;
-        call.check_depth(const { Depths::of(&[Depth::U8, Depth::U16, Depth::I16, Depth::F32]) })?;
+        call.check_depth(SENSOR_DEPTHS)?;
         let plane = call.image("plane", self.0, PixelType::new(Depth::F32, 1))?;
         backend
             .map(call.target(pixel_type)?, Map::new(Divide::new().division::<f32>(), [SOURCE, Some(plane)]))

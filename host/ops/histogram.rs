@@ -3,11 +3,11 @@
 use cutone_kernels::formula::bins::LevelSearch;
 use cutone_kernels::formula::depth::{Depth, Depths};
 
+use super::depths::TONE_DEPTHS;
 use super::operands::per_channel;
-use super::tone::TONE_DEPTHS;
 use super::{Call, EvenBins, Operation};
 use crate::Result;
-use crate::job::{Binning, Rules, for_channels};
+use crate::job::{Binning, Row, Rules, for_channels};
 use crate::layout::PixelType;
 use crate::runtime::Buffer;
 
@@ -75,7 +75,7 @@ impl Operation for Counting<'_> {
             }
         }
         let binning = self.binning(call.pixel_type)?;
-        let (src, counts) = call.row_per_frame(binning.total_bins(), PixelType::WORDS)?;
+        let (src, counts) = call.row_per_frame(Row(binning.total_bins(), PixelType::WORDS))?;
         backend.count(src, &binning, counts)
     }
 }

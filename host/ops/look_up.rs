@@ -1,32 +1,36 @@
 //! Sending samples through a table.
 
-use cutone_kernels::formula::depth::{Depth, Depths};
+use cutone_kernels::formula::depth::Depths;
 
-use super::{Call, Operation};
-use crate::Result;
+use super::depths::{ENTRY_DEPTHS, TONE_DEPTHS};
+use super::{Call, DynView, Operation};
 use crate::layout::PixelType;
-use crate::runtime::Region;
+use crate::{Result, Shape};
 
-/// What a table or a stretch can give.
-pub const ENTRY_DEPTHS: Depths = Depths::of(&[Depth::U8, Depth::U16, Depth::F32]);
+/// [`Stream::look_up`](crate::Stream::look_up) with no table to prepare. `rows` has one row of entries for each frame,
+/// or one for all. Samples beyond a row get its last entry.
+pub fn look_up_rows<'a>(rows: impl Into<DynView<'a>>) -> impl Operation {
+    ThroughTable { rows: rows.into(), index: TONE_DEPTHS, texture: None }
+}
 
 pub struct ThroughTable<'a> {
-    /// One row of [`ENTRY_DEPTHS`], with an entry for each value of `index`.
-    pub entries: Region<'a>,
-    pub index: Depth,
-    /// A GPU needs it for a 16-bit index.
+    pub rows: DynView<'a>,
+    /// What the source may have.
+    pub index: Depths,
+    /// Over the one row.
     pub texture: Option<u64>,
 }
 
 impl Operation for ThroughTable<'_> {
     fn run(&self, call: Call<'_>) -> Result<()> {
-        let (backend, channels, entry) = (call.backend, call.pixel_type.channels, self.entries.pixel_type);
-        call.check_depth(Depths::of(&[self.index]))?;
-        backend.check_device("table", self.entries)?;
+        let (backend, channels, entry) = (call.backend, call.pixel_type.channels, self.rows.0.pixel_type);
+        call.check_depth(self.index)?;
+        entry.check_depth("table", ENTRY_DEPTHS)?;
+        let rows = call.operand("table", self.rows, Shape::new(self.rows.0.shape.width, 1), entry)?;
         if channels > 1 && entry.channels > 1 && channels != entry.channels {
             return Err(entry.mismatch("table", format_args!("1 or {channels} channels")));
         }
         let target = call.target(PixelType::new(entry.depth, channels.max(entry.channels)))?;
-        backend.look_up(target, self.entries, self.texture)
+        backend.look_up(target, rows, self.texture)
     }
 }

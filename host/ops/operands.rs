@@ -68,6 +68,16 @@ impl<'a> Input<'a> {
         if let Form::Image(image) = self.0 { Some(image) } else { None }
     }
 
+    /// Whether OpenCV's working type for arithmetic with this operand is `f32`, and not `f64`.
+    pub(super) fn works_in_f32(&self, source: Depth, result: Depth) -> bool {
+        let is_exact = if self.image().is_some() {
+            !matches!(source, Depth::I32 | Depth::F64)
+        } else {
+            source == Depth::F32
+        };
+        is_exact && result != Depth::F64
+    }
+
     /// The value for each channel of such `pixels`.
     pub(super) fn numbers(&self, pixels: PixelType) -> Result<[f64; MAX_CHANNELS]> {
         match self.0 {

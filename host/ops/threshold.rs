@@ -1,8 +1,9 @@
 //! The binary threshold.
 
+use cutone_kernels::entry::map::Compiled;
 use cutone_kernels::formula::MAX_CHANNELS;
 use cutone_kernels::formula::arithmetic::{Real, Threshold};
-use cutone_kernels::formula::depth::Depth;
+use cutone_kernels::formula::depth::{Depth, Depths};
 use cutone_kernels::formula::functor::WithNumber;
 
 use super::operands::is_float;
@@ -17,14 +18,31 @@ pub fn threshold<'a>(level: impl Into<Input<'a>>) -> impl Operation {
 
 struct Above<'a>(Input<'a>);
 
-fn functor<W: Real>(levels: [f64; MAX_CHANNELS]) -> WithNumber<Threshold<W>> {
-    WithNumber { functor: Threshold { above: W::from_sample(u8::MAX) }, numbers: levels.map(W::from_sample) }
-}
-
 impl Operation for Above<'_> {
     fn run(&self, call: Call<'_>) -> Result<()> {
+        call.check_depth(Depths::NUMBERS)?;
+        if matches!(call.pixel_type.depth, Depth::I32 | Depth::F64) {
+            self.run_in::<f64>(call)
+        } else {
+            self.run_in::<f32>(call)
+        }
+    }
+}
+
+impl Above<'_> {
+    fn run_in<W: Real>(&self, call: Call<'_>) -> Result<()>
+    where
+        Threshold<W>: Compiled<2, Value = W, Constants = ()>,
+        WithNumber<Threshold<W>>: Compiled<1>,
+    {
         let Call { backend, pixel_type, .. } = call;
+        let (functor, result) =
+            (Threshold { above: W::from_sample(u8::MAX) }, pixel_type.with_depth(Depth::U8));
         let (levels, rows) = match self.0.image() {
+            Some(image) if image.0.shape.area() > 1 => {
+                let levels = call.image("image of levels", image, pixel_type)?;
+                return backend.map(call.target(result)?, Map::new(functor, [SOURCE, Some(levels)]));
+            }
             Some(image) => (
                 [0.0; MAX_CHANNELS],
                 Some(call.operand("image of levels", image, Shape::new(1, 1), pixel_type)?),
@@ -33,11 +51,7 @@ impl Operation for Above<'_> {
         };
         // Rounding to f32 could lift a fraction to the next integer.
         let levels = if is_float(pixel_type.depth) { levels } else { levels.map(f64::floor) };
-        let target = call.target(pixel_type.with_depth(Depth::U8))?;
-        if matches!(pixel_type.depth, Depth::I32 | Depth::F64) {
-            backend.map(target, Map::new(functor::<f64>(levels), [SOURCE]).with_rows(rows))
-        } else {
-            backend.map(target, Map::new(functor::<f32>(levels), [SOURCE]).with_rows(rows))
-        }
+        let functor = WithNumber { functor, numbers: levels.map(W::from_sample) };
+        backend.map(call.target(result)?, Map::new(functor, [SOURCE]).with_rows(rows))
     }
 }

@@ -116,11 +116,12 @@ impl Buffer {
         })
     }
 
-    /// The same bytes without gaps, as one row.
+    /// The same bytes without gaps, as one row per frame.
     pub fn flatten(mut self) -> Result<Self> {
-        assert!(self.layout.is_packed() && self.layout.shape.frames == 1);
-        self.layout = Layout::packed(Shape::new(self.layout.shape.area(), 1), self.layout.pixel_type)?
-            .at(self.layout.address);
+        assert!(self.layout.is_packed());
+        let Layout { shape, pixel_type, address, .. } = self.layout;
+        self.layout =
+            Layout::packed(Shape { width: shape.area(), height: 1, ..shape }, pixel_type)?.at(address);
         Ok(self)
     }
 

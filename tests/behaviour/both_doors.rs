@@ -1,10 +1,11 @@
 //! Each form of each typed method gives what the operation of its name in `dynamic` gives, which the reference
 //! cases check.
 
+use cutone::ColorModel::{Bgr, Hsv};
 use cutone::dynamic::{self, Depth, DynImage, DynTable, Operation, PixelType};
 use cutone::{
-    ChannelOrder, Clahe, Divide, EvenBins, Histogram, Image, Levels, LookUpTable, Masked, Pixel, Rect,
-    Result, Shape, Stream,
+    AutoRange, ChannelOrder, Clahe, Divide, Equalize, EqualizeRule, EvenBins, Histogram, Image, Levels,
+    LookUpTable, Masked, Matching, Pixel, Planar, Rect, Result, Shape, Stream,
 };
 
 use crate::common::random::Random;
@@ -57,11 +58,11 @@ macro_rules! check {
 #[rustfmt::skip]
 fn per_sample_operations() {
     for s in streams() {
-        let (other, plane) = (noise::<[u16; 3]>(&s, 2), s.convert_scale(&noise::<u8>(&s, 3), 0.01, 0.0).unwrap());
+        let (other, plane): (_, Image<f32>) = (noise::<[u16; 3]>(&s, 2), s.convert_scale(&noise::<u8>(&s, 3), 0.01, 0.0).unwrap());
         let (how, numbers) = (Divide::new().scale(300.0), [3.0, 900.0, 70.0]);
-        let entries: Vec<u8> = Random(4).values(256);
+        let (entries, flat): (Vec<u8>, Image<u8>) = (Random(4).values(256), noise(&s, 5));
         let table = LookUpTable::from_slice(&s, &entries).unwrap();
-        let dynamic_table = DynTable::new(&s, Depth::U8, &upload(&s, &entries, (16, 16))).unwrap();
+        let dynamic_table = DynTable::new(&s, Depth::U8, &upload(&s, &entries, (16, 16)), 8).unwrap();
         check!(s, [u16; 3], dynamic::bitwise_and(&other), [bitwise_and bitwise_and_into bitwise_and_in_place], |src| (src, &other));
         check!(s, [u16; 3], dynamic::bitwise_or(&numbers[..]), [bitwise_or bitwise_or_into bitwise_or_in_place], |src| (src, [3, 900, 70]));
         check!(s, [i16; 3], dynamic::bitwise_xor(-5.0), [bitwise_xor bitwise_xor_into bitwise_xor_in_place], |src| (src, -5));
@@ -73,6 +74,17 @@ fn per_sample_operations() {
         check!(s, [i16; 3], dynamic::convert_scale(&[0.5], &numbers, Depth::I16), [convert_scale convert_scale_into convert_scale_in_place], |src| (src, 0.5, numbers));
         check!(s, [u8; 2], dynamic::threshold(99.5), [threshold threshold_into threshold_in_place], |src| (src, 99));
         check!(s, [u8; 3], dynamic::look_up(&dynamic_table), [look_up look_up_into look_up_in_place], |src| (src, &table));
+        check!(s, [u16; 3], dynamic::add(&other, Depth::U16), [add add_into add_in_place], |src| (src, &other));
+        check!(s, [u16; 3], dynamic::subtract(&numbers[..], Depth::U16), [subtract subtract_into subtract_in_place], |src| (src, numbers));
+        check!(s, [u8; 3], dynamic::subtract_from_scalar(&numbers, Depth::U8), [subtract_from_scalar subtract_from_scalar_into subtract_from_scalar_in_place], |src| (numbers, src));
+        check!(s, [u16; 3], dynamic::multiply(&other, 1e-5, Depth::U16), [multiply multiply_into multiply_in_place], |src| (src, &other, 1e-5));
+        check!(s, [u16; 3], dynamic::add_weighted(0.25, &other, 0.5, 3.0, Depth::U16), [add_weighted add_weighted_into add_weighted_in_place], |src| (src, 0.25, &other, 0.5, 3.0));
+        check!(s, [u16; 3], dynamic::absdiff(&other), [absdiff absdiff_into absdiff_in_place], |src| (src, &other));
+        check!(s, i8, dynamic::min(9.0), [min min_into min_in_place], |src| (src, 9.0));
+        check!(s, i8, dynamic::max(9.0), [max max_into max_in_place], |src| (src, 9.0));
+        check!(s, u8, dynamic::flat_field(&plane, &flat, &[99.0], Depth::U8), [flat_field flat_field_into flat_field_in_place], |src| (src, &plane, &flat, 99.0));
+        check!(s, [i16; 3], dynamic::pick_channels(&[2, 0, 0]), [pick_channels pick_channels_into pick_channels_in_place], |src| (src, &[2, 0, 0]));
+        check!(s, [u8; 3], dynamic::convert_color(Bgr, Hsv), [convert_color convert_color_into convert_color_in_place], |src| (src, Bgr, Hsv));
     }
 }
 
@@ -83,12 +95,16 @@ fn tone_operations() {
         let (how, order) = (Clahe::new().clip_limit(3.0).grid(3, 2), ChannelOrder::Bgr);
         let dark = s.bitwise_and(noise::<[u8; 2]>(&s, 2), 63).unwrap();
         let counts = s.calc_hist(&dark).unwrap();
-        check!(s, u8, dynamic::equalize_hist(), [equalize_hist equalize_hist_into equalize_hist_in_place], |src| (src));
+        let (opaque, pillow) = (Matching::new().keep_alpha(true), Equalize::new().rule(EqualizeRule::Pillow));
+        check!(s, u8, dynamic::equalize(Equalize::new()), [equalize_hist equalize_hist_into equalize_hist_in_place], |src| (src));
         check!(s, u8, dynamic::clahe(how.clone()), [clahe clahe_into clahe_in_place], |src| (src, &how));
         check!(s, [u8; 3], dynamic::clahe_color(how.clone(), order), [clahe_color clahe_color_into clahe_color_in_place], |src| (src, &how, order));
-        check!(s, [u8; 2], dynamic::stretch(20.0, 70.0, Depth::U8), [stretch stretch_into stretch_in_place], |src| (src, 20.0, 70.0));
-        check!(s, [u8; 2], dynamic::match_histogram(&dark, None), [match_histogram match_histogram_into match_histogram_in_place], |src| (src, &dark));
-        check!(s, [u8; 2], dynamic::match_counts(counts.counts()), [match_histogram match_histogram_into match_histogram_in_place], |src| (src, &counts));
+        check!(s, [u8; 2], dynamic::stretch(AutoRange::new().percentiles(20.0, 70.0), Depth::U8), [stretch stretch_into stretch_in_place], |src| (src, 20.0, 70.0));
+        check!(s, [u8; 2], dynamic::match_histogram(&dark, None, Matching::new()), [match_histogram match_histogram_into match_histogram_in_place], |src| (src, &dark));
+        check!(s, [u8; 2], dynamic::match_counts(counts.counts(), Matching::new()), [match_histogram match_histogram_into match_histogram_in_place], |src| (src, &counts));
+        check!(s, [u8; 2], dynamic::match_histogram(&dark, None, opaque.clone()), [match_histogram_with match_histogram_with_into match_histogram_with_in_place], |src| (src, &dark, &opaque));
+        check!(s, [u8; 3], dynamic::equalize(pillow.clone()), [equalize equalize_into equalize_in_place], |src| (src, &pillow));
+        check!(s, [u16; 2], dynamic::stretch([9.0, 5e4], Depth::U16), [stretch_over stretch_over_into stretch_over_in_place], |src| (src, [9.0, 5e4]));
     }
 }
 
@@ -108,6 +124,42 @@ fn levels_under_a_mask() {
             |src| s.otsu_threshold(Masked::new(src, &mask)),
             |src, dst| s.otsu_threshold_into(Masked::new(src, &mask), dst),
         );
+        separate_forms::<[i16; 2], _>(
+            &s,
+            dynamic::tone_range(AutoRange::new()).masked(&mask),
+            |src| s.tone_range(Masked::new(src, &mask), AutoRange::new()),
+            |src, dst| s.tone_range_into(Masked::new(src, &mask), AutoRange::new(), dst),
+        );
+    }
+}
+
+#[test]
+fn results_of_another_shape() {
+    for s in streams() {
+        separate_forms::<[i16; 2], _>(
+            &s,
+            dynamic::mean_of_frames(),
+            |src| s.mean_of_frames(src),
+            |src, dst| s.mean_of_frames_into(src, dst),
+        );
+        let second = noise::<i16>(&s, 2);
+        separate_forms::<i16, _>(
+            &s,
+            dynamic::merge(&[(&second).into()]),
+            |src| s.merge([src, &second]),
+            |src, dst| s.merge_into([src, &second], dst),
+        );
+
+        // Planes that keep their depth are the split channels, frame by frame.
+        let src = noise::<[i32; 2]>(&s, 1);
+        let planes = s.apply(dynamic::to_planar(Planar::new(), Depth::I32), &src).unwrap();
+        let [_, last] = s.split(&src).unwrap();
+        assert_eq!(
+            s.download(planes.as_view().frame(1).unwrap().typed::<i32>().unwrap()),
+            s.download(last.frame(0).unwrap())
+        );
+        let back = s.apply(dynamic::from_planar(2, Planar::new(), Depth::I32), &planes).unwrap();
+        assert_eq!(s.download(back).unwrap(), bytes(&s, &src));
     }
 }
 
@@ -141,13 +193,17 @@ fn histograms_whole_and_frame_by_frame() {
 }
 
 #[test]
-fn counts_to_match_may_lie_anywhere_in_an_image() {
+fn counts_may_lie_anywhere_in_an_image() {
     for s in streams() {
         let (src, reference) = (noise::<u8>(&s, 1), s.bitwise_and(noise::<u8>(&s, 2), 63).unwrap());
         let (mut wider, rect) = (s.zeros::<i32>((257, 1, SHAPE.frames)).unwrap(), Rect::new(1, 0, 256, 1));
         s.apply_into(dynamic::calc_hist(), &reference, wider.view_mut(rect).unwrap()).unwrap();
-        let matched = s.apply(dynamic::match_counts(wider.view(rect).unwrap()), &src).unwrap();
+        let matched =
+            s.apply(dynamic::match_counts(wider.view(rect).unwrap(), Matching::new()), &src).unwrap();
         assert_eq!(s.download(matched).unwrap(), bytes(&s, &s.match_histogram(&src, &reference).unwrap()));
+        let level =
+            s.apply(dynamic::otsu_from_counts(PixelType::of::<u8>()), wider.view(rect).unwrap()).unwrap();
+        assert_eq!(s.download(level).unwrap(), bytes(&s, &s.otsu_threshold(&reference).unwrap()));
     }
 }
 

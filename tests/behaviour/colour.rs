@@ -1,6 +1,6 @@
 //! All 2^24 colours, against the checksums of `tests/reference/colour_checksums.py`.
 
-use cutone::{ChannelOrder, Clahe, ColorSpace};
+use cutone::{ChannelOrder, Clahe, ColorModel, ColorSpace, Image};
 use cutone_kernels::formula::color::{self, Lab, YCrCb, lab_tables};
 
 use crate::common::upload;
@@ -48,6 +48,28 @@ fn lab_equals_the_model() {
 #[test]
 fn ycrcb_equals_the_model() {
     assert_equals_the_model("ycrcb", YCrCb);
+}
+
+#[test]
+fn convert_color_equals_the_model() {
+    let colours: Vec<_> = all_colours().collect();
+    for device in devices::fast() {
+        let stream = device.stream().unwrap();
+        let src = upload(&stream, &colours, (4096, 4096));
+        let sum = |image: cutone::Result<Image<[u8; 3]>>| checksum(stream.download(image.unwrap()).unwrap());
+        for (name, model) in
+            [("lab", ColorModel::Lab), ("ycrcb", ColorModel::YCrCb), ("hsv", ColorModel::Hsv)]
+        {
+            let found = [(ColorModel::Rgb, model), (model, ColorModel::Rgb)]
+                .map(|(from, to)| sum(stream.convert_color(&src, from, to)));
+            assert_eq!(found, [reference(name, "encode"), reference(name, "decode")], "{name} on {device}");
+        }
+        let gray: Image<u8> = stream.convert_color(&src, ColorModel::Rgb, ColorModel::Gray).unwrap();
+        assert_eq!(
+            sum(stream.convert_color(&gray, ColorModel::Gray, ColorModel::Rgb)),
+            reference("gray", "encode")
+        );
+    }
 }
 
 #[test]

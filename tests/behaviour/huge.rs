@@ -84,7 +84,7 @@ fn just_over_2_to_the_31_pixels() {
         banded.assert_rows_from(0);
 
         banded.stream.equalize_hist_in_place(&mut banded.image).unwrap();
-        banded.apply(&oracle::equalizing_table(&banded.counts_from(0)));
+        banded.apply(&oracle::equalizing_table(&banded.counts_from(0), cutone::EqualizeRule::OpenCv));
         banded.assert_rows_from(0);
         banded.assert_counts();
 

@@ -83,6 +83,7 @@ fn a_mask_that_selects_nothing_gives_zero_statistics() {
         assert_eq!(stream.download(stream.percentiles(nothing, &[0.0, 100.0]).unwrap()).unwrap(), [0, 0]);
         assert_eq!(stream.download(stream.otsu_threshold(nothing).unwrap()).unwrap(), [0]);
         assert_eq!(stream.download(stream.stretch::<u8, _>(nothing, 1.0, 99.0).unwrap()).unwrap(), [0, 9]);
-        assert_eq!(stream.download(stream.match_histogram(&image, nothing).unwrap()).unwrap(), [0, 0]);
+        assert_eq!(stream.download(stream.match_histogram(&image, nothing).unwrap()).unwrap(), [0, 9]);
+        assert_eq!(stream.download(stream.match_histogram(nothing, &image).unwrap()).unwrap(), [0, 9]);
     }
 }

@@ -1,6 +1,6 @@
 //! The numerical rules in plain scalar code that shares nothing with the library.
 
-use cutone::Sample;
+use cutone::{EqualizeRule, Sample};
 
 pub trait Value: Sample + Into<f64> {
     const IS_INTEGER: bool;
@@ -44,9 +44,13 @@ fn is_f64<S: Value>() -> bool {
     size_of::<S>() == 8
 }
 
+/// Whether arithmetic works in `f64`.
+pub fn is_wide<S: Value, D: Value>(has_scalar: bool) -> bool {
+    is_i32::<S>() || is_f64::<S>() || is_f64::<D>() || (has_scalar && S::IS_INTEGER)
+}
+
 pub fn divide<S: Value, D: Value>(dividend: f64, divisor: f64, scale: f64, has_scalar: bool) -> D {
-    let is_wide = is_i32::<S>() || is_f64::<S>() || is_f64::<D>() || (has_scalar && S::IS_INTEGER);
-    let (quotient, is_by_zero) = if is_wide {
+    let (quotient, is_by_zero) = if is_wide::<S, D>(has_scalar) {
         (dividend * scale / divisor, divisor == 0.0)
     } else {
         ((dividend as f32 * scale as f32 / divisor as f32).into(), divisor as f32 == 0.0)
@@ -95,30 +99,67 @@ pub fn running_totals(counts: &[u32]) -> Vec<u64> {
     counts.iter().scan(0, add).collect()
 }
 
-pub fn equalizing_table(counts: &[u32]) -> Vec<u8> {
-    let totals = running_totals(counts);
-    let (all, darkest) = (totals[255], *totals.iter().find(|&&total| total > 0).unwrap());
-    if darkest == all {
-        return (0..=255).collect();
-    }
-    let scale = 255.0 / (all - darkest) as f32;
-    totals.iter().map(|total| u8::store((total.saturating_sub(darkest) as f32 * scale).into())).collect()
+pub fn equalizing_table<S: Value>(counts: &[u32], rule: EqualizeRule) -> Vec<S> {
+    let all: u64 = counts.iter().copied().map(u64::from).sum();
+    let present = || counts.iter().filter(|&&count| count > 0).map(|&count| u64::from(count));
+    let (darkest, step) = (present().next().unwrap_or(0), (all - present().next_back().unwrap_or(0)) / 255);
+    let entry = |(value, total): (usize, u64)| match rule {
+        EqualizeRule::OpenCv if darkest < all => {
+            (total.saturating_sub(darkest) as f32 * (S::RANGE.1 as f32 / (all - darkest) as f32)).into()
+        }
+        EqualizeRule::Pillow if step > 0 => ((total - u64::from(counts[value]) + step / 2) / step) as f64,
+        _ => value as f64,
+    };
+    running_totals(counts).into_iter().enumerate().map(entry).map(S::store).collect()
+}
+
+fn finite<S: Value>(values: &[S]) -> Vec<f64> {
+    values.iter().map(|value| value.get()).filter(|value| value.is_finite()).collect()
 }
 
 pub fn percentiles<S: Value>(values: &[S], percents: &[f64]) -> Vec<S> {
-    let totals = running_totals(&count_values(values));
-    let percentile = |percent: f64| {
-        let rank =
-            ((percent * 1e6).round_ties_even() as u64 * values.len() as u64).div_ceil(100_000_000).max(1);
-        if values.is_empty() { 0 } else { totals.partition_point(|&total| total < rank) }
+    let mut values = finite(values);
+    let percentile = |&percent: &f64| {
+        let rank = ((percent * 1e6).round_ties_even() as usize * values.len()).div_ceil(100_000_000).max(1);
+        S::store(if values.is_empty() {
+            0.0
+        } else {
+            *values.select_nth_unstable_by(rank - 1, f64::total_cmp).1
+        })
     };
-    percents.iter().map(|&percent| S::store(percentile(percent) as f64)).collect()
+    percents.iter().map(percentile).collect()
 }
 
 pub fn tone_range<S: Value>(values: &[S], low: f64, high: f64) -> [S; 2] {
-    let pairs = [[low, high], [0.0, 100.0]].map(|percents| percentiles(values, &percents));
-    let apart = pairs.into_iter().find(|pair| pair[0].get() < pair[1].get());
-    apart.map_or([S::RANGE.0, S::RANGE.1].map(S::store), |pair| [pair[0], pair[1]])
+    let pairs = [[low, high], [0.0, 100.0]].into_iter().map(|percents| percentiles(values, &percents));
+    let whole = if S::IS_INTEGER { [S::RANGE.0, S::RANGE.1] } else { [0.0, 1.0] };
+    pairs
+        .into_iter()
+        .find(|pair| pair[0].get() < pair[1].get())
+        .map_or(whole.map(S::store), |pair| [pair[0], pair[1]])
+}
+
+/// Adds with compensation.
+fn careful_sum(values: impl Iterator<Item = f64>) -> f64 {
+    let (sum, lost) = values.fold((0.0f64, 0.0), |(sum, lost), value| {
+        let (next, (large, small)) =
+            (sum + value, if sum.abs() > value.abs() { (sum, value) } else { (value, sum) });
+        (next, lost + (large - next + small))
+    });
+    sum + lost
+}
+
+pub fn statistics<S: Value>(values: &[S]) -> [f64; 6] {
+    let values = finite(values);
+    let (count, sum) = (values.len() as f64, careful_sum(values.iter().copied()));
+    let (mean, extreme) =
+        (sum / count, |pick: fn(f64, f64) -> f64| values.iter().copied().reduce(pick).unwrap());
+    let variance = careful_sum(values.iter().map(|value| (value - mean).powi(2))) / count;
+    if values.is_empty() {
+        [0.0; 6]
+    } else {
+        [count, extreme(f64::min), extreme(f64::max), sum, mean, variance.sqrt()]
+    }
 }
 
 /// The variance of every level by OpenCV's recurrence, or 0 where it passes the level over.
@@ -148,11 +189,22 @@ pub fn otsu<S: Value>(values: &[S]) -> S {
 }
 
 pub fn stretch<S: Value, D: Value>(value: S, low: S, high: S) -> D {
+    if !S::IS_INTEGER {
+        return stretch_in_f32(value.get() as f32, low.get() as f32, high.get() as f32);
+    }
     let (low, high, top) = (low.get(), high.get(), if D::IS_INTEGER { D::RANGE.1 } else { 1.0 });
     D::store((value.get().clamp(low, high) - low) * top / (high - low))
 }
 
+pub fn stretch_in_f32<D: Value>(value: f32, low: f32, high: f32) -> D {
+    let top = if D::IS_INTEGER { D::RANGE.1 as f32 } else { 1.0 };
+    D::store(if low < high { ((value.clamp(low, high) - low) / (high - low) * top).into() } else { 0.0 })
+}
+
 pub fn matching_table<S: Value>(values: &[S], reference: &[S]) -> Vec<S> {
+    if values.is_empty() || reference.is_empty() {
+        return (0..=S::RANGE.1 as u32).map(|value| S::store(value.into())).collect();
+    }
     let wanted = running_totals(&count_values(reference));
     let lowest = |total: u64| {
         wanted.partition_point(|&reached| reached * (values.len() as u64) < total * reference.len() as u64)

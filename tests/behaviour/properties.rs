@@ -64,7 +64,10 @@ macro_rules! properties {
 properties! {
     bitwise_copy_and_fill: BITWISE, 32 cases, 3 frames, 1 tiles;
     divide_convert_and_threshold: ARITHMETIC, 16 cases, 3 frames, 1 tiles;
-    look_up_on_both_paths: LOOK_UP, 16 cases, 3 frames, 1 tiles;
+    sums_flat_fields_and_given_ranges: COMBINING, 12 cases, 5 frames, 1 tiles;
+    channels_tensors_and_colours: CHANNELS, 16 cases, 3 frames, 1 tiles;
+    moments_and_float_percentiles: MEASURES, 10 cases, 3 frames, 1 tiles;
+    look_up_on_every_path: LOOK_UP, 16 cases, 3 frames, 1 tiles;
     even_and_uneven_histograms: BINNED, 12 cases, 3 frames, 1 tiles;
     statistics_of_8_bits: TONE_8, 16 cases, 4 frames, 1 tiles;
     statistics_of_16_bits: TONE_16, 4 cases, 2 frames, 1 tiles;

@@ -1,6 +1,6 @@
 //! Every operation at the sizes where launches and scratch are planned differently.
 
-use cutone::ColorSpace;
+use cutone::{ColorSpace, EqualizeRule};
 
 use crate::devices;
 use crate::operations::{self, CLAHE_8, CLAHE_16, TONE_16, clahe, counting, per_sample, run, tone};
@@ -19,6 +19,14 @@ fn several_blocks_per_frame_and_tile() {
 #[test]
 fn medium() {
     run(&operations::all(), &Scene { grid: (8, 8), masked: true, ..fast(1001, 777, 1).in_odd_views() });
+}
+
+#[test]
+fn frames_that_share_a_tone_range() {
+    let scene = Scene { shares_operands: true, masked: true, ..Scene::new(devices::all(), (301, 123, 3)) };
+    tone::stretch::<[u8; 3], [u8; 3]>(&scene);
+    tone::stretch::<i16, u8>(&scene);
+    tone::stretch::<[f32; 2], [f32; 2]>(&scene.in_odd_views());
 }
 
 #[test]
@@ -86,7 +94,10 @@ fn more_frames_than_a_launch_has_rows() {
         &scene,
     );
     counting::calc_hist::<u8>(&scene);
-    tone::equalize(&scene);
+    run(&[operations::COMBINING, operations::CHANNELS].concat(), &scene);
+    tone::statistics::<[u16; 2]>(&scene);
+    tone::stretch::<f32, u8>(&Scene { shares_operands: true, ..scene.clone() });
+    tone::equalize::<u8>(&scene, EqualizeRule::OpenCv);
     tone::otsu::<u8>(&scene);
     tone::stretch::<u8, u8>(&scene);
     tone::match_histogram::<u8>(&scene);

@@ -2,7 +2,10 @@
 //! clip limit (opencv 19787) are in `bad_input`, the image over 2^31 pixels (opencv 10211) is in `huge`, and the pitch
 //! of 17 (opencv_contrib 4211) is in `host_images`.
 
-use cutone::{Clahe, Divide, EvenBins, Image, Levels, LookUpTable, Pixel, Rect, Result, Stream, even_levels};
+use cutone::{
+    AutoRange, Clahe, Divide, Equalize, EvenBins, Image, Levels, LookUpTable, Masked, Matching, Pixel, Rect,
+    Result, Stream, even_levels,
+};
 
 use crate::common::{streams, upload};
 use crate::devices;
@@ -241,4 +244,59 @@ fn a_gain_plane_applies_to_every_channel_and_frame() {
     per_sample::divide_by_plane::<[u16; 3]>(&scene);
     per_sample::divide_by_plane::<[i16; 4]>(&scene);
     per_sample::divide_by_plane::<[f32; 3]>(&scene);
+}
+
+/// ComfyUI 15629.
+#[test]
+fn alpha_can_be_kept_and_an_opaque_picture_stays_so() {
+    for stream in streams() {
+        let layer = row(&stream, &[[10u8, 20, 30, 128], [90, 80, 70, 255]]);
+        let opaque = row(&stream, &[[1u8, 2, 3, 255], [7, 8, 9, 255]]);
+        let stretched = stream.stretch_over(&layer, AutoRange::new().keep_alpha(true));
+        assert_pixels(&stream, stretched, &[[0u8, 0, 0, 128], [255; 4]]);
+        let matched = stream.match_histogram_with(&layer, &opaque, Matching::new().keep_alpha(true));
+        assert_pixels(&stream, matched, &[[1, 2, 3, 128], [7, 8, 9, 255]]);
+        assert_pixels(&stream, stream.stretch(&opaque, 0.0, 100.0), &[[0u8, 0, 0, 255], [255; 4]]);
+        assert_pixels(&stream, stream.match_histogram(&opaque, &opaque), &[[1, 2, 3, 255], [7, 8, 9, 255]]);
+    }
+}
+
+/// Pillow 5350.
+#[test]
+fn one_range_for_all_channels_keeps_the_hue() {
+    for stream in streams() {
+        let photo = row(&stream, &[[50u8; 3], [200, 100, 60]]);
+        let stretched = stream.stretch_over(&photo, AutoRange::new().joint_channels(true));
+        assert_pixels(&stream, stretched, &[[0u8; 3], [255, 85, 17]]);
+    }
+}
+
+/// scikit-image 7212.
+#[test]
+fn matching_ignores_the_masked_background_of_both_images() {
+    for stream in streams() {
+        let (src, reference) =
+            (row(&stream, &[0u16, 0, 0, 0, 10, 20, 30, 40]), row(&stream, &[0u16, 0, 100, 200, 300, 400]));
+        let [src, reference] =
+            [&src, &reference].map(|image| Masked::new(image, stream.threshold(image, 0).unwrap()));
+        assert_pixels(&stream, stream.match_histogram(src, reference), &[0, 0, 0, 0, 100, 200, 300, 400]);
+    }
+}
+
+/// scikit-image 2677.
+#[test]
+fn equalizing_16_bits_tells_neighbouring_values_apart() {
+    for stream in streams() {
+        let equalized = stream.equalize(row(&stream, &[1000u16, 1001, 1002, 1003]), Equalize::new());
+        assert_pixels(&stream, equalized, &[0, 21845, 43690, 65535]);
+    }
+}
+
+/// scikit-image 5496.
+#[test]
+fn otsus_level_of_counts_that_are_already_there() {
+    for stream in streams() {
+        let histogram = stream.calc_hist(row(&stream, &[20u16, 30, 2000, 2200])).unwrap();
+        assert_pixels(&stream, stream.otsu_from_histogram(&histogram), &[30u16]);
+    }
 }

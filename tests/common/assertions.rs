@@ -20,3 +20,15 @@ pub fn assert_says(error: &cutone::Error, phrases: &[&str]) {
         assert!(message.contains(phrase), "{message:?} does not say {phrase:?}");
     }
 }
+
+/// Compares count, minimum, maximum, sum, mean and deviation within the tolerances of the numerical rules.
+#[track_caller]
+pub fn assert_statistics(found: [f64; 6], expected: [f64; 6], are_integers: bool) {
+    let [count, _, _, _, mean, deviation] = expected;
+    // The mean of the magnitudes is at least the magnitude of the mean, and at least the deviation over sqrt(count).
+    let magnitude = if are_integers { mean.abs() } else { mean.abs().max(deviation / count.max(1.0).sqrt()) };
+    let of_sum = if are_integers { 0.0 } else { 1e-9 * magnitude * count };
+    let tolerances = [0.0, 0.0, 0.0, of_sum, 1e-9 * magnitude, 1e-9 * deviation + 1e-15 * mean.abs()];
+    let is_close = (0..6).all(|index| (found[index] - expected[index]).abs() <= tolerances[index]);
+    assert!(is_close, "the statistics are {found:?}, not {expected:?}");
+}

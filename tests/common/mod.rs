@@ -6,7 +6,7 @@ pub mod devices;
 mod framed;
 pub mod random;
 
-pub use assertions::{assert_same, assert_says};
+pub use assertions::{assert_same, assert_says, assert_statistics};
 use cutone::{HostView, Image, Pixel, Shape, Stream};
 pub use devices::streams;
 pub use framed::{DynFramed, Framed};

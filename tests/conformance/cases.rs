@@ -53,6 +53,7 @@ fn depth(dtype: Dtype) -> Depth {
         Dtype::U16 => Depth::U16,
         Dtype::I16 => Depth::I16,
         Dtype::I32 | Dtype::U32 => Depth::I32,
+        Dtype::F16 => Depth::F16,
         Dtype::F32 => Depth::F32,
         Dtype::F64 => Depth::F64,
         other => panic!("unexpected type {other:?}"),

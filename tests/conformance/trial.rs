@@ -1,7 +1,7 @@
 //! One case on one device in one arrangement.
 
 use cutone::dynamic::{Depth, DynImage, Operation};
-use cutone::{Shape, Stream};
+use cutone::{Shape, Stream, f16};
 
 use crate::cases::{self, Array, Case};
 use crate::common::{DynFramed, streams};
@@ -22,7 +22,9 @@ pub enum Form {
 pub struct Trial<'a> {
     pub stream: &'a Stream,
     pub case: &'a Case,
-    form: Form,
+    pub form: Form,
+    /// Every bit counts, even in a NaN or a zero.
+    is_bitwise: bool,
     label: String,
 }
 
@@ -35,7 +37,7 @@ pub fn run_all(operation: &str, run: fn(&Trial)) {
                     format!("{operation} case {index} {} as {form:?} on {}", case.settings, stream.device());
                 let has_operands = case.arrays.len() > 2;
                 if has_operands || form != Form::BatchSharingOperands {
-                    run(&Trial { stream: &stream, case, form, label });
+                    run(&Trial { stream: &stream, case, form, is_bitwise: operation == "bitwise", label });
                 }
             }
         }
@@ -62,7 +64,7 @@ impl Trial<'_> {
         self.array("expected").depth
     }
 
-    fn frames(&self) -> usize {
+    pub fn frames(&self) -> usize {
         if matches!(self.form, Form::Batch | Form::BatchSharingOperands) { 3 } else { 1 }
     }
 
@@ -70,7 +72,7 @@ impl Trial<'_> {
         if self.form == Form::Packed { (0, 0) } else { (2 * role + 1, role % 2 * 2 + 1) }
     }
 
-    fn place(&self, array: &Array, frames: usize, role: usize) -> DynFramed {
+    pub fn place(&self, array: &Array, frames: usize, role: usize) -> DynFramed {
         let mut bytes = array.bytes.repeat(frames);
         if frames > 1 {
             bytes[..array.bytes.len()].iter_mut().for_each(|byte| *byte = !*byte / 3);
@@ -79,14 +81,17 @@ impl Trial<'_> {
         DynFramed::new(self.stream, &bytes, kind, self.margins(role))
     }
 
-    fn src(&self) -> DynFramed {
+    pub fn src(&self) -> DynFramed {
         self.place(self.array("src"), self.frames(), 0)
     }
 
     /// A second operand, if the case has it.
     pub fn operand(&self, name: &str) -> Option<DynFramed> {
         let frames = if self.form == Form::Batch { self.frames() } else { 1 };
-        self.case.arrays.get(name).map(|array| self.place(array, frames, if name == "mask" { 2 } else { 3 }))
+        self.case
+            .arrays
+            .get(name)
+            .map(|array| self.place(array, frames, if name.ends_with("mask") { 2 } else { 3 }))
     }
 
     /// Hands the operation on under the case's mask, if it has one.
@@ -135,17 +140,32 @@ impl Trial<'_> {
 
     /// Checks an operation that gives a row of counts or levels for each frame, and returns those rows.
     pub fn check_rows(&self, operation: impl Operation, expected: &Array) -> DynImage {
+        let rows = self.reshaped(operation, &self.src());
+        assert_eq!(rows.shape(), Shape::new(rows.width(), 1).with_frames(self.frames()));
+        self.compare(&self.stream.download(&rows).unwrap(), expected);
+        rows
+    }
+
+    /// The result of an operation that changes the shape, which is the same in a new image as in a view.
+    pub fn reshaped(&self, operation: impl Operation, src: &DynFramed) -> DynImage {
         self.under_mask(operation, |operation| {
-            let src = self.src();
-            let rows = self.stream.apply(operation, src.view()).unwrap();
-            assert_eq!(rows.shape(), Shape::new(rows.width(), 1).with_frames(self.frames()));
+            let result = self.stream.apply(operation, src.view()).unwrap();
             let mut dst =
-                DynFramed::poisoned(self.stream, (rows.shape(), rows.pixel_type()), self.margins(1));
+                DynFramed::poisoned(self.stream, (result.shape(), result.pixel_type()), self.margins(1));
             self.stream.apply_into(operation, src.view(), dst.view_mut()).unwrap();
-            self.compare(&dst.read(self.stream), expected);
-            assert_eq!(self.stream.download(&rows).unwrap(), dst.read(self.stream));
-            rows
+            assert_eq!(self.stream.download(&result).unwrap(), dst.read(self.stream));
+            result
         })
+    }
+
+    /// The frames of a result that are not decoys.
+    pub fn real_frames<'a, T>(
+        &self,
+        found: &'a [T],
+        len: usize,
+    ) -> impl Iterator<Item = &'a [T]> + use<'a, T> {
+        assert_eq!(found.len(), self.frames() * len);
+        found.chunks(len).skip(self.frames() / 2)
     }
 
     /// Where a mask governs the output, unselected pixels must hold the `background`.
@@ -163,23 +183,22 @@ impl Trial<'_> {
         self.compare(found, &expected);
     }
 
-    fn compare(&self, found: &[u8], expected: &Array) {
-        assert_eq!(found.len(), self.frames() * expected.bytes.len());
-        let is_bitwise = self.case.settings.get("op").is_some();
-        let is_nan = |sample: &[u8]| match expected.depth {
-            Depth::F32 => bytemuck::pod_read_unaligned::<f32>(sample).is_nan(),
-            Depth::F64 => bytemuck::pod_read_unaligned::<f64>(sample).is_nan(),
-            _ => false,
+    pub fn compare(&self, found: &[u8], expected: &Array) {
+        let float = |sample: &[u8]| match expected.depth {
+            _ if self.is_bitwise => None,
+            Depth::F16 => Some(bytemuck::pod_read_unaligned::<f16>(sample).to_f64()),
+            Depth::F32 => Some(bytemuck::pod_read_unaligned::<f32>(sample).into()),
+            Depth::F64 => Some(bytemuck::pod_read_unaligned::<f64>(sample)),
+            _ => None,
         };
         let size = expected.depth.bytes();
-        for (frame, found) in found.chunks(expected.bytes.len()).enumerate().skip(self.frames() / 2) {
+        for found in self.real_frames(found, expected.bytes.len()) {
             for (index, (found, wanted)) in found.chunks(size).zip(expected.bytes.chunks(size)).enumerate() {
-                let is_equal = found == wanted || (!is_bitwise && is_nan(found) && is_nan(wanted));
-                assert!(
-                    is_equal,
-                    "sample {index} of frame {frame} of {:?} is {found:?}, not {wanted:?}",
-                    expected.axes
-                );
+                let is_equal = found == wanted
+                    || float(found)
+                        .zip(float(wanted))
+                        .is_some_and(|(a, b)| a == b || (a.is_nan() && b.is_nan()));
+                assert!(is_equal, "sample {index} of {:?} is {found:?}, not {wanted:?}", expected.axes);
             }
         }
     }

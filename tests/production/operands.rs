@@ -2,7 +2,10 @@
 
 use bytemuck::{Pod, pod_collect_to_vec};
 use cutone::traits::Download;
-use cutone::{Device, Histogram, HostView, Image, Levels, LookUpTable, Pixel, Shape, Stream, TablePath};
+use cutone::{
+    Device, Histogram, HostView, Image, Levels, LookUpTable, Pixel, Rect, Shape, Statistics, Stream,
+    TablePath, Tensor,
+};
 
 use crate::common::random::Random;
 use crate::common::{assert_same, pixel_count};
@@ -75,6 +78,10 @@ pub struct Operands {
     pub range_counts: Histogram,
     pub percentiles: Image<u16>,
     pub otsu_level: Image<u8>,
+    pub tone_range: Image<f32>,
+    pub mean: Image<f32>,
+    pub statistics: Statistics,
+    pub tensor: Tensor<f32>,
 }
 
 impl Operands {
@@ -98,6 +105,10 @@ impl Operands {
             range_counts: counts(levels.bins()),
             percentiles: memory.image(stream, row(PERCENTS.len())),
             otsu_level: memory.image(stream, row(1)),
+            tone_range: memory.image(stream, row(2)),
+            mean: memory.image(stream, shape.with_frames(1)),
+            statistics: Statistics::zeros(stream, 1, shape.frames).unwrap(),
+            tensor: Tensor::zeros(stream, shape, 3).unwrap(),
             levels,
         };
         operands.shared_table.set_path(TablePath::Shared).unwrap();
@@ -114,9 +125,12 @@ impl Operands {
         load(stream, &mut self.mask, seed + 300, |byte: u8| byte & 1);
         load(stream, &mut self.percentiles, seed, |pixel| pixel);
         load(stream, &mut self.otsu_level, seed, |pixel| pixel);
+        load(stream, &mut self.tone_range, seed, |byte: u8| f32::from(byte));
     }
 
-    fn destinations(&self, stream: &Stream) -> [(&'static str, Vec<u8>); 9] {
+    fn destinations(&self, stream: &Stream) -> [(&'static str, Vec<u8>); 13] {
+        // The last digits of a deviation depend on the device.
+        let exact = self.statistics.values().view(Rect::new(0, 0, 5, 1)).unwrap();
         [
             ("gray", bytes(stream, &self.dst.gray)),
             ("deep", bytes(stream, &self.dst.deep)),
@@ -127,6 +141,10 @@ impl Operands {
             ("range_counts", bytes(stream, &self.range_counts)),
             ("percentiles", bytes(stream, &self.percentiles)),
             ("otsu_level", bytes(stream, &self.otsu_level)),
+            ("tone_range", bytes(stream, &self.tone_range)),
+            ("mean", bytes(stream, &self.mean)),
+            ("statistics", bytes(stream, exact)),
+            ("tensor", bytes(stream, &self.tensor)),
         ]
     }
 

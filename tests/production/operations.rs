@@ -2,7 +2,10 @@
 
 use std::fmt;
 
-use cutone::{ChannelOrder, Clahe, ColorSpace, Divide, EvenBins, Masked, Result, Stream};
+use cutone::{
+    AutoRange, ChannelOrder, Clahe, ColorModel, ColorSpace, Divide, Equalize, EvenBins, Masked, Planar,
+    Result, Stream,
+};
 
 use crate::operands::{EVEN_BINS, Operands, PERCENTS};
 
@@ -38,7 +41,7 @@ macro_rules! operations {
 const TILES: Clahe = Clahe::new().clip_limit(3.0).grid(3, 2);
 
 pub const PER_PIXEL: &[Operation] = operations! {
-    { src, other, mask, shared_table, texture_table, otsu_level, dst, .. } =>
+    { src, other, mask, shared_table, texture_table, otsu_level, tone_range, mean, tensor, dst, .. } =>
     copy_into(Masked::new(&src.real, &*mask), &mut dst.real);
     fill(&mut dst.color, [1, 2, 3]);
     bitwise_and_into(&src.gray, &*other, &mut dst.gray);
@@ -55,10 +58,18 @@ pub const PER_PIXEL: &[Operation] = operations! {
     look_up_into(&src.deep, texture_table, &mut dst.gray);
     threshold_into(&src.deep, 30_000, &mut dst.gray);
     threshold_into(&src.gray, &*otsu_level, &mut dst.gray);
+    add_into(Masked::new(&src.gray, &*mask), &*other, &mut dst.gray);
+    flat_field_into(&src.gray, &src.real, &*other, 90.0, &mut dst.deep);
+    mean_of_frames_into(&src.deep, mean);
+    stretch_over_into(&src.gray, &*tone_range, &mut dst.real);
+    merge_into([&src.gray, &*other, &*mask], &mut dst.color);
+    pick_channels_in_place(&mut dst.color, &[2, 0, 1]);
+    to_planar_into(&src.color, Planar::new().channels(&[2, 1, 0]).normalize(&[99.0], &[7.0]), tensor);
+    convert_color_into(&src.color, ColorModel::Rgb, ColorModel::Hsv, &mut dst.color);
 };
 
 pub const COUNTING: &[Operation] = operations! {
-    { src, other, mask, levels, dst, value_counts, even_counts, range_counts, percentiles, otsu_level, .. } =>
+    { src, other, mask, levels, dst, value_counts, even_counts, range_counts, percentiles, otsu_level, tone_range, statistics, .. } =>
     calc_hist_into(Masked::new(&src.color, &*mask), value_counts);
     hist_even_into(&src.deep, EvenBins::new(EVEN_BINS, 100, 60_000)?, even_counts);
     hist_range_into(&src.real, levels, range_counts);
@@ -73,6 +84,11 @@ pub const COUNTING: &[Operation] = operations! {
     stretch_into(&src.deep, 2.0, 98.0, &mut dst.gray);
     match_histogram_into(&src.gray, Masked::new(&*other, &*mask), &mut dst.gray);
     otsu_threshold_into(&src.gray, otsu_level);
+    convert_color_into(&src.color, ColorModel::Lab, ColorModel::Bgr, &mut dst.color);
+    equalize_into(Masked::new(&src.deep, &*mask), Equalize::new(), &mut dst.deep);
+    statistics_into(&src.deep, statistics);
+    tone_range_into(&src.real, AutoRange::new(), tone_range);
+    stretch_over_into(&src.real, AutoRange::new().percentiles(3.0, 90.0).joint_frames(true), &mut dst.gray);
 };
 
 pub fn all() -> impl Iterator<Item = &'static Operation> + Clone {

@@ -51,6 +51,13 @@ def main() -> None:
         }
         for name, (encode, forward, decode, back) in SPACES.items()
     }
+    checksums["hsv"] = {
+        "encode": confirmed(model.rgb_to_hsv(colours), cv2.cvtColor(colours, cv2.COLOR_RGB2HSV)),
+        # cv2's own result varies with a pixel's place in its row.
+        "decode": checksum(model.hsv_to_rgb(colours)),
+    }
+    gray = cv2.cvtColor(cv2.cvtColor(colours, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
+    checksums["gray"] = {"encode": confirmed(model.rgb_to_gray(colours).repeat(3, -1), gray)}
     print(json.dumps(checksums, indent=2))
 
 

@@ -6,6 +6,7 @@
 
 use super::{MAX_CHANNELS, Packing, Plane, TeamSweep, WARP};
 use crate::formula::bins::{EvenScale, LevelSearch};
+use crate::formula::depth::Depth;
 use crate::formula::tone::Percent;
 
 pub const THREADS: u32 = 1024;
@@ -40,10 +41,13 @@ impl Counters {
 pub struct Gathering;
 
 impl Gathering {
-    /// A word for each selected value of each channel.
-    pub const SELECTED_AT: u32 = 0;
+    /// A word for each search of each channel: the digits found so far, the rank among the samples that have them,
+    /// and at last the sample's bits.
+    pub const PREFIXES_AT: u32 = 0;
+    pub const RANKS_AT: u32 = 4 * MOST_SELECTED * MAX_CHANNELS as u32;
+    pub const SELECTED_AT: u32 = 2 * Self::RANKS_AT;
     /// For each high byte of each channel, a byte that says which slots count its low bytes.
-    pub const HIGH_BYTES_AT: u32 = 4 * MOST_SELECTED * MAX_CHANNELS as u32;
+    pub const HIGH_BYTES_AT: u32 = 3 * Self::RANKS_AT;
     /// A word per slot, and then a byte per slot that says whether the word has every part's count.
     pub const TOTALS_AT: u32 = Self::HIGH_BYTES_AT + BYTE_VALUES * MAX_CHANNELS as u32;
 
@@ -64,6 +68,8 @@ pub struct Counting {
     pub frames: u32,
     pub channels: u32,
     pub parts: u32,
+    /// How many blocks add to a sum: the parts of a frame, or of all frames if they are counted as one.
+    pub contributors: u32,
     pub sweep: TeamSweep,
     pub counters: Counters,
     /// Every so many sectors of 32 bytes hold partial sums. Spread out, they meet in more slices of the L2 cache.
@@ -131,10 +137,25 @@ pub struct Bytes {
 #[repr(C)]
 pub enum FromTotals {
     Counts,
-    EvenBins { bins: u32, channel_bins: [ChannelBins<EvenScale>; MAX_CHANNELS] },
-    RangeBins { bins: u32, channel_bins: [ChannelBins<LevelSearch>; MAX_CHANNELS], table: u64 },
-    EqualizingTable,
+    EvenBins {
+        bins: u32,
+        channel_bins: [ChannelBins<EvenScale>; MAX_CHANNELS],
+    },
+    RangeBins {
+        bins: u32,
+        channel_bins: [ChannelBins<LevelSearch>; MAX_CHANNELS],
+        table: u64,
+    },
+    /// Later channels get a table that changes nothing.
+    EqualizingTable {
+        channels: u32,
+        is_pillow: bool,
+    },
     Selection(Selection),
+    /// A row of results for each channel.
+    Statistics {
+        is_signed: bool,
+    },
 }
 
 /// A few percentiles of each channel, or the tone range that follows from them.
@@ -142,19 +163,26 @@ pub enum FromTotals {
 #[repr(C)]
 pub struct Selection {
     pub percents: [Percent; MOST_SELECTED as usize],
-    /// The pixels in a row of the result.
-    pub width: u32,
+    /// How many of them are wanted.
+    pub searches: u32,
+    /// So many leading channels are searched as one.
+    pub joined_channels: u32,
+    /// For a tone range, which is a pair of `f32`. The later channels get their depth's whole range.
+    pub ranged_channels: u32,
     pub is_tone_range: bool,
+    pub depth: Depth,
 }
 
-/// A selection among 16-bit samples. One launch finds each percentile's high byte, and a second its low byte.
+/// One launch of a selection among wider samples. Each finds a byte of every percentile's key, from the highest down.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct WideSelection {
     pub counting: Counting,
     pub selection: Selection,
-    /// From the first launch to the second, a row per frame with two words for each of a channel's
-    /// [`MOST_SELECTED`] percentiles: its high byte, and its rank among the samples with that byte.
+    /// The byte that this launch finds.
+    pub byte: u32,
+    /// From launch to launch, a row per frame with two words for each of a channel's [`MOST_SELECTED`] percentiles:
+    /// the bytes found so far, and its rank among the samples that have them.
     pub narrowed: Plane,
     pub dst: Plane,
 }

@@ -47,6 +47,7 @@ pub struct Signature<const N: usize> {
     pub row: Depths,
     /// The input that may be [spread](TypedPlane::is_spread).
     pub spread_input: Option<usize>,
+    /// The kernel takes a mask, and also runs without one.
     pub is_masked: bool,
     pub reads_texture: bool,
     /// The kernel first fills a table in shared memory with the functor's result for every 8-bit value.

@@ -1,8 +1,11 @@
 //! What host and kernel agree on: each kernel's parameters and the layout of its shared memory.
 
 pub mod clahe;
+pub mod color;
 pub mod count;
 pub mod map;
+pub mod measure;
+pub mod regroup;
 pub mod statistics;
 mod sweep;
 

@@ -57,9 +57,12 @@ pub struct Percentiles {
 
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
-pub struct Matching {
+pub struct Tabling {
     /// Running totals, like `reference`.
     pub totals: Histograms,
+    /// Without one, the table equalises.
     pub reference: Plane,
     pub table: Plane,
+    /// Later channels get a table that changes nothing.
+    pub mapped_channels: u32,
 }

@@ -40,6 +40,22 @@ pub fn floor(value: f32) -> i32 {
     value.floor() as i32
 }
 
+/// The bits of the nearest `f16`, ties to even.
+#[inline(always)]
+pub fn to_f16(value: f32) -> u16 {
+    half::f16::from_f32(value).to_bits()
+}
+
+#[inline(always)]
+pub fn from_f16(bits: u16) -> f32 {
+    half::f16::from_bits(bits).to_f32()
+}
+
+#[inline(always)]
+pub fn sqrt(value: f64) -> f64 {
+    value.sqrt()
+}
+
 /// The byte that starts at bit `shift`, a multiple of 8.
 #[inline(always)]
 pub fn byte_at(word: u32, shift: u32) -> u32 {

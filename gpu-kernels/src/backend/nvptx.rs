@@ -77,6 +77,12 @@ pub fn recomputed(mut value: u32) -> u32 {
     value
 }
 
+/// `at + step`, hidden from the optimiser, which would give each address that follows from it a register of its own.
+#[inline(always)]
+pub fn advanced(at: u64, step: u64) -> u64 {
+    instruction!("add.u64", reg64, reg64 at, reg64 step)
+}
+
 /// Four bytes picked from `low` (0 to 3) and `high` (4 to 7) by the nibbles of `picks`.
 #[inline(always)]
 pub fn permute(low: u32, high: u32, picks: u32) -> u32 {

@@ -50,6 +50,21 @@ pub fn floor(value: f32) -> i32 {
     instruction!("cvt.rmi.s32.f32", reg32, reg32 value)
 }
 
+#[inline(always)]
+pub fn to_f16(value: f32) -> u16 {
+    instruction!("cvt.rn.f16.f32", reg16, reg32 value)
+}
+
+#[inline(always)]
+pub fn from_f16(bits: u16) -> f32 {
+    instruction!("cvt.f32.f16", reg32, reg16 bits)
+}
+
+#[inline(always)]
+pub fn sqrt(value: f64) -> f64 {
+    instruction!("sqrt.rn.f64", reg64, reg64 value)
+}
+
 /// Picking a byte is one instruction, where a shift and a mask are two. Pick 4 is a zero byte.
 #[inline(always)]
 pub fn byte_at(word: u32, shift: u32) -> u32 {

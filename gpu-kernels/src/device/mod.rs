@@ -9,10 +9,13 @@
 #![allow(clippy::needless_range_loop, reason = "iterating over an array can move it to local memory")]
 
 pub mod clahe;
+pub mod color;
 pub mod count;
 mod group;
 mod lanes;
 pub mod map;
+pub mod measure;
+pub mod regroup;
 mod scan;
 pub mod statistics;
 

@@ -1,4 +1,4 @@
-//! Sums and running totals across a warp or a block.
+//! Sums and running totals across a warp or a block, and the meeting of blocks.
 
 use super::stepping;
 use crate::abi::WARP;
@@ -102,4 +102,15 @@ impl<Counts: Fn(u32) -> [u32; 4], const ROUNDS: usize> BinScan<Counts, ROUNDS> {
             }
         }
     }
+}
+
+/// Whether this block is the last of some `blocks`, and so sees all that they wrote.
+#[inline(always)]
+pub unsafe fn is_last_to_arrive(counter: u64, blocks: u32, answer_at: u32) -> bool {
+    gpu::barrier();
+    if gpu::thread() == 0 {
+        gpu::store_shared(answer_at, 4, [gpu::arrive(counter, blocks).into(); 4]);
+    }
+    gpu::barrier();
+    gpu::load_shared(answer_at, 4)[0] != 0
 }

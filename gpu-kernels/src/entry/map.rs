@@ -6,11 +6,11 @@ use crate::abi::Kernel;
 use crate::abi::map::{Parameters, Signature, THREADS};
 #[cfg(feature = "device")]
 use crate::device::map as body;
-use crate::formula::arithmetic::{Division, Linear, Threshold};
+use crate::formula::arithmetic::{Arithmetic, Division, FlatField, Linear, Threshold};
 use crate::formula::bitwise::{Fill, Logic};
 use crate::formula::depth::{Depth, Depths};
 use crate::formula::functor::{EitherWay, Functor, WithNumber};
-use crate::formula::mapping::{LookUp, Stretch};
+use crate::formula::mapping::{FloatStretch, LookUp, Stretch};
 
 /// A functor that the GPU can run.
 pub trait Compiled<const N: usize>: Functor<N> {
@@ -63,7 +63,9 @@ const B16: Depths = Depths::of(&[Depth::U16, Depth::I16]);
 const B32: Depths = Depths::of(&[Depth::I32, Depth::F32]);
 const UP_TO_B16: Depths = Depths::of(&[Depth::U8, Depth::I8, Depth::U16, Depth::I16]);
 const UP_TO_B32: Depths = Depths::of(&[Depth::U8, Depth::I8, Depth::U16, Depth::I16, Depth::I32, Depth::F32]);
-const ANY: Depths = Depths::ALL;
+const OF_SENSORS: Depths = Depths::of(&[Depth::U8, Depth::U16, Depth::I16, Depth::F32]);
+const OF_TONES: Depths = Depths::of(&[Depth::U8, Depth::U16, Depth::F32]);
+const ANY: Depths = Depths::NUMBERS;
 
 compile! { Fill, 0;
     fill_b8: Words [] -> B8;
@@ -137,6 +139,45 @@ compile! { WithNumber<EitherWay<Division<f64>>>, 1;
     divide_scalar_in_f64: Direct [ANY] -> ANY.general(8);
 }
 
+compile! { Arithmetic<f32>, 2;
+    combine_u8_u8: Direct [U8, U8] -> U8;
+    combine_u16_u16: Direct [U16, U16] -> U16;
+    combine_i16_i16: Direct [I16, I16] -> I16;
+    combine_f32_f32: Direct [F32, F32] -> F32;
+    combine_u8_f32: Direct [U8, U8] -> F32;
+    combine_u16_f32: Direct [U16, U16] -> F32;
+    combine_u8_u8_masked: Direct [U8, U8] -> U8.masked();
+    combine_in_f32: Direct [UP_TO_B32, UP_TO_B32] -> UP_TO_B32.general(4).masked();
+}
+
+compile! { Arithmetic<f64>, 2;
+    combine_in_f64: Direct [ANY, ANY] -> ANY.general(8).masked();
+}
+
+compile! { WithNumber<Arithmetic<f32>>, 1;
+    combine_scalar_f32_f32: Direct [F32] -> F32;
+    combine_scalar_in_f32: Direct [F32] -> UP_TO_B32.general(4).masked();
+}
+
+compile! { WithNumber<Arithmetic<f64>>, 1;
+    combine_scalar_b8_b8: Tabulated [B8] -> B8;
+    combine_scalar_b8_b32: Tabulated [B8] -> B32;
+    combine_scalar_u16_u16: Direct [U16] -> U16;
+    combine_scalar_i16_i16: Direct [I16] -> I16;
+    combine_scalar_in_f64: Direct [ANY] -> ANY.general(8).masked();
+}
+
+compile! { FlatField, 3;
+    flat_field_u8_u8: Direct [U8, U8, U8] -> U8;
+    flat_field_u16_u16: Direct [U16, U16, U16] -> U16;
+    flat_field_u16_f32: Direct [U16, U16, U16] -> F32;
+    flat_field_f32_f32: Direct [F32, F32, F32] -> F32;
+    flat_field_averaged_u8_u8: Direct [U8, F32, F32] -> U8;
+    flat_field_averaged_u16_u16: Direct [U16, F32, F32] -> U16;
+    flat_field_averaged_u16_f32: Direct [U16, F32, F32] -> F32;
+    flat_field: Direct [OF_SENSORS, OF_SENSORS, OF_SENSORS] -> OF_SENSORS.general(4);
+}
+
 compile! { Linear<f32>, 1;
     convert_u8_u8: Direct [U8] -> U8;
     convert_u16_u16: Direct [U16] -> U16;
@@ -171,26 +212,47 @@ compile! { WithNumber<Threshold<f64>>, 1;
     threshold_f64: Direct [F64] -> U8.with_row(F64);
 }
 
+compile! { Threshold<f32>, 2;
+    compare_u8: Direct [U8, U8] -> U8;
+    compare_u16: Direct [U16, U16] -> U8;
+    compare_f32: Direct [F32, F32] -> U8;
+    compare_in_f32: Direct [UP_TO_B16, UP_TO_B16] -> U8.general(4);
+}
+
+compile! { Threshold<f64>, 2;
+    compare_i32: Direct [I32, I32] -> U8;
+    compare_f64: Direct [F64, F64] -> U8;
+}
+
 compile! { Stretch<u8>, 1;
-    stretch_u8_u8: Tabulated [U8] -> U8.with_row(U8);
-    stretch_u16_u8: Direct [U16] -> U8.with_row(U16).with_strips_of(4);
+    stretch_u8_u8: Tabulated [U8] -> U8.with_row(F32);
+    stretch_u16_u8: Direct [U16] -> U8.with_row(F32).with_strips_of(4);
+    stretch_i16_u8: Direct [I16] -> U8.with_row(F32).with_strips_of(4);
 }
 
 compile! { Stretch<u16>, 1;
-    stretch_u8_u16: Tabulated [U8] -> U16.with_row(U8);
-    stretch_u16_u16: Direct [U16] -> U16.with_row(U16).with_strips_of(4);
+    stretch_u8_u16: Tabulated [U8] -> U16.with_row(F32);
+    stretch_u16_u16: Direct [U16] -> U16.with_row(F32).with_strips_of(4);
+    stretch_i16_u16: Direct [I16] -> U16.with_row(F32).with_strips_of(4);
 }
 
-compile! { Stretch<f32>, 1;
-    stretch_u8_f32: Tabulated [U8] -> F32.with_row(U8);
-    stretch_u16_f32: Direct [U16] -> F32.with_row(U16).with_strips_of(4);
+compile! { FloatStretch, 1;
+    stretch_over_u8_u8: Tabulated [U8] -> U8.with_row(F32);
+    stretch_over_u8_f32: Tabulated [U8] -> F32.with_row(F32);
+    stretch_over_u16_u8: Direct [U16] -> U8.with_row(F32).with_strips_of(2);
+    stretch_over_u16_f32: Direct [U16] -> F32.with_row(F32).with_strips_of(2);
+    stretch_over_f32_u8: Direct [F32] -> U8.with_row(F32).with_strips_of(2);
+    stretch_over_f32_f32: Direct [F32] -> F32.with_row(F32);
+    stretch_over: Direct [OF_SENSORS] -> OF_TONES.with_row(F32).general(4);
 }
 
 compile! { LookUp, 1;
     look_up_u8_u8: Tabulated [U8] -> U8.spreading(0).with_row(U8);
     look_up_u8_u16: Tabulated [U8] -> U16.spreading(0).with_row(U16);
     look_up_u8_f32: Tabulated [U8] -> F32.spreading(0).with_row(F32);
+    look_up_u16_u8: Direct [U16] -> U8.spreading(0).with_row(U8);
     look_up_u16_u16: Direct [U16] -> U16.spreading(0).with_row(U16);
+    look_up_u16_f32: Direct [U16] -> F32.spreading(0).with_row(F32);
     look_up_texture_u8_u8: Direct [U8] -> U8.spreading(0).with_texture(U8);
     look_up_texture_u8_u16: Direct [U8] -> U16.spreading(0).with_texture(U16);
     look_up_texture_u8_f32: Direct [U8] -> F32.spreading(0).with_texture(F32);

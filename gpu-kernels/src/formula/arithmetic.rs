@@ -1,5 +1,7 @@
 //! Functors that compute with the samples' values, in the working type `W` that OpenCV uses for their depths.
 
+use core::hint::select_unpredictable;
+
 use num_traits::float::FloatCore;
 
 use super::MAX_CHANNELS;
@@ -48,6 +50,88 @@ impl<W: Real> Functor<2> for Division<W> {
     fn apply(&self, (): (), [dividend, divisor]: [W; 2], _: impl FrameRow) -> W {
         let quotient = dividend * self.scale / divisor;
         if divisor.is_zero() && !self.ieee { W::zero() } else { quotient }
+    }
+}
+
+/// How [`Arithmetic`] combines `a` and `b`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
+pub enum Combination {
+    /// `a * alpha + (b * beta + gamma)`, each product fused with its sum. Weights of 1 and -1 add and subtract exactly.
+    Sum,
+    /// The magnitude of that sum.
+    Distance,
+    /// `(a * alpha) * b`.
+    Product,
+    /// These two pass a NaN on.
+    Least,
+    Greatest,
+}
+
+/// The operations that cost less than moving their operands, and so can share their kernels.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct Arithmetic<W> {
+    pub alpha: W,
+    pub beta: W,
+    pub gamma: W,
+    pub combination: Combination,
+}
+
+impl<W: Real> Functor<2> for Arithmetic<W> {
+    type Value = W;
+    type Constants = ();
+    const IS_COSTLY: bool = true;
+
+    #[inline(always)]
+    fn constants(&self, _: u32, _: impl FrameRow) {}
+
+    #[inline(always)]
+    fn apply(&self, (): (), [a, b]: [W; 2], _: impl FrameRow) -> W {
+        let sum = || a.fused_multiply_add(self.alpha, b.fused_multiply_add(self.beta, self.gamma));
+        match self.combination {
+            Combination::Sum => sum(),
+            Combination::Distance => sum().abs(),
+            Combination::Product => a * self.alpha * b,
+            Combination::Least => select_unpredictable((a < b) | a.is_nan(), a, b),
+            Combination::Greatest => select_unpredictable((a > b) | a.is_nan(), a, b),
+        }
+    }
+
+    #[inline(always)]
+    fn settled<R>(self, mut work: impl FnMut(Self) -> R) -> R {
+        let with = |combination| Self { combination, ..self };
+        match self.combination {
+            Combination::Sum => work(with(Combination::Sum)),
+            Combination::Distance => work(with(Combination::Distance)),
+            Combination::Product => work(with(Combination::Product)),
+            Combination::Least => work(with(Combination::Least)),
+            Combination::Greatest => work(with(Combination::Greatest)),
+        }
+    }
+}
+
+/// `((raw - dark) * gain) / (flat - dark)`, and 0 where the pixel does not respond to light.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct FlatField {
+    pub gain: [f32; MAX_CHANNELS],
+}
+
+impl Functor<3> for FlatField {
+    type Value = f32;
+    type Constants = f32;
+
+    #[inline(always)]
+    fn constants(&self, channel: u32, _: impl FrameRow) -> f32 {
+        pick(&self.gain, channel)
+    }
+
+    #[inline(always)]
+    fn apply(&self, gain: f32, [raw, dark, flat]: [f32; 3], _: impl FrameRow) -> f32 {
+        let response = flat - dark;
+        let quotient = (raw - dark) * gain / response;
+        if response > 0.0 { quotient } else { 0.0 }
     }
 }
 

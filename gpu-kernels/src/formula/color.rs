@@ -1,5 +1,7 @@
 //! OpenCV's 8-bit colour conversions, in the integer arithmetic that gives its bytes.
 
+use super::number::Number;
+
 /// Every channel, in and out, is in `0..=255`.
 pub trait ColorConversion: Copy {
     /// The first channel of [`encode`](Self::encode) alone.
@@ -44,6 +46,81 @@ impl ColorConversion for YCrCb {
         let (cr, cb) = (cr - 128, cb - 128);
         let channel = |chroma: i32| byte(y + descale(chroma, 14));
         [channel(22987 * cr), channel(-11698 * cr - 5636 * cb), channel(29049 * cb)]
+    }
+}
+
+/// Hue runs from 0 to 179.
+#[inline(always)]
+fn to_hsv([red, green, blue]: [i32; 3]) -> [i32; 3] {
+    // These quotients are the entries of OpenCV's tables. What a zero divisor gives is multiplied by zero.
+    let per = |whole: f32, parts: i32| i32::store_f32(whole * 4096.0 / parts.max(1).to_f32());
+    let value = red.max(green).max(blue);
+    let spread = value - red.min(green).min(blue);
+    let not_red = if value == green { blue - red + 2 * spread } else { red - green + 4 * spread };
+    let hue = descale(if value == red { green - blue } else { not_red } * per(30.0, spread), 12);
+    [if hue < 0 { hue + 180 } else { hue }, descale(spread * per(255.0, value), 12), value]
+}
+
+/// The exact value, rounded half up. Hue wraps at 180.
+#[inline(always)]
+fn from_hsv([hue, saturation, value]: [i32; 3]) -> [i32; 3] {
+    let channel = |start: u32| {
+        let turn = ((hue as u32 + start) % 180) as i32;
+        let fall = turn.min(120 - turn).clamp(0, 30);
+        ((value * (7650 - saturation * fall) + 3825) as u32 / 7650) as i32
+    };
+    [channel(150), channel(90), channel(30)]
+}
+
+/// From RGB or to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
+pub enum Conversion {
+    ToGray,
+    ToHsv,
+    ToLab,
+    ToYCrCb,
+    FromHsv,
+    FromLab,
+    FromYCrCb,
+}
+
+impl Conversion {
+    #[inline(always)]
+    pub fn reads_tables(self) -> bool {
+        matches!(self, Self::ToLab | Self::FromLab)
+    }
+
+    /// Calls `work` with the conversion, from a separate branch for each.
+    #[inline(always)]
+    pub fn settled<R>(self, mut work: impl FnMut(Self) -> R) -> R {
+        match self {
+            Self::ToGray => work(Self::ToGray),
+            Self::ToHsv => work(Self::ToHsv),
+            Self::ToLab => work(Self::ToLab),
+            Self::ToYCrCb => work(Self::ToYCrCb),
+            Self::FromHsv => work(Self::FromHsv),
+            Self::FromLab => work(Self::FromLab),
+            Self::FromYCrCb => work(Self::FromYCrCb),
+        }
+    }
+
+    /// Gray is the first channel of its result.
+    #[inline(always)]
+    pub fn apply(self, pixel: [i32; 3], is_blue_first: bool, tables: impl LabMemory) -> [i32; 3] {
+        let ordered = |[first, green, last]: [i32; 3]| {
+            let (red, blue) = if is_blue_first { (last, first) } else { (first, last) };
+            [red, green, blue]
+        };
+        match self {
+            Self::ToGray => [descale(dot([9798, 19235, 3735], ordered(pixel)), 15), 0, 0],
+            Self::ToHsv => to_hsv(ordered(pixel)),
+            Self::ToLab => Lab(tables).encode(ordered(pixel)),
+            Self::ToYCrCb => YCrCb.encode(ordered(pixel)),
+            Self::FromHsv => ordered(from_hsv(pixel)),
+            Self::FromLab => ordered(Lab(tables).decode(pixel)),
+            Self::FromYCrCb => ordered(YCrCb.decode(pixel)),
+        }
     }
 }
 

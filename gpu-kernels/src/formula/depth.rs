@@ -21,6 +21,8 @@ pub enum Depth {
     F32,
     /// `f64`.
     F64,
+    /// `f16`. Only the planes of a tensor have it, and no other operation takes it.
+    F16,
 }
 
 impl Depth {
@@ -29,7 +31,7 @@ impl Depth {
     pub const fn bytes(self) -> usize {
         match self {
             Self::U8 | Self::I8 => 1,
-            Self::U16 | Self::I16 => 2,
+            Self::U16 | Self::I16 | Self::F16 => 2,
             Self::I32 | Self::F32 => 4,
             Self::F64 => 8,
         }
@@ -47,11 +49,12 @@ impl fmt::Display for Depth {
             Self::I32 => "i32",
             Self::F32 => "f32",
             Self::F64 => "f64",
+            Self::F16 => "f16",
         })
     }
 }
 
-/// Evaluates `$body` with `$number` as the type of a [`Depth`].
+/// Evaluates `$body` with `$number` as the type of a [`Depth`] among [`Depths::NUMBERS`].
 #[macro_export]
 macro_rules! with_number {
     ($depth:expr, |$number:ident| $body:expr) => {
@@ -63,8 +66,7 @@ macro_rules! with_number {
                 type $number = $type;
                 $body
             })*
-            #[allow(unreachable_patterns, reason = "other crates must allow for new depths")]
-            _ => unreachable!("every depth is listed"),
+            _ => unreachable!("operations refuse the other depths"),
         }
     };
 }
@@ -74,11 +76,12 @@ macro_rules! with_number {
 pub struct Depths(u8);
 
 impl Depths {
-    const IN_ORDER: [Depth; 7] =
-        [Depth::U8, Depth::I8, Depth::U16, Depth::I16, Depth::I32, Depth::F32, Depth::F64];
+    const IN_ORDER: [Depth; 8] =
+        [Depth::U8, Depth::I8, Depth::U16, Depth::I16, Depth::I32, Depth::F32, Depth::F64, Depth::F16];
 
     pub const NONE: Self = Self(0);
-    pub const ALL: Self = Self::of(&Self::IN_ORDER);
+    /// The seven that are a [`Number`](super::number::Number). Sizes and branches below are for subsets of these.
+    pub const NUMBERS: Self = Self::of(Self::IN_ORDER.split_at(7).0);
 
     pub const fn of(members: &[Depth]) -> Self {
         match members {

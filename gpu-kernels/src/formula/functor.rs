@@ -22,6 +22,13 @@ pub trait Functor<const N: usize>: Copy + Send + Sync + 'static {
     fn constants(&self, channel: u32, row: impl FrameRow) -> Self::Constants;
     fn apply(&self, constants: Self::Constants, inputs: [Self::Value; N], row: impl FrameRow) -> Self::Value;
 
+    /// Calls `work` with the functor, from a separate branch for each of its modes. A loop inside `work` then has no
+    /// branch on the mode.
+    #[inline(always)]
+    fn settled<R>(self, mut work: impl FnMut(Self) -> R) -> R {
+        work(self)
+    }
+
     /// Whether the channels' constants may differ.
     #[inline(always)]
     fn varies_by_channel(&self) -> bool {
@@ -106,6 +113,17 @@ impl<F: Functor<2, Constants = ()>> Functor<1> for WithNumber<F> {
     #[inline(always)]
     fn apply(&self, number: F::Value, [sample]: [F::Value; 1], row: impl FrameRow) -> F::Value {
         self.functor.apply((), [sample, number], row)
+    }
+
+    #[inline(always)]
+    fn settled<R>(mut self, mut work: impl FnMut(Self) -> R) -> R {
+        self.functor.settled(
+            #[inline(always)]
+            |functor| {
+                self.functor = functor;
+                work(self)
+            },
+        )
     }
 }
 

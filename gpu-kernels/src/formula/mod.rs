@@ -8,7 +8,9 @@ pub mod color;
 pub mod depth;
 pub mod functor;
 pub mod mapping;
+pub mod moments;
 pub mod number;
+pub mod order;
 pub mod otsu;
 pub mod tone;
 

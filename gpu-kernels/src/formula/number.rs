@@ -89,3 +89,44 @@ macro_rules! float_samples {
 
 integer_samples!(u8 => U8, i8 => I8, u16 => U16, i16 => I16, i32 => I32);
 float_samples!(f32 => F32, f64 => F64);
+
+/// A type whose samples are converted through `f32`: a [`Number`], or [`Half`].
+pub trait Stored {
+    const DEPTH: Depth;
+
+    /// The value of the sample in the low bytes of `pattern`.
+    fn load(pattern: u64) -> f32;
+    /// The nearest sample, in the low bytes.
+    fn store(value: f32) -> u64;
+}
+
+impl<N: Number> Stored for N {
+    const DEPTH: Depth = N::DEPTH;
+
+    #[inline(always)]
+    fn load(pattern: u64) -> f32 {
+        N::from_pattern(pattern).to_f32()
+    }
+
+    #[inline(always)]
+    fn store(value: f32) -> u64 {
+        N::store_f32(value).pattern()
+    }
+}
+
+/// Stands for `f16`.
+pub enum Half {}
+
+impl Stored for Half {
+    const DEPTH: Depth = Depth::F16;
+
+    #[inline(always)]
+    fn load(pattern: u64) -> f32 {
+        math::from_f16(pattern as u16)
+    }
+
+    #[inline(always)]
+    fn store(value: f32) -> u64 {
+        math::to_f16(value).into()
+    }
+}

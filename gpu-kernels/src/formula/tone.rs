@@ -2,13 +2,31 @@
 
 use super::number::{Depth, Number};
 
-/// The equalised `value`, given how many pixels are at or below it, at the darkest value present, and in all.
-#[inline(always)]
-pub fn equalize(value: u8, at_or_below: u32, darkest: u32, total: u32) -> u8 {
-    if darkest == total {
-        return value;
+/// Equalises one channel of a frame, given how many of its pixels there are: in all, and at its two extreme values.
+#[derive(Clone, Copy, Debug)]
+pub struct Equalizer {
+    pub total: u32,
+    pub darkest: u32,
+    pub brightest: u32,
+}
+
+impl Equalizer {
+    /// By OpenCV's rule, onto 0 to `top`.
+    #[inline(always)]
+    pub fn opencv(&self, value: u32, at_or_below: u32, top: u32) -> u32 {
+        if self.darkest == self.total {
+            return value;
+        }
+        let gain = top as f32 / (self.total - self.darkest) as f32;
+        u32::from(u16::store_f32(at_or_below.saturating_sub(self.darkest) as f32 * gain)).min(top)
     }
-    u8::store_f32(at_or_below.saturating_sub(darkest) as f32 * (255.0 / (total - darkest) as f32))
+
+    /// By Pillow's rule, for 8 bits.
+    #[inline(always)]
+    pub fn pillow(&self, value: u32, below: u32) -> u32 {
+        let step = (self.total - self.brightest) / 255;
+        below.saturating_add(step / 2).checked_div(step).map_or(value, |level| level.min(255))
+    }
 }
 
 /// A percentage from 0 to 100, in millionths so that ranks are exact.
@@ -36,66 +54,94 @@ pub fn tone_range_percents([low, high]: [f64; 2]) -> [f64; 4] {
     [0.0, low, high, 100.0]
 }
 
-/// The ends of a stretch: two percentiles, or where those meet the extremes, or where those meet too, 0 and the
-/// type's `top`. So a nearly blank page stays white, and a constant channel keeps its level.
+/// The ends of a stretch: two percentiles, or where those meet the extremes, or where those meet too, the depth's
+/// whole range. So a nearly blank page stays white, and a constant channel keeps its level.
 #[inline(always)]
-pub fn tone_range([minimum, low, high, maximum]: [u32; 4], top: u32) -> [u32; 2] {
-    if low < high {
-        [low, high]
-    } else if minimum < maximum {
-        [minimum, maximum]
-    } else {
-        [0, top]
-    }
+pub fn tone_range([minimum, low, high, maximum]: [f32; 4], depth: Depth) -> [f32; 2] {
+    let [bottom, top] = whole_range(depth);
+    let (bottom, top) = if minimum < maximum { (minimum, maximum) } else { (bottom, top) };
+    let (low, high) = if low < high { (low, high) } else { (bottom, top) };
+    [low, high]
 }
 
-/// The lowest of the reference's `bins` values whose cumulative share is at least `at_or_below / total`.
+/// From black to white, in `u8`, `u16`, `i16` or `f32`.
 #[inline(always)]
-pub fn matching_value(
-    at_or_below: u32,
-    total: u32,
-    bins: u32,
-    reference_at_or_below: impl Fn(u32) -> u32,
-) -> u32 {
-    let wanted = u64::from(at_or_below) * u64::from(reference_at_or_below(bins - 1));
+pub fn whole_range(depth: Depth) -> [f32; 2] {
+    let bottom = if depth == Depth::I16 { -32_768.0 } else { 0.0 };
+    let width = if depth == Depth::F32 { 1.0 } else { if depth == Depth::U8 { 255.0 } else { 65_535.0 } };
+    [bottom, bottom + width]
+}
+
+/// Whether the pair increases, by a finite width.
+#[inline(always)]
+pub fn is_range([low, high]: [f32; 2]) -> bool {
+    low < high && high - low < f32::INFINITY
+}
+
+/// Passes a NaN on.
+#[inline(always)]
+pub fn clamp(value: f32, low: f32, high: f32) -> f32 {
+    let value = if value < low { low } else { value };
+    if value > high { high } else { value }
+}
+
+/// The lowest of so many `bins` that `is_enough`, which holds from some bin on, or else the last.
+#[inline(always)]
+fn first_bin_where(bins: u32, is_enough: impl Fn(u32) -> bool) -> u32 {
     let (mut low, mut high) = (0, bins - 1);
     while low < high {
         let middle = (low + high) / 2;
-        if u64::from(reference_at_or_below(middle)) * u64::from(total) < wanted {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
+        if is_enough(middle) { high = middle } else { low = middle + 1 }
     }
     low
 }
 
-/// Maps `low..=high` onto the whole of `u8` or `u16`, or onto 0 to 1 in `f32`.
+/// What `value` is matched to: the lowest of so many `bins` with at least the same share of the reference at or below
+/// it. The functions give running totals. If either has no pixels, the value stays.
+#[inline(always)]
+pub fn matching_value(
+    value: u32,
+    bins: u32,
+    own: impl Fn(u32) -> u32,
+    reference: impl Fn(u32) -> u32,
+) -> u32 {
+    let (total, reference_total) = (u64::from(own(bins - 1)), u64::from(reference(bins - 1)));
+    if total == 0 || reference_total == 0 {
+        return value;
+    }
+    let wanted = u64::from(own(value)) * reference_total;
+    first_bin_where(bins, |bin| u64::from(reference(bin)) * total >= wanted)
+}
+
+/// [`Equalizer::opencv`] of `value`, from the running totals of so many `bins`.
+#[inline(always)]
+pub fn equalized_value(value: u32, bins: u32, own: impl Fn(u32) -> u32) -> u32 {
+    let darkest = own(first_bin_where(bins, |bin| own(bin) > 0));
+    Equalizer { total: own(bins - 1), darkest, brightest: 0 }.opencv(value, own(value), bins - 1)
+}
+
+/// Maps `low..=high` onto the whole of `u8` or `u16`.
 #[derive(Clone, Copy, Debug)]
 pub struct Ramp {
-    low: u32,
-    high: u32,
+    low: i32,
+    high: i32,
     width: u32,
     reciprocal: u32,
 }
 
 impl Ramp {
     #[inline(always)]
-    pub fn new(low: u32, high: u32) -> Self {
-        let width = high.saturating_sub(low).max(1);
+    pub fn new(low: i32, high: i32) -> Self {
+        let width = (high - low).max(1) as u32;
         Self { low, high, width, reciprocal: u32::MAX / width }
     }
 
     /// Equals the rule's f64 quotient without needing f64, which is slow on most GPUs: with 16-bit operands
     /// that quotient is never close enough to a tie for its own rounding to matter.
     #[inline(always)]
-    pub fn apply<D: Number>(&self, value: u32) -> D {
-        let distance = value.min(self.high).saturating_sub(self.low);
-        let scaled = match D::DEPTH {
-            Depth::U8 => distance * 0xff,
-            Depth::U16 => distance * 0xffff,
-            _ => return D::store_f32(distance as f32 / self.width as f32),
-        };
+    pub fn apply<D: Number>(&self, value: i32) -> D {
+        let distance = (value.min(self.high) - self.low).max(0) as u32;
+        let scaled = distance * if D::DEPTH == Depth::U8 { 0xff } else { 0xffff };
         // The estimate is the quotient or one less.
         let estimate = ((u64::from(scaled) * u64::from(self.reciprocal)) >> 32) as u32;
         let short = u32::from(scaled - estimate * self.width >= self.width);

@@ -10,7 +10,7 @@
 //!
 //! let (bytes, pixel_type) = ([0x00, 0x10, 0x00, 0x30], PixelType::new(Depth::U16, 1));
 //! let scan = DynImage::upload(&stream, &bytes, (2, 1), pixel_type)?;
-//! let shown = stream.apply(dynamic::stretch(0.0, 100.0, Depth::U8), &scan)?;
+//! let shown = stream.apply(dynamic::stretch(cutone::AutoRange::new(), Depth::U8), &scan)?;
 //! assert_eq!(stream.download(&shown)?, [0, 255]);
 //!
 //! // Typed and dynamic images convert into each other without a copy.
@@ -31,9 +31,12 @@ use crate::api::traits::Level;
 pub use crate::layout::PixelType;
 use crate::ops::Place;
 pub use crate::ops::{
-    DynView, DynViewMut, Input, Operation, bitwise_and, bitwise_not, bitwise_or, bitwise_xor, calc_hist,
-    clahe, clahe_color, convert_scale, copy, divide, divide_by_plane, divide_scalar_by, equalize_hist, fill,
-    hist_even, match_counts, match_histogram, otsu_threshold, percentiles, stretch, threshold,
+    DynRange, DynView, DynViewMut, Input, Operation, absdiff, add, add_weighted, bitwise_and, bitwise_not,
+    bitwise_or, bitwise_xor, calc_hist, clahe, clahe_color, convert_color, convert_scale, copy, divide,
+    divide_by_plane, divide_scalar_by, equalize, fill, flat_field, from_planar, hist_even, look_up_rows,
+    match_counts, match_histogram, max, mean_of_frames, merge, min, multiply, otsu_from_counts,
+    otsu_threshold, percentiles, pick_channels, statistics, stretch, subtract, subtract_from_scalar,
+    threshold, to_planar, tone_range,
 };
 use crate::{Levels, Result, Stream};
 
@@ -46,7 +49,7 @@ pub fn hist_range<L: Level>(levels: &Levels<L>) -> impl Operation {
 impl Stream {
     /// Runs an operation of [`dynamic`](self) and returns its result as a new image.
     pub fn apply<'a>(&self, operation: impl Operation, src: impl Into<DynView<'a>>) -> Result<DynImage> {
-        self.run_allocating(&operation, src.into(), None).map(DynImage)
+        self.run_allocating(&operation, src.into(), None, None).map(DynImage)
     }
 
     /// [`apply`](Self::apply) into `dst`, which has the result's shape and pixel type.

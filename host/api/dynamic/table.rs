@@ -2,19 +2,27 @@
 
 use std::fmt;
 
+use cutone_kernels::formula::depth::Depths;
+
 use super::{Depth, DynView, DynViewMut, Operation, PixelType};
+use crate::driver::Contents;
+use crate::layout::Layout;
 use crate::ops::{self, ENTRY_DEPTHS, TONE_DEPTHS, ThroughTable};
 use crate::runtime::Buffer;
 use crate::{Error, Result, Shape, Stream};
+
+pub(crate) const ENTRIES: &str = "image of a table's entries";
 
 /// How a GPU reads a [`LookUpTable`](crate::LookUpTable). The results are the same, and the CPU ignores it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum TablePath {
-    /// Through the texture cache. It serves every table.
+    /// Through the texture cache. It serves every table that is the same for all frames.
     Texture,
     /// From a copy in each block's shared memory. It is faster, and serves tables for `u8`.
     Shared,
+    /// From where it lies. It serves tables for `u16`.
+    Direct,
 }
 
 /// A [`LookUpTable`](crate::LookUpTable) whose types are known at run time.
@@ -30,15 +38,19 @@ pub fn look_up(table: &DynTable) -> impl Operation {
 }
 
 impl DynTable {
-    /// Copies an entry for each value of `index` from one frame, row by row, without waiting for them.
+    /// Like [`LookUpTable::from_frames`](crate::LookUpTable::from_frames), for samples of the `index` depth.
     ///
     /// # Errors
-    /// The index is not `u8` with 256 entries or `u16` with 65,536, or the entries are not of `u8`, `u16` or `f32`.
-    pub fn new<'a>(stream: &Stream, index: Depth, entries: impl Into<DynView<'a>>) -> Result<Self> {
-        let (entries, name) = (entries.into(), "image of a table's entries");
-        stream.backend().check_device(name, entries.0)?;
-        Error::check_shape(name, entries.shape().with_frames(1), entries.shape())?;
-        Self::filled(stream, index, entries.shape(), entries.pixel_type(), |dst| {
+    /// Also if the index is not `u8` or `u16`, or the entries are not of `u8`, `u16` or `f32`.
+    pub fn new<'a>(
+        stream: &Stream,
+        index: Depth,
+        entries: impl Into<DynView<'a>>,
+        bits: u32,
+    ) -> Result<Self> {
+        let entries = entries.into();
+        stream.backend().check_device(ENTRIES, entries.0)?;
+        Self::filled(stream, (index, bits), entries.shape(), entries.pixel_type(), |dst| {
             stream.apply_into(ops::copy(), entries, dst)
         })
     }
@@ -46,21 +58,33 @@ impl DynTable {
     /// `fill` writes the entries as an image of this `shape`.
     pub(crate) fn filled(
         stream: &Stream,
-        index: Depth,
+        (index, bits): (Depth, u32),
         shape: Shape,
         entry: PixelType,
         fill: impl FnOnce(DynViewMut<'_>) -> Result<()>,
     ) -> Result<Self> {
         PixelType::new(index, 1).check_depth("table's index", TONE_DEPTHS)?;
         entry.check_depth("table", ENTRY_DEPTHS)?;
-        Error::check_length("entries in the table", PixelType::new(index, 1).values(), shape.area())?;
-        let mut entries = Buffer::textured(&stream.queue, shape, entry)?;
+        let width = 8 * index.bytes() as u32;
+        if !(1..=width).contains(&bits) {
+            return Err(Error::InvalidBits { bits, shift: 0, width });
+        }
+        Error::check_length("entries in the table", 1 << bits, shape.area())?;
+        let mut entries = if shape.frames == 1 {
+            Buffer::textured(&stream.queue, shape, entry)?
+        } else {
+            Buffer::with_layout(&stream.queue, Layout::packed(shape, entry)?, Contents::Unwritten)?
+        };
         fill(DynViewMut(entries.region_mut()))?;
-        let path = if index == Depth::U8 { TablePath::Shared } else { TablePath::Texture };
+        let path = match (index, shape.frames) {
+            (Depth::U8, _) => TablePath::Shared,
+            (_, 1) => TablePath::Texture,
+            _ => TablePath::Direct,
+        };
         Ok(Self { entries: entries.flatten()?, index, path })
     }
 
-    /// The entries, as one row.
+    /// The entries, as one row per frame.
     pub fn entries(&self) -> DynView<'_> {
         DynView(self.entries.region())
     }
@@ -72,16 +96,23 @@ impl DynTable {
 
     /// Like [`LookUpTable::set_path`](crate::LookUpTable::set_path).
     pub fn set_path(&mut self, path: TablePath) -> Result<()> {
-        if path == TablePath::Shared && self.index != Depth::U8 {
-            return Err(Error::Unsupported { what: "reading a table of 65,536 entries from shared memory" });
-        }
-        self.path = path;
-        Ok(())
+        let what = match (path, self.index) {
+            (TablePath::Shared, Depth::U16) => "reading a table of 65,536 entries from shared memory",
+            (TablePath::Direct, Depth::U8) => "reading a table for u8 from where it lies",
+            (TablePath::Texture, _) if self.entries().shape().frames > 1 => {
+                "reading a table per frame through a texture"
+            }
+            _ => {
+                self.path = path;
+                return Ok(());
+            }
+        };
+        Err(Error::Unsupported { what })
     }
 
     pub(crate) fn operation(&self) -> ThroughTable<'_> {
         let texture = self.entries.texture().filter(|_| self.path == TablePath::Texture);
-        ThroughTable { entries: self.entries.region(), index: self.index, texture }
+        ThroughTable { rows: self.entries(), index: Depths::of(&[self.index]), texture }
     }
 }
 

@@ -5,9 +5,13 @@ use crate::api::traits::AsView;
 
 /// An image of which only the pixels with a non-zero mask byte take part.
 ///
-/// The mask has the image's size, and one of its bytes governs all channels of a pixel. Histograms and
-/// percentiles count the selected pixels. Bitwise operations, `copy` and `fill` write only those: the rest of
-/// the destination keeps its content, which in a new image is zero.
+/// The mask has the image's size, and one of its bytes governs all channels of a pixel. What it selects depends on the operation:
+///
+/// | Operations | Selected pixels | The others |
+/// | --- | --- | --- |
+/// | Histograms, percentiles, tone range, statistics, Otsu | Are counted | |
+/// | Equalize, stretch, matching | Are counted and mapped | **Are mapped too** |
+/// | Arithmetic but division, bitwise operations, `copy`, `fill` | Are written | Keep the destination's content, which in a new image is zero |
 ///
 /// ```
 /// # use cutone::{Device, HostView, Masked};

@@ -3,30 +3,6 @@
 use crate::api::traits::{AsViewMut, MaybeMasked, MaybeMaskedMut, Operand};
 use crate::{Image, Pixel, Result, Stream, ops};
 
-macro_rules! binary {
-    ($(#[$doc:meta])* $name:ident, $into:ident, $in_place:ident) => {
-        $(#[$doc])*
-        pub fn $name<P: Pixel>(&self, src: impl MaybeMasked<Pixel = P>, other: impl Operand<P>) -> Result<Image<P>> {
-            self.run_new(ops::$name(other.operand()), src)
-        }
-
-        #[doc = concat!("[`", stringify!($name), "`](Self::", stringify!($name), ") into `dst`.")]
-        pub fn $into<P: Pixel>(
-            &self,
-            src: impl MaybeMasked<Pixel = P>,
-            other: impl Operand<P>,
-            dst: impl AsViewMut<Pixel = P>,
-        ) -> Result<()> {
-            self.run_into(ops::$name(other.operand()), src, dst)
-        }
-
-        #[doc = concat!("[`", stringify!($name), "`](Self::", stringify!($name), ") in place.")]
-        pub fn $in_place<P: Pixel>(&self, image: impl MaybeMaskedMut<Pixel = P>, other: impl Operand<P>) -> Result<()> {
-            self.run_in_place(ops::$name(other.operand()), image)
-        }
-    };
-}
-
 /// # Bitwise operations
 ///
 /// They combine bit patterns, those of floats too. The other operand is a pixel, one sample for all channels,
@@ -43,7 +19,7 @@ impl Stream {
         /// assert_eq!(stream.download(stream.bitwise_and(&rgb, [0xff, 0, 0])?)?, [[0x12, 0, 0]]);
         /// # Ok::<(), cutone::Error>(())
         /// ```
-        bitwise_and, bitwise_and_into, bitwise_and_in_place
+        bitwise_and, bitwise_and_into, bitwise_and_in_place: Operand::operand
     }
 
     binary! {
@@ -57,7 +33,7 @@ impl Stream {
         /// assert_eq!(stream.download(stream.bitwise_or(&left, &right)?)?, [255, 0, 255]);
         /// # Ok::<(), cutone::Error>(())
         /// ```
-        bitwise_or, bitwise_or_into, bitwise_or_in_place
+        bitwise_or, bitwise_or_into, bitwise_or_in_place: Operand::operand
     }
 
     binary! {
@@ -70,7 +46,7 @@ impl Stream {
         /// assert_eq!(stream.download(stream.bitwise_xor(&values, -0.0)?)?, [-1.5, 2.0]);
         /// # Ok::<(), cutone::Error>(())
         /// ```
-        bitwise_xor, bitwise_xor_into, bitwise_xor_in_place
+        bitwise_xor, bitwise_xor_into, bitwise_xor_in_place: Operand::operand
     }
 
     /// Every bit inverted.

@@ -3,7 +3,7 @@
 use std::borrow::Borrow;
 
 use crate::api::pixel::depth_of;
-use crate::api::traits::{AsView, AsViewMut, Divisor, PerChannel, PlaneDividend};
+use crate::api::traits::{AsView, AsViewMut, PerChannel, SensorSample, Term};
 use crate::{Divide, Image, Pixel, Result, Stream, ops};
 
 /// # Division
@@ -28,31 +28,31 @@ impl Stream {
     pub fn divide<Q: Pixel<Channels = P::Channels>, P: Pixel>(
         &self,
         src: impl AsView<Pixel = P>,
-        divisor: impl Divisor<P>,
+        divisor: impl Term<P>,
         settings: impl Borrow<Divide>,
     ) -> Result<Image<Q>> {
-        self.run_new(ops::divide(divisor.divisor(), settings.borrow().clone(), depth_of::<Q>()), src)
+        self.run_new(ops::divide(divisor.term(), settings.borrow().clone(), depth_of::<Q>()), src)
     }
 
     /// [`divide`](Self::divide) into `dst`.
     pub fn divide_into<Q: Pixel<Channels = P::Channels>, P: Pixel>(
         &self,
         src: impl AsView<Pixel = P>,
-        divisor: impl Divisor<P>,
+        divisor: impl Term<P>,
         settings: impl Borrow<Divide>,
         dst: impl AsViewMut<Pixel = Q>,
     ) -> Result<()> {
-        self.run_into(ops::divide(divisor.divisor(), settings.borrow().clone(), depth_of::<Q>()), src, dst)
+        self.run_into(ops::divide(divisor.term(), settings.borrow().clone(), depth_of::<Q>()), src, dst)
     }
 
     /// [`divide`](Self::divide) over the dividend.
     pub fn divide_in_place<P: Pixel>(
         &self,
         image: impl AsViewMut<Pixel = P>,
-        divisor: impl Divisor<P>,
+        divisor: impl Term<P>,
         settings: impl Borrow<Divide>,
     ) -> Result<()> {
-        self.run_in_place(ops::divide(divisor.divisor(), settings.borrow().clone(), depth_of::<P>()), image)
+        self.run_in_place(ops::divide(divisor.term(), settings.borrow().clone(), depth_of::<P>()), image)
     }
 
     /// `dividend * scale / src` in any depth. The dividend is one number for all channels or an array with one
@@ -106,7 +106,7 @@ impl Stream {
         )
     }
 
-    /// Every channel over the same `f32` plane, as in flat-field correction. Where the plane is zero, so is
+    /// Every channel over the same `f32` plane, such as a map of gains. Where the plane is zero, so is
     /// the result.
     ///
     /// ```
@@ -117,7 +117,7 @@ impl Stream {
     /// assert_eq!(stream.download(stream.divide_by_plane(&rgb, &gain)?)?, [[20, 40, 255], [0, 0, 0]]);
     /// # Ok::<(), cutone::Error>(())
     /// ```
-    pub fn divide_by_plane<P: Pixel<Sample: PlaneDividend>>(
+    pub fn divide_by_plane<P: Pixel<Sample: SensorSample>>(
         &self,
         src: impl AsView<Pixel = P>,
         plane: impl AsView<Pixel = f32>,
@@ -126,7 +126,7 @@ impl Stream {
     }
 
     /// [`divide_by_plane`](Self::divide_by_plane) into `dst`.
-    pub fn divide_by_plane_into<P: Pixel<Sample: PlaneDividend>>(
+    pub fn divide_by_plane_into<P: Pixel<Sample: SensorSample>>(
         &self,
         src: impl AsView<Pixel = P>,
         plane: impl AsView<Pixel = f32>,
@@ -136,7 +136,7 @@ impl Stream {
     }
 
     /// [`divide_by_plane`](Self::divide_by_plane) in place.
-    pub fn divide_by_plane_in_place<P: Pixel<Sample: PlaneDividend>>(
+    pub fn divide_by_plane_in_place<P: Pixel<Sample: SensorSample>>(
         &self,
         image: impl AsViewMut<Pixel = P>,
         plane: impl AsView<Pixel = f32>,

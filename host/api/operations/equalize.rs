@@ -1,7 +1,9 @@
 //! Global histogram equalisation.
 
-use crate::api::traits::{AsView, AsViewMut};
-use crate::{Image, Result, Stream, ops};
+use std::borrow::Borrow;
+
+use crate::api::traits::{AsView, AsViewMut, MaybeMasked, MaybeMaskedMut, ToneSample};
+use crate::{Equalize, Image, Pixel, Result, Stream, ops};
 
 /// # Equalisation
 impl Stream {
@@ -15,7 +17,7 @@ impl Stream {
     /// # Ok::<(), cutone::Error>(())
     /// ```
     pub fn equalize_hist(&self, src: impl AsView<Pixel = u8>) -> Result<Image<u8>> {
-        self.run_new(ops::equalize_hist(), src)
+        self.run_new(ops::equalize(Equalize::new()), src)
     }
 
     /// [`equalize_hist`](Self::equalize_hist) into `dst`.
@@ -24,11 +26,51 @@ impl Stream {
         src: impl AsView<Pixel = u8>,
         dst: impl AsViewMut<Pixel = u8>,
     ) -> Result<()> {
-        self.run_into(ops::equalize_hist(), src, dst)
+        self.run_into(ops::equalize(Equalize::new()), src, dst)
     }
 
     /// [`equalize_hist`](Self::equalize_hist) in place.
     pub fn equalize_hist_in_place(&self, image: impl AsViewMut<Pixel = u8>) -> Result<()> {
-        self.run_in_place(ops::equalize_hist(), image)
+        self.run_in_place(ops::equalize(Equalize::new()), image)
+    }
+
+    /// [`equalize_hist`](Self::equalize_hist) for each of one to four channels of `u8` or `u16`, by OpenCV's rule or
+    /// Pillow's. A [mask](crate::Masked) selects what is counted, and if it selects nothing the frame is kept.
+    ///
+    /// ```
+    /// # use cutone::{Device, Equalize, HostView};
+    /// # let stream = Device::cpu().stream()?;
+    /// let dull = stream.upload(HostView::new(&[1000u16, 1001, 1002, 1003], (2, 2))?)?;
+    /// assert_eq!(stream.download(stream.equalize(&dull, Equalize::new())?)?, [0, 21845, 43690, 65535]);
+    /// # Ok::<(), cutone::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Pillow's rule is asked for `u16`.
+    pub fn equalize<P: Pixel<Sample: ToneSample>>(
+        &self,
+        src: impl MaybeMasked<Pixel = P>,
+        settings: impl Borrow<Equalize>,
+    ) -> Result<Image<P>> {
+        self.run_new(ops::equalize(settings.borrow().clone()), src)
+    }
+
+    /// [`equalize`](Self::equalize) into `dst`.
+    pub fn equalize_into<P: Pixel<Sample: ToneSample>>(
+        &self,
+        src: impl MaybeMasked<Pixel = P>,
+        settings: impl Borrow<Equalize>,
+        dst: impl AsViewMut<Pixel = P>,
+    ) -> Result<()> {
+        self.run_into(ops::equalize(settings.borrow().clone()), src, dst)
+    }
+
+    /// [`equalize`](Self::equalize) in place.
+    pub fn equalize_in_place<P: Pixel<Sample: ToneSample>>(
+        &self,
+        image: impl MaybeMaskedMut<Pixel = P>,
+        settings: impl Borrow<Equalize>,
+    ) -> Result<()> {
+        self.run_in_place(ops::equalize(settings.borrow().clone()), image)
     }
 }

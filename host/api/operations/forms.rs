@@ -1,6 +1,7 @@
 //! The allocating, `_into` and in-place forms that every operation has.
 
 use crate::api::traits::{AsViewMut, MaybeMasked, MaybeMaskedMut};
+use crate::layout::PixelType;
 use crate::ops::{Backend, Call, DynView, Operation, Place};
 use crate::runtime::Buffer;
 use crate::{Image, Pixel, Result, Stream};
@@ -24,20 +25,20 @@ impl Stream {
         operation: &dyn Operation,
         src: DynView<'_>,
         mask: Option<DynView<'_>>,
+        promised: Option<PixelType>,
     ) -> Result<Buffer> {
         let mut result = None;
-        self.run(operation, Place::New { src: src.0, slot: &mut result }, mask)?;
+        self.run(operation, Place::New { src: src.0, slot: &mut result, promised }, mask)?;
         Ok(result.expect("every operation asks for its destination"))
     }
 
-    /// The operation gives pixels of `Q`.
     pub(super) fn run_new<Q: Pixel>(
         &self,
         operation: impl Operation,
         src: impl MaybeMasked,
     ) -> Result<Image<Q>> {
         let (src, mask) = src.image_and_mask();
-        self.run_allocating(&operation, src, mask).map(Image::from_buffer)
+        self.run_allocating(&operation, src, mask, Some(PixelType::of::<Q>())).map(Image::from_buffer)
     }
 
     pub(super) fn run_into(
@@ -58,4 +59,42 @@ impl Stream {
         let (image, mask) = image.image_and_mask_mut();
         self.run(&operation, Place::Same(image.0), mask)
     }
+}
+
+/// The three forms of an operation that combines the source with another operand, and keeps its type.
+macro_rules! binary {
+    ($(#[$doc:meta])* $name:ident, $into:ident, $in_place:ident: $operand:ident::$input:ident) => {
+        $(#[$doc])*
+        pub fn $name<P: Pixel>(&self, src: impl MaybeMasked<Pixel = P>, other: impl $operand<P>) -> Result<Image<P>> {
+            self.run_new(ops::$name(other.$input()), src)
+        }
+
+        #[doc = concat!("[`", stringify!($name), "`](Self::", stringify!($name), ") into `dst`.")]
+        pub fn $into<P: Pixel>(
+            &self,
+            src: impl MaybeMasked<Pixel = P>,
+            other: impl $operand<P>,
+            dst: impl AsViewMut<Pixel = P>,
+        ) -> Result<()> {
+            self.run_into(ops::$name(other.$input()), src, dst)
+        }
+
+        #[doc = concat!("[`", stringify!($name), "`](Self::", stringify!($name), ") in place.")]
+        pub fn $in_place<P: Pixel>(&self, image: impl MaybeMaskedMut<Pixel = P>, other: impl $operand<P>) -> Result<()> {
+            self.run_in_place(ops::$name(other.$input()), image)
+        }
+    };
+}
+
+/// Lets a result that is downloaded by reference be handed over too.
+macro_rules! download_by_value {
+    ($(<$parameter:ident: $bound:ident>)? $result:ident => $item:ty) => {
+        impl$(<$parameter: $bound>)? Download for $result$(<$parameter>)? {
+            type Item = $item;
+
+            fn read_back(&self, stream: &Stream) -> Result<Vec<$item>> {
+                (&self).read_back(stream)
+            }
+        }
+    };
 }

@@ -6,10 +6,11 @@ use cutone_kernels::abi::MAX_CHANNELS;
 
 use crate::api::traits::Download;
 use crate::api::traits::sealed::Sealed;
-use crate::job::for_channels;
+use crate::job::{Binning, for_channels};
+use crate::layout::PixelType;
 use crate::ops::{check_bin_count, check_countable};
 use crate::pixel_type::check_channel_count;
-use crate::{Device, Error, HostView, Image, Result, Stream, View};
+use crate::{Device, Error, HostView, Image, Pixel, Result, Stream, View};
 
 /// A `u32` count for each bin of each channel of each frame, on a device.
 ///
@@ -106,6 +107,11 @@ impl Histogram {
         self.counts.frame(index).map(FrameCounts)
     }
 
+    /// The counts, if there is one for each value of each channel of `P`.
+    pub(super) fn of_each_value<P: Pixel>(&self, stream: &Stream) -> Result<View<'_, i32>> {
+        self.check(stream, &Binning::by_value(PixelType::of::<P>()).bins).map(|()| self.counts())
+    }
+
     /// Refuses a histogram on another device or with other bins.
     pub(super) fn check(&self, stream: &Stream, bins: &[usize; MAX_CHANNELS]) -> Result<()> {
         stream.backend().check_device("histogram", self.counts.buffer.region())?;
@@ -138,13 +144,7 @@ impl Download for &Histogram {
     }
 }
 
-impl Download for Histogram {
-    type Item = u32;
-
-    fn read_back(&self, stream: &Stream) -> Result<Vec<u32>> {
-        (&self).read_back(stream)
-    }
-}
+download_by_value!(Histogram => u32);
 
 impl fmt::Debug for Histogram {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

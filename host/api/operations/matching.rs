@@ -1,19 +1,17 @@
 //! Histogram matching.
 
-use crate::api::traits::{AsView, AsViewMut, Reference, ToneSample, Wanted};
-use crate::job::Binning;
-use crate::layout::PixelType;
-use crate::ops::Matching;
-use crate::{Image, Pixel, Result, Stream};
+use std::borrow::Borrow;
 
-fn matching<'a, P: Pixel>(stream: &Stream, wanted: Wanted<'a>) -> Result<Matching<'a>> {
-    match wanted {
-        Wanted::Image(image, mask) => Ok(Matching::Image(image, mask)),
-        Wanted::Histogram(histogram) => {
-            histogram.check(stream, &Binning::by_value(PixelType::of::<P>()).bins)?;
-            Ok(Matching::Counts(histogram.counts().into()))
-        }
-    }
+use crate::api::traits::{AsViewMut, MaybeMasked, MaybeMaskedMut, Reference, ToneSample, Wanted};
+use crate::ops::{Distribution, Match};
+use crate::{Image, Matching, Pixel, Result, Stream};
+
+fn matching<'a, P: Pixel>(stream: &Stream, wanted: Wanted<'a>, settings: &Matching) -> Result<Match<'a>> {
+    let wanted = match wanted {
+        Wanted::Image(image, mask) => Distribution::Image(image, mask),
+        Wanted::Histogram(histogram) => Distribution::Counts(histogram.of_each_value::<P>(stream)?.into()),
+    };
+    Ok(Match { wanted, settings: settings.clone() })
 }
 
 /// # Histogram matching
@@ -21,8 +19,8 @@ impl Stream {
     /// Gives each channel the distribution of a reference: an image of any size, perhaps
     /// [masked](crate::Masked), or the [`calc_hist`](Self::calc_hist) of one.
     ///
-    /// A value becomes the lowest one that has at least the same share of the reference at or below it. A
-    /// reference with no pixels gives 0.
+    /// A value becomes the lowest one that has at least the same share of the reference at or below it. A mask on
+    /// either image selects what is counted in it, and if one selects nothing the frame is kept.
     ///
     /// ```
     /// # use cutone::{Device, HostView};
@@ -37,28 +35,69 @@ impl Stream {
     /// ```
     pub fn match_histogram<P: Pixel<Sample: ToneSample>>(
         &self,
-        src: impl AsView<Pixel = P>,
+        src: impl MaybeMasked<Pixel = P>,
         reference: impl Reference<P>,
     ) -> Result<Image<P>> {
-        self.run_new(matching::<P>(self, reference.wanted())?, src)
+        self.match_histogram_with(src, reference, Matching::new())
     }
 
     /// [`match_histogram`](Self::match_histogram) into `dst`.
     pub fn match_histogram_into<P: Pixel<Sample: ToneSample>>(
         &self,
-        src: impl AsView<Pixel = P>,
+        src: impl MaybeMasked<Pixel = P>,
         reference: impl Reference<P>,
         dst: impl AsViewMut<Pixel = P>,
     ) -> Result<()> {
-        self.run_into(matching::<P>(self, reference.wanted())?, src, dst)
+        self.match_histogram_with_into(src, reference, Matching::new(), dst)
     }
 
     /// [`match_histogram`](Self::match_histogram) in place.
     pub fn match_histogram_in_place<P: Pixel<Sample: ToneSample>>(
         &self,
-        image: impl AsViewMut<Pixel = P>,
+        image: impl MaybeMaskedMut<Pixel = P>,
         reference: impl Reference<P>,
     ) -> Result<()> {
-        self.run_in_place(matching::<P>(self, reference.wanted())?, image)
+        self.match_histogram_with_in_place(image, reference, Matching::new())
+    }
+
+    /// [`match_histogram`](Self::match_histogram) with settings.
+    ///
+    /// ```
+    /// # use cutone::{Device, HostView, Matching};
+    /// # let stream = Device::cpu().stream()?;
+    /// let layer = stream.upload(HostView::new(&[[1u8, 128], [2, 255]], (2, 1))?)?;
+    /// let reference = stream.upload(HostView::new(&[[50u8, 255], [200, 255]], (2, 1))?)?;
+    /// let matched = stream.match_histogram_with(&layer, &reference, Matching::new().keep_alpha(true))?;
+    /// assert_eq!(stream.download(&matched)?, [[50, 128], [200, 255]]);
+    /// # Ok::<(), cutone::Error>(())
+    /// ```
+    pub fn match_histogram_with<P: Pixel<Sample: ToneSample>>(
+        &self,
+        src: impl MaybeMasked<Pixel = P>,
+        reference: impl Reference<P>,
+        settings: impl Borrow<Matching>,
+    ) -> Result<Image<P>> {
+        self.run_new(matching::<P>(self, reference.wanted(), settings.borrow())?, src)
+    }
+
+    /// [`match_histogram_with`](Self::match_histogram_with) into `dst`.
+    pub fn match_histogram_with_into<P: Pixel<Sample: ToneSample>>(
+        &self,
+        src: impl MaybeMasked<Pixel = P>,
+        reference: impl Reference<P>,
+        settings: impl Borrow<Matching>,
+        dst: impl AsViewMut<Pixel = P>,
+    ) -> Result<()> {
+        self.run_into(matching::<P>(self, reference.wanted(), settings.borrow())?, src, dst)
+    }
+
+    /// [`match_histogram_with`](Self::match_histogram_with) in place.
+    pub fn match_histogram_with_in_place<P: Pixel<Sample: ToneSample>>(
+        &self,
+        image: impl MaybeMaskedMut<Pixel = P>,
+        reference: impl Reference<P>,
+        settings: impl Borrow<Matching>,
+    ) -> Result<()> {
+        self.run_in_place(matching::<P>(self, reference.wanted(), settings.borrow())?, image)
     }
 }

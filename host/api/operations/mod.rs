@@ -1,5 +1,8 @@
 //! The typed methods. Each hands its arguments to the operation in `ops`, with their types as values.
 
+#[macro_use]
+mod forms;
+
 // In the order of the manual.
 mod transfer;
 
@@ -10,20 +13,30 @@ mod counting;
 mod histogram;
 
 mod matching;
+mod range;
+mod statistics;
 mod stretch;
 mod threshold;
 
 mod look_up;
 
+mod arithmetic;
 mod divide;
+mod flat_field;
 
 mod bitwise;
 mod convert;
 
-mod forms;
+mod channels;
+mod color;
+mod planar;
+
 mod levels;
 mod table;
+mod tensor;
 
 pub use histogram::Histogram;
 pub use levels::Levels;
+pub use statistics::{ChannelStatistics, Statistics};
 pub use table::LookUpTable;
+pub use tensor::Tensor;

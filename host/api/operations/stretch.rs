@@ -1,44 +1,14 @@
-//! Percentiles, and the linear stretch between two of them.
+//! The linear stretch over a tone range.
 
 use crate::api::pixel::depth_of;
-use crate::api::traits::{AsViewMut, MaybeMasked, MaybeMaskedMut, ToneOutput, ToneSample};
-use crate::{Image, Pixel, Result, Stream, ops};
+use crate::api::traits::{AsViewMut, MaybeMasked, MaybeMaskedMut, SensorSample, ToneOutput, ToneRange};
+use crate::{AutoRange, Image, Pixel, Result, Stream, ops};
 
-/// # Percentiles and stretching
-///
-/// Percentile `p` of a channel is the lowest value with at least `p` percent of the frame's pixels, and at least
-/// one, at or below it. A [mask](crate::Masked) selects the pixels; if it selects none, every percentile is 0.
+/// # Stretching
 ///
 /// # Errors
-/// A percentile is outside 0 to 100, or below the one before it.
+/// A percentile is outside 0 to 100 or below the one before it, or two numbers do not increase by a finite width.
 impl Stream {
-    /// An image with a column per percentile and one row per frame.
-    ///
-    /// ```
-    /// # use cutone::{Device, HostView};
-    /// # let stream = Device::cpu().stream()?;
-    /// let depths = stream.upload(HostView::new(&[900u16, 100, 300, 5000], (2, 2))?)?;
-    /// assert_eq!(stream.download(stream.percentiles(&depths, &[0.0, 50.0, 100.0])?)?, [100, 300, 5000]);
-    /// # Ok::<(), cutone::Error>(())
-    /// ```
-    pub fn percentiles<P: Pixel<Sample: ToneSample>>(
-        &self,
-        src: impl MaybeMasked<Pixel = P>,
-        percents: &[f64],
-    ) -> Result<Image<P>> {
-        self.run_new(ops::percentiles(percents), src)
-    }
-
-    /// [`percentiles`](Self::percentiles) into a destination of that shape.
-    pub fn percentiles_into<P: Pixel<Sample: ToneSample>>(
-        &self,
-        src: impl MaybeMasked<Pixel = P>,
-        percents: &[f64],
-        dst: impl AsViewMut<Pixel = P>,
-    ) -> Result<()> {
-        self.run_into(ops::percentiles(percents), src, dst)
-    }
-
     /// Maps each channel's values between the percentiles `low` and `high` onto the whole of `u8` or `u16`, or
     /// onto 0 to 1 in `f32`, and clamps the rest. A mask limits the percentiles, not the output.
     ///
@@ -50,19 +20,19 @@ impl Stream {
     /// assert_eq!(stream.download(&display)?, [0, 51, 255, 255]);
     /// # Ok::<(), cutone::Error>(())
     /// ```
-    pub fn stretch<Q: Pixel<Channels = P::Channels, Sample: ToneOutput>, P: Pixel<Sample: ToneSample>>(
+    pub fn stretch<Q: Pixel<Channels = P::Channels, Sample: ToneOutput>, P: Pixel<Sample: SensorSample>>(
         &self,
         src: impl MaybeMasked<Pixel = P>,
         low: f64,
         high: f64,
     ) -> Result<Image<Q>> {
-        self.run_new(ops::stretch(low, high, depth_of::<Q>()), src)
+        self.stretch_over(src, AutoRange::new().percentiles(low, high))
     }
 
     /// [`stretch`](Self::stretch) into `dst`.
     pub fn stretch_into<
         Q: Pixel<Channels = P::Channels, Sample: ToneOutput>,
-        P: Pixel<Sample: ToneSample>,
+        P: Pixel<Sample: SensorSample>,
     >(
         &self,
         src: impl MaybeMasked<Pixel = P>,
@@ -70,16 +40,64 @@ impl Stream {
         high: f64,
         dst: impl AsViewMut<Pixel = Q>,
     ) -> Result<()> {
-        self.run_into(ops::stretch(low, high, depth_of::<Q>()), src, dst)
+        self.stretch_over_into(src, AutoRange::new().percentiles(low, high), dst)
     }
 
     /// [`stretch`](Self::stretch) in place.
-    pub fn stretch_in_place<P: Pixel<Sample: ToneSample>>(
+    pub fn stretch_in_place<P: Pixel<Sample: ToneOutput>>(
         &self,
         image: impl MaybeMaskedMut<Pixel = P>,
         low: f64,
         high: f64,
     ) -> Result<()> {
-        self.run_in_place(ops::stretch(low, high, depth_of::<P>()), image)
+        self.stretch_over_in_place(image, AutoRange::new().percentiles(low, high))
+    }
+
+    /// Like [`stretch`](Self::stretch), over any [`ToneRange`]. Only an [`AutoRange`] takes a mask. A pair on the device
+    /// that does not increase by a finite width gives 0.
+    ///
+    /// ```
+    /// # use cutone::{AutoRange, Device, HostView, Image};
+    /// # let stream = Device::cpu().stream()?;
+    /// let ct = stream.upload(HostView::new(&[-1000i16, -160, 40, 3000], (4, 1))?)?;
+    /// let soft_tissue: Image<u8> = stream.stretch_over(&ct, [-160.0, 240.0])?;
+    /// assert_eq!(stream.download(&soft_tissue)?, [0, 0, 128, 255]);
+    ///
+    /// let photo = stream.upload(HostView::new(&[[50u8, 50, 50], [200, 100, 60]], (2, 1))?)?;
+    /// let same_hues: Image<[u8; 3]> = stream.stretch_over(&photo, AutoRange::new().joint_channels(true))?;
+    /// assert_eq!(stream.download(&same_hues)?, [[0, 0, 0], [255, 85, 17]]);
+    /// # Ok::<(), cutone::Error>(())
+    /// ```
+    pub fn stretch_over<
+        Q: Pixel<Channels = P::Channels, Sample: ToneOutput>,
+        P: Pixel<Sample: SensorSample>,
+    >(
+        &self,
+        src: impl MaybeMasked<Pixel = P>,
+        range: impl ToneRange,
+    ) -> Result<Image<Q>> {
+        self.run_new(ops::stretch(range.range(), depth_of::<Q>()), src)
+    }
+
+    /// [`stretch_over`](Self::stretch_over) into `dst`.
+    pub fn stretch_over_into<
+        Q: Pixel<Channels = P::Channels, Sample: ToneOutput>,
+        P: Pixel<Sample: SensorSample>,
+    >(
+        &self,
+        src: impl MaybeMasked<Pixel = P>,
+        range: impl ToneRange,
+        dst: impl AsViewMut<Pixel = Q>,
+    ) -> Result<()> {
+        self.run_into(ops::stretch(range.range(), depth_of::<Q>()), src, dst)
+    }
+
+    /// [`stretch_over`](Self::stretch_over) in place.
+    pub fn stretch_over_in_place<P: Pixel<Sample: ToneOutput>>(
+        &self,
+        image: impl MaybeMaskedMut<Pixel = P>,
+        range: impl ToneRange,
+    ) -> Result<()> {
+        self.run_in_place(ops::stretch(range.range(), depth_of::<P>()), image)
     }
 }

@@ -1,7 +1,8 @@
 //! Otsu's level, and the binary threshold.
 
 use crate::api::traits::{AsView, AsViewMut, MaybeMasked, Operand, ToneSample};
-use crate::{Image, Pixel, Result, Stream, ops};
+use crate::layout::PixelType;
+use crate::{Histogram, Image, Pixel, Result, Stream, ops};
 
 /// # Thresholds
 impl Stream {
@@ -33,10 +34,38 @@ impl Stream {
         self.run_into(ops::otsu_threshold(), src, dst)
     }
 
+    /// [`otsu_threshold`](Self::otsu_threshold) of the pixels of `P` that [`calc_hist`](Self::calc_hist) has counted.
+    ///
+    /// ```
+    /// # use cutone::{Device, HostView};
+    /// # let stream = Device::cpu().stream()?;
+    /// let histogram = stream.calc_hist(stream.upload(HostView::new(&[20u8, 30, 200, 220], (2, 2))?)?)?;
+    /// assert_eq!(stream.download(stream.otsu_from_histogram::<u8>(&histogram)?)?, [30]);
+    /// # Ok::<(), cutone::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// The histogram does not have a bin for each value of each channel.
+    pub fn otsu_from_histogram<P: Pixel<Sample: ToneSample>>(
+        &self,
+        histogram: &Histogram,
+    ) -> Result<Image<P>> {
+        self.run_new(ops::otsu_from_counts(PixelType::of::<P>()), histogram.of_each_value::<P>(self)?)
+    }
+
+    /// [`otsu_from_histogram`](Self::otsu_from_histogram) into a destination with one pixel per frame.
+    pub fn otsu_from_histogram_into<P: Pixel<Sample: ToneSample>>(
+        &self,
+        histogram: &Histogram,
+        dst: impl AsViewMut<Pixel = P>,
+    ) -> Result<()> {
+        self.run_into(ops::otsu_from_counts(PixelType::of::<P>()), histogram.of_each_value::<P>(self)?, dst)
+    }
+
     /// 255 where a sample is above the level, and 0 elsewhere. A gray result can serve as a mask.
     ///
-    /// The level is a pixel, one sample for all channels, or an image with one pixel per frame, such as the
-    /// result of [`otsu_threshold`](Self::otsu_threshold) or of one [percentile](Self::percentiles).
+    /// The level is a pixel, one sample for all channels, or an image. That has the source's size, to compare pixel by
+    /// pixel, or one pixel per frame, like the result of [`otsu_threshold`](Self::otsu_threshold) or of one [percentile](Self::percentiles).
     ///
     /// ```
     /// # use cutone::{Device, HostView};

@@ -180,10 +180,11 @@ impl<T: AsHostViewMut> AsHostViewMut for &mut T {
     }
 }
 
-/// What can be read back: anything that is [`AsView`], a [`Histogram`](crate::Histogram), or a reference to one,
-/// to [`Levels`](crate::Levels) or to a [`LookUpTable`](crate::LookUpTable).
+/// What can be read back: anything that is [`AsView`], a [`Histogram`](crate::Histogram),
+/// [`Statistics`](crate::Statistics) or a [`Tensor`](crate::Tensor), or a reference to one of those, to
+/// [`Levels`](crate::Levels) or to a [`LookUpTable`](crate::LookUpTable).
 pub trait Download: Sealed {
-    /// A pixel, a count, a level or an entry.
+    /// A pixel, a count, a channel's statistics, a sample, a level or an entry.
     type Item;
 
     #[doc(hidden)]

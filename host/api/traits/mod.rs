@@ -6,10 +6,14 @@ mod samples;
 
 pub use images::{AsHostView, AsHostViewMut, AsView, AsViewMut, Download, MaybeMasked, MaybeMaskedMut};
 pub(crate) use operands::Wanted;
-pub use operands::{Divisor, Operand, PerChannel, Reference};
+pub use operands::{Operand, PerChannel, Reference, Term, ToneRange};
 pub use samples::{
-    ColorPixel, HistEvenSample, HistRangeSample, Level, LookUp, PlaneDividend, ToneOutput, ToneSample,
+    Calibration, ColorPixel, HistEvenSample, HistRangeSample, Level, LookUp, SensorSample, TensorSample,
+    ToneOutput, ToneSample,
 };
+// The names that division has for them.
+#[doc(no_inline)]
+pub use self::{SensorSample as PlaneDividend, Term as Divisor};
 
 #[cfg(feature = "image")]
 pub use crate::api::interop::image::BufferPixel;

@@ -7,8 +7,8 @@ use bytemuck::bytes_of;
 
 use super::sealed::Sealed;
 use super::{AsView, MaybeMasked};
-use crate::ops::{DynView, Input};
-use crate::{EvenBins, Histogram, Image, Pixel, Sample, View, ViewMut};
+use crate::ops::{DynRange, DynView, Input};
+use crate::{AutoRange, EvenBins, Histogram, Image, Pixel, Sample, View, ViewMut};
 
 /// A setting for pixels of type `P`: one `T` for all channels, or an array with one for each.
 #[diagnostic::on_unimplemented(
@@ -54,14 +54,14 @@ pub trait Operand<P: Pixel>: Sealed {
     fn operand(&self) -> Input<'_>;
 }
 
-/// What pixels of type `P` are divided by: an `f64`, an array with one per channel, or an image of `P`.
+/// The other operand of arithmetic on pixels of type `P`: an `f64`, an array with one per channel, or an image of `P`.
 #[diagnostic::on_unimplemented(
-    message = "pixels of `{P}` cannot be divided by `{Self}`",
+    message = "`{Self}` is not an operand of arithmetic on pixels of `{P}`",
     note = "give an f64, an array with one per channel, or an image of `{P}`"
 )]
-pub trait Divisor<P: Pixel>: Sealed {
+pub trait Term<P: Pixel>: Sealed {
     #[doc(hidden)]
-    fn divisor(&self) -> Input<'_>;
+    fn term(&self) -> Input<'_>;
 }
 
 impl<P: Pixel> Operand<P> for P {
@@ -70,8 +70,8 @@ impl<P: Pixel> Operand<P> for P {
     }
 }
 
-impl<P: Pixel> Divisor<P> for f64 {
-    fn divisor(&self) -> Input<'_> {
+impl<P: Pixel> Term<P> for f64 {
+    fn term(&self) -> Input<'_> {
         (*self).into()
     }
 }
@@ -84,8 +84,8 @@ macro_rules! scalars_for_arrays {
             }
         }
 
-        impl<S: Sample> Divisor<[S; $channels]> for [f64; $channels] {
-            fn divisor(&self) -> Input<'_> {
+        impl<S: Sample> Term<[S; $channels]> for [f64; $channels] {
+            fn term(&self) -> Input<'_> {
                 self.as_slice().into()
             }
         }
@@ -102,8 +102,8 @@ macro_rules! images {
             }
         }
 
-        impl<P: Pixel> Divisor<P> for $image {
-            fn divisor(&self) -> Input<'_> {
+        impl<P: Pixel> Term<P> for $image {
+            fn term(&self) -> Input<'_> {
                 AsView::as_view(self).into()
             }
         }
@@ -111,6 +111,41 @@ macro_rules! images {
 }
 
 images!(Image<P>, &Image<P>, View<'_, P>, &View<'_, P>, &ViewMut<'_, P>);
+
+/// The values that become black and white:
+///
+/// - `[low, high]`, as two `f32`.
+/// - An [`AutoRange`], to find them in the image.
+/// - An image of `f32` with a low and a high pixel in each frame, such as a
+///   [`tone_range`](crate::Stream::tone_range). It has the source's channels or just one, and its frames or just one.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a tone range",
+    note = "give an [f32; 2], an AutoRange, or an image of f32"
+)]
+pub trait ToneRange: Sealed {
+    #[doc(hidden)]
+    fn range(&self) -> DynRange<'_>;
+}
+
+impl Sealed for AutoRange {}
+
+macro_rules! own_ranges {
+    ($($range:ty => $owned:ty),*) => {$(
+        impl ToneRange for $range {
+            fn range(&self) -> DynRange<'_> {
+                <$owned>::clone(self).into()
+            }
+        }
+    )*};
+}
+
+own_ranges!([f32; 2] => [f32; 2], AutoRange => AutoRange, &AutoRange => AutoRange);
+
+impl<I: AsView<Pixel: Pixel<Sample = f32>>> ToneRange for I {
+    fn range(&self) -> DynRange<'_> {
+        self.as_view().into()
+    }
+}
 
 /// The distribution that an image is matched to.
 #[derive(Clone, Copy)]

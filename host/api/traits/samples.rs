@@ -1,5 +1,10 @@
 //! Which types each operation takes.
 
+use bytemuck::Pod;
+use cutone_kernels::formula::depth::Depth;
+use half::f16;
+
+use super::sealed::Sealed;
 use crate::{Pixel, Sample};
 
 macro_rules! sets {
@@ -12,17 +17,61 @@ macro_rules! sets {
 }
 
 sets! {
-    /// A sample with few enough values to count or tabulate each one: `u8` or `u16`.
-    ToneSample: Sample, "it takes u8 or u16", u8, u16;
+    /// What cameras and scanners give: `u8`, `u16`, `i16` or `f32`.
+    SensorSample: Sample, "it takes u8, u16, i16 or f32", u8, u16, i16, f32;
     /// What a table or a stretch can give: `u8`, `u16` or `f32`.
-    ToneOutput: Sample, "it gives u8, u16 or f32", u8, u16, f32;
+    ToneOutput: SensorSample, "it takes or gives u8, u16 or f32", u8, u16, f32;
+    /// A sample with few enough values to count or tabulate each one: `u8` or `u16`.
+    ToneSample: ToneOutput, "it takes u8 or u16", u8, u16;
     /// What `hist_even` counts: `u8`, `u16` or `i16`.
     HistEvenSample: Sample, "it takes u8, u16 or i16", u8, u16, i16;
-    /// What `divide_by_plane` divides: `u8`, `u16`, `i16` or `f32`.
-    PlaneDividend: Sample, "it takes u8, u16, i16 or f32", u8, u16, i16, f32;
     /// What `clahe_color` enhances: `[u8; 3]` or `[u8; 4]`.
     ColorPixel: Pixel, "it takes [u8; 3] or [u8; 4]", [u8; 3], [u8; 4];
 }
+
+/// What a [`Tensor`](crate::Tensor) holds: `f32` or [`f16`](struct@f16).
+#[diagnostic::on_unimplemented(
+    message = "a tensor cannot hold `{Self}`",
+    note = "it holds f32 or cutone::f16"
+)]
+pub trait TensorSample: Pod + Sealed {
+    #[doc(hidden)]
+    const DEPTH: Depth;
+}
+
+impl Sealed for f16 {}
+
+impl TensorSample for f16 {
+    const DEPTH: Depth = Depth::F16;
+}
+
+impl TensorSample for f32 {
+    const DEPTH: Depth = Depth::F32;
+}
+
+/// The pixel of a dark or a flat frame for raw pixels of `P`: the same, or as many channels of `f32`.
+#[diagnostic::on_unimplemented(
+    message = "frames of `{Self}` cannot calibrate pixels of `{P}`",
+    note = "they have the same type, or as many channels of f32"
+)]
+pub trait Calibration<P: Pixel>: Pixel {}
+
+impl<S: SensorSample> Calibration<S> for f32 {}
+impl<S: SensorSample, const N: usize> Calibration<[S; N]> for [f32; N]
+where
+    [S; N]: Pixel,
+    Self: Pixel,
+{
+}
+
+macro_rules! own_calibrations {
+    ($($sample:ty),*) => {$(
+        impl Calibration<$sample> for $sample {}
+        impl<const N: usize> Calibration<[$sample; N]> for [$sample; N] where Self: Pixel {}
+    )*};
+}
+
+own_calibrations!(u8, u16, i16);
 
 /// The type of a histogram's levels: `i32` or `f32`.
 #[diagnostic::on_unimplemented(message = "levels cannot be `{Self}`", note = "they are i32 or f32")]

@@ -51,6 +51,14 @@ pub fn gathering(properties: &Properties, src: &Layout, mask: Option<&Layout>, s
     plan(properties, src, mask, slots, Gathering::bytes(slots).next_multiple_of(16))
 }
 
+impl Plan {
+    /// Counts all frames as one.
+    pub fn pooled(self) -> Self {
+        let contributors = self.counting.parts * self.counting.frames;
+        Self { counting: Counting { contributors, sum_spacing: 1, ..self.counting }, ..self }
+    }
+}
+
 /// `spare_bytes` of shared memory follow the counters.
 pub fn plan(
     properties: &Properties,
@@ -87,6 +95,7 @@ pub fn plan(
         frames: shape.frames as u32,
         channels: channels as u32,
         parts,
+        contributors: parts,
         sweep: sweep.for_team(parts * threads, shape.height as u32),
         counters,
         sum_spacing: power_of_two(most_shared_frames(properties) as usize / shape.frames, 1, 8),

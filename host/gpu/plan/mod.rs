@@ -1,8 +1,10 @@
 //! The shapes of launches, as pure functions of layouts and the device's properties.
 
+pub mod channels;
 pub mod clahe;
 pub mod count;
 pub mod map;
+pub mod measure;
 
 /// The most blocks along y or z.
 const MAX_BLOCKS: u32 = u16::MAX as u32;

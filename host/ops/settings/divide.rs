@@ -17,24 +17,11 @@ impl Divide {
         Self { scale: 1.0, ieee: false }
     }
 
-    /// What the dividend is multiplied by before the division.
-    pub const fn scale(self, scale: f64) -> Self {
-        Self { scale, ..self }
-    }
-
-    /// Whether a zero divisor gives infinity or NaN instead of 0. An integer stores those as its limit and as 0.
-    pub const fn ieee(self, ieee: bool) -> Self {
-        Self { ieee, ..self }
-    }
-
-    /// What [`scale`](Self::scale) set.
-    pub const fn get_scale(&self) -> f64 {
-        self.scale
-    }
-
-    /// What [`ieee`](Self::ieee) set.
-    pub const fn get_ieee(&self) -> bool {
-        self.ieee
+    accessors! {
+        /// What the dividend is multiplied by before the division.
+        scale, get_scale: f64;
+        /// Whether a zero divisor gives infinity or NaN instead of 0. An integer stores those as its limit and as 0.
+        ieee, get_ieee: bool;
     }
 
     pub(crate) fn division<W: Real>(&self) -> Division<W> {

@@ -11,6 +11,7 @@ macro_rules! assert_refused {
     }};
 }
 
+mod channels;
 mod extremes;
 mod layouts;
 mod limits;

@@ -1,7 +1,7 @@
 //! Operands of the wrong shape, or on the wrong device.
 
 use cutone::{
-    Clahe, Device, Divide, EvenBins, Histogram, HostView, HostViewMut, Levels, LookUpTable, Masked,
+    Clahe, Device, Divide, Equalize, EvenBins, Histogram, HostView, HostViewMut, Levels, LookUpTable, Masked,
 };
 use cutone::{PinnedImage, Result, Shape, Stream, View, ViewMut};
 
@@ -14,7 +14,12 @@ type Call = fn(&Stream, View<u8>, View<u8>, &mut ViewMut<u8>) -> Result<()>;
 const MATCH: Call = |stream, src, reference, dst| stream.match_histogram_into(src, reference, dst);
 
 /// Those that ask nothing of the second operand's size.
-const UNARY: [Call; 11] = [
+const UNARY: [Call; 16] = [
+    |stream, src, _, dst| stream.add_into(src, 1.0, dst),
+    |stream, src, _, dst| stream.equalize_into(src, Equalize::new(), dst),
+    |stream, src, _, dst| stream.stretch_over_into(src, [0.0, 9.0], dst),
+    |stream, src, _, dst| stream.pick_channels_into(src, &[0], dst),
+    |stream, src, _, dst| stream.flat_field_into(src, src, src, 1.0, dst),
     |stream, src, _, dst| stream.copy_into(src, dst),
     |stream, src, _, dst| stream.bitwise_not_into(src, dst),
     |stream, src, _, dst| stream.bitwise_or_into(src, 1, dst),
@@ -29,7 +34,15 @@ const UNARY: [Call; 11] = [
 ];
 
 /// Each with the name of its second operand, which has the source's size.
-const BINARY: [(&str, Call); 14] = [
+const BINARY: [(&str, Call); 22] = [
+    ("second image", |stream, src, other, dst| stream.absdiff_into(src, other, dst)),
+    ("dark frame", |stream, src, dark, dst| stream.flat_field_in_place(dst, dark, src, 1.0)),
+    ("flat frame", |stream, src, flat, dst| stream.flat_field_into(src, src, flat, 1.0, dst)),
+    ("second channel", |stream, src, other, _| stream.merge([src, other]).map(drop)),
+    ("image of levels", |stream, src, levels, dst| stream.threshold_into(src, levels, dst)),
+    ("mask", |stream, _, mask, dst| stream.add_in_place(Masked::new(dst, mask), 1.0)),
+    ("mask", |stream, _, mask, dst| stream.equalize_in_place(Masked::new(dst, mask), Equalize::new())),
+    ("mask", |stream, src, mask, _| stream.statistics(Masked::new(src, mask)).map(drop)),
     ("second image", |stream, src, other, dst| stream.bitwise_and_into(src, other, dst)),
     ("second image", |stream, _, other, dst| stream.bitwise_xor_in_place(dst, other)),
     ("divisor", |stream, src, other, dst| stream.divide_into(src, other, Divide::new(), dst)),
@@ -73,13 +86,6 @@ fn images_of_different_shapes() {
                 "plane",
                 named,
                 "6x4"
-            );
-            assert_refused!(
-                stream.threshold_in_place(&mut *dst, &odd),
-                ShapeMismatch,
-                "levels",
-                named,
-                "1x1"
             );
         }
     });

@@ -1,16 +1,22 @@
 //! Every operation as a check that any [`Scene`] can be put through. The types are chosen to reach every kernel.
 
+pub mod arithmetic;
+pub mod channels;
 pub mod clahe;
 pub mod counting;
 pub mod per_sample;
 pub mod tone;
 
+use arithmetic::{combine, combine_to, flat_field, mean_of_frames};
+use channels::{convert_color, pick, planar, split_and_merge};
 use clahe::{color, gray};
 use counting::{calc_hist, each, hist_even, hist_range, same};
 use cutone::ColorSpace::{Lab, YCrCb};
+use cutone::EqualizeRule::{OpenCv, Pillow};
+use cutone::f16;
 use per_sample::{bitwise, convert, copy_and_fill, divide, divide_by_plane, look_up, threshold};
 use rayon::prelude::*;
-use tone::{equalize, match_histogram, otsu, percentiles, stretch};
+use tone::{equalize, match_histogram, otsu, percentiles, statistics, stretch, stretch_over};
 
 use crate::scene::Scene;
 
@@ -21,7 +27,7 @@ pub struct Check {
 }
 
 macro_rules! checks {
-    ($($function:ident $(::<$($type:ty),+>)? ($($argument:expr),*)),+ $(,)?) => {
+    ($($function:ident $(::<$($type:tt),+>)? ($($argument:expr),*)),+ $(,)?) => {
         &[$(Check {
             name: stringify!($function $(<$($type),+>)? ($($argument),*)),
             run: |scene| $function $(::<$($type),+>)? (scene $(, $argument)*),
@@ -44,6 +50,33 @@ pub const ARITHMETIC: &[Check] = checks! {
     threshold::<[i16; 2]>(), threshold::<i32>(), threshold::<[f32; 3]>(), threshold::<[f64; 2]>(),
 };
 
+pub const COMBINING: &[Check] = checks! {
+    combine::<u8>(), combine::<[u8; 3]>(), combine::<[u16; 4]>(), combine::<i16>(), combine::<[f32; 2]>(),
+    combine::<[i8; 3]>(), combine::<i32>(), combine::<[f64; 3]>(), combine_to::<[u8; 3], [f32; 3]>(),
+    combine_to::<u16, f32>(), combine_to::<[f32; 2], [i16; 2]>(), flat_field::<[u8; 3], [u8; 3], [u8; 3]>(),
+    flat_field::<u16, u16, u16>(), flat_field::<u16, u16, f32>(), flat_field::<[f32; 2], [f32; 2], [f32; 2]>(),
+    flat_field::<u8, f32, u8>(), flat_field::<[u16; 4], [f32; 4], [u16; 4]>(), flat_field::<u16, f32, f32>(),
+    flat_field::<[i16; 3], [i16; 3], [u8; 3]>(), mean_of_frames::<[u8; 3]>(), mean_of_frames::<i16>(),
+    mean_of_frames::<[f32; 2]>(), mean_of_frames::<f64>(), stretch_over::<[u8; 3], [u8; 3], [f32; 3]>(),
+    stretch_over::<[u16; 2], [u8; 2], f32>(), stretch_over::<i16, u16, f32>(),
+    stretch_over::<[f32; 4], [f32; 4], [f32; 4]>(),
+};
+
+pub const CHANNELS: &[Check] = checks! {
+    split_and_merge::<u8, 3>(), split_and_merge::<i16, 4>(), split_and_merge::<f32, 2>(),
+    split_and_merge::<f64, 3>(), pick::<[u8; 4], [u8; 3]>(), pick::<[u16; 3], u16>(), pick::<f32, [f32; 4]>(),
+    planar::<[u8; 3], f16, [u8; 3]>(), planar::<[u8; 4], f32, [u16; 3]>(), planar::<u16, f16, u16>(),
+    planar::<[u16; 2], f32, [u8; 4]>(), planar::<[f32; 3], f16, [f32; 2]>(), planar::<[f32; 4], f32, [f32; 4]>(),
+    convert_color::<[u8; 3]>(), convert_color::<[u8; 4]>(),
+};
+
+/// Statistics and percentiles that need no count for each value.
+pub const MEASURES: &[Check] = checks! {
+    statistics::<u8>(), statistics::<[i8; 3]>(), statistics::<[u16; 4]>(), statistics::<[i16; 3]>(),
+    statistics::<[i32; 2]>(), statistics::<f32>(), statistics::<[f64; 3]>(), percentiles::<f32>(),
+    percentiles::<[f32; 3]>(), stretch::<f32, u8>(), stretch::<[f32; 4], [u16; 4]>(),
+};
+
 pub const LOOK_UP: &[Check] = checks! {
     look_up::<u8, u8>(), look_up::<u8, [u8; 3]>(), look_up::<[u8; 3], u16>(),
     look_up::<[u8; 4], [f32; 4]>(), look_up::<u16, [u8; 4]>(), look_up::<[u16; 2], [u16; 2]>(),
@@ -61,7 +94,8 @@ pub const BINNED: &[Check] = checks! {
 };
 
 pub const TONE_8: &[Check] = checks! {
-    calc_hist::<u8>(), calc_hist::<[u8; 3]>(), equalize(), percentiles::<[u8; 4]>(), otsu::<u8>(),
+    calc_hist::<u8>(), calc_hist::<[u8; 3]>(), equalize::<u8>(OpenCv), equalize::<[u8; 3]>(Pillow),
+    equalize::<[u8; 4]>(OpenCv), percentiles::<[u8; 4]>(), otsu::<u8>(),
     otsu::<[u8; 3]>(), stretch::<u8, u8>(), stretch::<[u8; 2], [u16; 2]>(), stretch::<[u8; 3], [f32; 3]>(),
     match_histogram::<u8>(), match_histogram::<[u8; 3]>(),
 };
@@ -70,7 +104,8 @@ pub const TONE_8: &[Check] = checks! {
 pub const TONE_16: &[Check] = checks! {
     calc_hist::<u16>(), calc_hist::<[u16; 4]>(), percentiles::<[u16; 2]>(), otsu::<[u16; 2]>(),
     stretch::<u16, u8>(), stretch::<[u16; 3], [u16; 3]>(), stretch::<u16, f32>(),
-    match_histogram::<[u16; 2]>(),
+    match_histogram::<[u16; 2]>(), equalize::<[u16; 2]>(OpenCv), percentiles::<i16>(),
+    stretch::<[i16; 4], [u8; 4]>(), stretch::<i16, u16>(),
 };
 
 pub const CLAHE_8: &[Check] = checks! {
@@ -84,7 +119,8 @@ pub const CLAHE_16: &[Check] = checks! {
 };
 
 pub fn all() -> Vec<Check> {
-    [BITWISE, ARITHMETIC, LOOK_UP, BINNED, TONE_8, TONE_16, CLAHE_8, CLAHE_16].concat()
+    [BITWISE, ARITHMETIC, COMBINING, CHANNELS, MEASURES, LOOK_UP, BINNED, TONE_8, TONE_16, CLAHE_8, CLAHE_16]
+        .concat()
 }
 
 impl Check {

@@ -8,12 +8,15 @@ use crate::oracle::{self, Value};
 use crate::random::Random;
 use crate::scene::{At, Plain, Scene, channel, pixel};
 
-fn random_pixel<P: Pixel<Sample: Value>>(random: &mut Random, (low, high): (f64, f64)) -> P {
+pub fn random_pixel<P: Pixel<Sample: Value>>(random: &mut Random, (low, high): (f64, f64)) -> P {
     pixel(|_| P::Sample::store(random.between(low, high)))
 }
 
 /// `rule` where the mask selects, and the destination's earlier content elsewhere.
-fn expect_masked<P: Pixel<Sample: Value>>(scene: &Scene, rule: impl Fn(At) -> P::Sample) -> Vec<P::Sample> {
+pub fn expect_masked<P: Pixel<Sample: Value>>(
+    scene: &Scene,
+    rule: impl Fn(At) -> P::Sample,
+) -> Vec<P::Sample> {
     let Some(mask) = scene.mask() else { return scene.expect::<P>(rule) };
     let background = scene.background::<P>();
     scene.expect::<P>(|at| if mask.at(at) != 0 { rule(at) } else { background.at(at) })
@@ -154,6 +157,12 @@ pub fn threshold<P: Pixel<Sample: Value>>(scene: &Scene) {
         stream.threshold_into(src, levels.on(stream).view(), dst)
     });
 
+    let levels = scene.operand::<P>(scene.shape);
+    let expected = scene.expect::<P::With<u8>>(|at| above(at, levels.at(at)));
+    scene.check(&src, &expected, &|stream, src, dst| {
+        stream.threshold_into(src, levels.on(stream).view(), dst)
+    });
+
     // A level that occurs in the image tells `>` from `>=`.
     let level: P = pixel(|channel| src.samples[channel]);
     let expected = scene.expect::<P::With<u8>>(|at| above(at, channel(&level, at.channel)));
@@ -173,12 +182,22 @@ where
     let expected = scene.expect::<P::Output>(|at| {
         entries[src.at(at).get() as usize * E::CHANNELS + at.channel % E::CHANNELS]
     });
-    let paths = [TablePath::Texture, TablePath::Shared];
-    for &path in &paths[..if size_of::<P::Sample>() == 1 { 2 } else { 1 }] {
+    let width = 8 * size_of::<P::Sample>() as u32;
+    for path in [TablePath::Texture, if width == 8 { TablePath::Shared } else { TablePath::Direct }] {
         scene.check(&src, &expected, &|stream, src, dst| {
             let mut table = LookUpTable::<P::Sample, E>::from_slice(stream, cast_slice(&entries))?;
             table.set_path(path)?;
             stream.look_up_into(src, &table, dst)
         });
     }
+
+    // Large batches get small tables.
+    let bits = if scene.shape.frames > 9 { 2 } else { width - random.below(3) as u32 };
+    let entries = scene.operand::<E>(Shape::new(1 << (bits - 1), 2));
+    let expected = scene.expect::<P::Output>(|at| {
+        entries.at(At { pixel: (src.at(at).get() as usize).min((1 << bits) - 1), ..at })
+    });
+    scene.check(&src, &expected, &|stream, src, dst| {
+        stream.look_up_into(src, &LookUpTable::from_frames(stream, entries.on(stream).view(), bits)?, dst)
+    });
 }

@@ -2,8 +2,8 @@
 
 use cutone::traits::ToneSample;
 use cutone::{
-    ChannelOrder, Clahe, ColorSpace, Divide, EvenBins, HostView, LookUpTable, Masked, PinnedImage, Result,
-    TablePath,
+    AutoRange, ChannelOrder, Clahe, ColorModel, ColorSpace, Divide, EvenBins, HostView, LookUpTable, Masked,
+    PinnedImage, Planar, Rect, Result, TablePath, Tensor, f16,
 };
 
 use super::chain::{Chain, Kept, Picture, Step};
@@ -31,6 +31,22 @@ pub const ALL: &[Step] = &[
         chain.write::<u8, u8>(|on, src, dst| on.divide_in_place(dst, src, Divide::new().scale(90.0)))
     }),
     ("convert", |chain| chain.write::<u8, u16>(|on, src, dst| on.convert_scale_into(src, 211.0, 9.0, dst))),
+    ("add", |chain| chain.write::<u8, u8>(|on, src, dst| on.add_weighted_in_place(dst, 0.5, src, 0.7, 3.0))),
+    ("split and merge", split_and_merge),
+    ("through a tensor", through_a_tensor),
+    ("to Lab", |chain| {
+        chain.update::<Color>(|on, image| on.convert_color_in_place(image, ColorModel::Rgb, ColorModel::Lab))
+    }),
+    ("statistics", |chain| {
+        let statistics = chain.measure::<u16, _>(|on, src| on.statistics(src))?;
+        // The last digits of a deviation depend on the device.
+        chain.read_later(statistics.values().view(Rect::new(0, 0, 5, 1))?)
+    }),
+    ("shared tone range", |chain| {
+        let range =
+            chain.measure::<u16, _>(|on, src| on.tone_range(src, AutoRange::new().joint_frames(true)))?;
+        chain.write::<u16, u8>(|on, src, dst| on.stretch_over_into(src, &range, dst))
+    }),
     ("look_up", look_up),
     ("calc_hist", calc_hist::<u8>),
     ("calc_hist u16", calc_hist::<u16>),
@@ -101,6 +117,17 @@ fn two_halves(chain: &mut Chain) -> Result<()> {
         chain.stream().bitwise_xor_in_place(right, 0x55)?;
     }
     chain.keep_result(picture)
+}
+
+fn split_and_merge(chain: &mut Chain) -> Result<()> {
+    let [red, green, blue] = chain.measure::<Color, _>(|on, src| on.split(src))?;
+    chain.update::<Color>(|on, dst| on.merge_into([&green, &blue, &red], dst))
+}
+
+fn through_a_tensor(chain: &mut Chain) -> Result<()> {
+    let tensor: Tensor<f16> =
+        chain.measure::<Color, _>(|on, src| on.to_planar(src, Planar::new().scale(&[0.7])))?;
+    chain.update::<Color>(|on, dst| on.from_planar_into(&tensor, Planar::new(), dst))
 }
 
 /// The table is dropped while its work is pending.

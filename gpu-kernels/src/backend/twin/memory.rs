@@ -15,12 +15,16 @@ pub struct Window {
 impl Window {
     pub(super) fn holds(&self, address: u64, bytes: u32) -> bool {
         let Some(mut offset) = address.checked_sub(self.plane.address) else { return false };
-        for (count, stride) in [(self.frames, self.plane.frame_stride), (self.rows, self.plane.pitch)] {
+        // Without gaps, a frame is one long row.
+        let joined = if self.plane.pitch == self.row_bytes { self.rows } else { 1 };
+        for (count, stride) in
+            [(self.frames, self.plane.frame_stride), (self.rows / joined, self.plane.pitch)]
+        {
             if count > 1 {
                 offset -= (offset / stride).min(count - 1) * stride;
             }
         }
-        offset + u64::from(bytes) <= self.row_bytes
+        offset + u64::from(bytes) <= self.row_bytes * joined
     }
 }
 

@@ -50,6 +50,10 @@ pub fn wait_for_earlier_kernels() {
 
 pub fn prefer_registers_to_blocks() {}
 
+pub fn advanced(at: u64, step: u64) -> u64 {
+    at + step
+}
+
 pub fn recomputed(value: u32) -> u32 {
     value
 }

@@ -2,9 +2,10 @@
 
 use crate::abi::clahe::{BYTE_ENTRIES, Format, Tiling};
 use crate::backend::gpu;
+use crate::device::color::StagedLab;
 use crate::device::stage;
 use crate::formula::clahe::{BitField, Brightness, FullRange, Lightness};
-use crate::formula::color::{LAB_ENCODING_BYTES, LAB_TABLE_BYTES, Lab, LabMemory, YCrCb};
+use crate::formula::color::{LAB_ENCODING_BYTES, LAB_TABLE_BYTES, Lab, YCrCb};
 
 pub trait Pixels {
     const FORMAT: Format;
@@ -72,26 +73,12 @@ impl<const CHANNELS: u32> Pixels for ThroughYCrCb<CHANNELS> {
 
 pub struct ThroughLab<const CHANNELS: u32>;
 
-/// The Lab tables at the start of shared memory.
-#[derive(Clone, Copy)]
-pub struct StagedLab(());
-
-impl LabMemory for StagedLab {
-    #[inline(always)]
-    fn read(&self, table: u32, index: u32, bytes: u32) -> u32 {
-        // If the compiler saw a clamped index, it would fold the table's offset into the clamp and double its cost.
-        let at = gpu::shared_memory() + gpu::recomputed(index) * bytes + table;
-        // SAFETY: only `ThroughLab::brightness` makes one, for use once the tables that `Lab` indexes are staged.
-        unsafe { gpu::load_shared(at, bytes)[0] }
-    }
-}
-
 impl<const CHANNELS: u32> Pixels for ThroughLab<CHANNELS> {
     const FORMAT: Format = Format::color(CHANNELS, true);
     type Brightness = Lightness<Lab<StagedLab>>;
 
     #[inline(always)]
     unsafe fn brightness(tiling: &Tiling) -> Self::Brightness {
-        Lightness { space: Lab(StagedLab(())), field: tiling.field, blue_first: tiling.blue_first }
+        Lightness { space: Lab(StagedLab::new()), field: tiling.field, blue_first: tiling.blue_first }
     }
 }

@@ -71,7 +71,11 @@ pub unsafe fn run<P: Pixels>(parameters: &LargeTiles) {
             }
         }
         let answer_at = scan::broadcast_word(sums - SCAN_BYTES);
-        if !is_last_to_arrive(counts + u64::from(4 * entries), gpu::blocks_y() * gpu::blocks_z(), answer_at) {
+        if !scan::is_last_to_arrive(
+            counts + u64::from(4 * entries),
+            gpu::blocks_y() * gpu::blocks_z(),
+            answer_at,
+        ) {
             return;
         }
         window = Window { counts, first_bin: 0, bins: entries, ..window };
@@ -122,15 +126,4 @@ unsafe fn count_tile<P: Pixels>(tiling: &Tiling, tile: u32, counters: &SharedCou
         current = patch(columns, rows);
     }
     gpu::barrier();
-}
-
-/// Whether this block is the last of a tile's `blocks`, and so sees all their counts.
-#[inline(always)]
-unsafe fn is_last_to_arrive(counter: u64, blocks: u32, answer_at: u32) -> bool {
-    gpu::barrier();
-    if gpu::thread() == 0 {
-        gpu::store_shared(answer_at, 4, [gpu::arrive(counter, blocks).into(); 4]);
-    }
-    gpu::barrier();
-    gpu::load_shared(answer_at, 4)[0] != 0
 }

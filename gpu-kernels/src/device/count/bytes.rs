@@ -1,16 +1,18 @@
-//! Counts 8-bit samples by value and, in the same launch, makes a histogram, a table or percentiles of the totals.
+//! Counts 8-bit samples by value and, in the same launch, makes a histogram, a table or statistics of the totals.
 
 use super::histogram::Rule;
 use super::part::Part;
 use super::totals::Totals;
 use super::{Tally, select};
 use crate::abi::count::{self, BYTE_VALUES, Bytes, ChannelBins, FromTotals};
-use crate::abi::{MAX_CHANNELS, Packing};
+use crate::abi::{MAX_CHANNELS, Packing, WARP};
 use crate::backend::gpu;
 use crate::device::lanes::pick;
-use crate::device::{block_share, warp_share};
+use crate::device::measure::{Among, write_results};
+use crate::device::{block_share, scan, stepping, warp_share};
 use crate::formula::bins::NO_BIN;
-use crate::formula::tone;
+use crate::formula::moments::Moments;
+use crate::formula::tone::Equalizer;
 
 /// Gives each channel a slot for each value of its samples' highest byte.
 pub struct HighestByte<const SAMPLE_BYTES: u32, const PERIOD: u32>;
@@ -41,7 +43,7 @@ pub unsafe fn run<const PERIOD: u32>(parameters: &Bytes) {
     }
     let part = Part::start(&parameters.counting, gpu::block_x(), count::packing(1));
     part.count(&HighestByte::<1, PERIOD>);
-    let (row, channels) = (parameters.dst.row(part.frame, 0), parameters.counting.channels);
+    let (row, channels) = (parameters.dst.row(part.frame(), 0), parameters.counting.channels);
     if let FromTotals::Counts = parameters.result {
         for slot in block_share(BYTE_VALUES * channels) {
             if let Some(count) = part.contribute(slot) {
@@ -59,8 +61,18 @@ pub unsafe fn run<const PERIOD: u32>(parameters: &Bytes) {
         FromTotals::RangeBins { bins, channel_bins, table } => {
             write_bins(&totals, channels, channel_bins, *table, row, *bins)
         }
-        FromTotals::EqualizingTable => write_equalizing_table(&totals, channels, row),
+        FromTotals::EqualizingTable { channels: mapped, is_pillow } => {
+            write_equalizing_table(&totals, channels, *mapped, *is_pillow, row)
+        }
         FromTotals::Selection(selection) => select::among_bytes(&part, &totals, selection, channels, row),
+        FromTotals::Statistics { is_signed } => {
+            for channel in warp_share(channels) {
+                let moments = Among::Warp.merge(own_moments(&totals, channel, *is_signed), true);
+                if scan::lane() == 0 {
+                    write_results(&moments, true, parameters.dst.row(part.frame(), channel));
+                }
+            }
+        }
     }
 }
 
@@ -87,13 +99,37 @@ unsafe fn write_bins<R: Rule>(
 }
 
 #[inline(always)]
-unsafe fn write_equalizing_table(totals: &Totals, channels: u32, row: u64) {
+unsafe fn write_equalizing_table(totals: &Totals, channels: u32, mapped: u32, is_pillow: bool, row: u64) {
     for channel in warp_share(channels) {
-        let running = totals.scan(channel);
-        let darkest = running.first_count();
-        running.for_each(|value, at_or_below| {
-            let entry = tone::equalize(value as u8, at_or_below, darkest, running.total);
-            gpu::store(row + u64::from(value * channels + channel), 1, [entry.into(); 4]);
+        let running = totals.scan((channel < mapped).then_some(channel).into_iter(), false);
+        let (darkest, brightest) = running.extreme_counts();
+        let equalizer = Equalizer { total: running.total, darkest, brightest };
+        running.for_each(|value, below, at_or_below| {
+            let entry = if is_pillow {
+                equalizer.pillow(value, below)
+            } else {
+                equalizer.opencv(value, at_or_below, 255)
+            };
+            gpu::store(row + u64::from(value * channels + channel), 1, [entry; 4]);
         });
     }
+}
+
+/// The moments of this lane's share of a channel's values.
+#[inline(always)]
+unsafe fn own_moments(totals: &Totals, channel: u32, is_signed: bool) -> Moments {
+    let mut own = Moments::NONE;
+    for byte in stepping(scan::lane(), BYTE_VALUES, WARP) {
+        let (count, value) = (
+            totals.of(channel * BYTE_VALUES + byte),
+            if is_signed { byte as i8 as i32 } else { byte as i32 },
+        );
+        if count > 0 {
+            let value = f64::from(value);
+            own = own.plus(
+                Moments { count, minimum: value, maximum: value, centre: value, ..Moments::NONE }.about(0.0),
+            );
+        }
+    }
+    own.of_integers()
 }

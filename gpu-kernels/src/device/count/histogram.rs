@@ -92,7 +92,7 @@ pub unsafe fn run<S: Number, R: Rule, const PERIOD: u32>(parameters: &Histogram<
         sample: PhantomData,
     });
 
-    let counts = parameters.counts.row(part.frame, 0) + 4 * u64::from(first_bin);
+    let counts = parameters.counts.row(part.frame(), 0) + 4 * u64::from(first_bin);
     for slot in block_share(slots.min(parameters.bins - first_bin)) {
         let at = counts + 4 * u64::from(slot);
         if parameters.is_cleared {

@@ -191,7 +191,7 @@ impl Rows<'_> {
                 if exists(row) {
                     count(loaded[row], self.mask_at);
                 }
-                self.mask_at += mask_step;
+                self.mask_at = gpu::advanced(self.mask_at, mask_step);
             }
         }
     }

@@ -27,7 +27,6 @@ impl PartialSum {
 pub struct Part<'a> {
     counting: &'a Counting,
     patch: Patch,
-    pub frame: u32,
     pub counters: SharedCounters,
 }
 
@@ -56,7 +55,13 @@ impl<'a> Part<'a> {
         let counters = SharedCounters { address: gpu::shared_memory(), size: counting.counters };
         counters.clear();
         gpu::wait_for_earlier_kernels();
-        Self { counting, patch, frame, counters }
+        Self { counting, patch, counters }
+    }
+
+    /// Worked out anew, since counting leaves no register for it.
+    #[inline(always)]
+    pub fn frame(&self) -> u32 {
+        gpu::recomputed(gpu::block_z()) * gpu::blocks_y() + gpu::block_y()
     }
 
     /// The shared memory that follows the counters.
@@ -95,12 +100,12 @@ impl<'a> Part<'a> {
             gpu::store_shared(is_complete_at + slot, 1, [self.is_complete(sum).into(); 4]);
         }
         gpu::barrier();
-        if self.counting.parts > 1 {
+        if self.counting.contributors > 1 {
             if gpu::load_shared(is_complete_at, 1)[0] == 0 {
                 return None;
             }
             for slot in block_share(slots) {
-                let parts = self.counting.parts * gpu::load_shared(is_complete_at + slot, 1)[0];
+                let parts = self.counting.contributors * gpu::load_shared(is_complete_at + slot, 1)[0];
                 let mut sum = Self::sum_of(gpu::load_shared(totals_at + 4 * slot, 4)[0], parts);
                 while !self.is_complete(sum) {
                     sum = PartialSum(gpu::fetch_add_u64(self.sum_at(slot), 0));
@@ -119,27 +124,30 @@ impl<'a> Part<'a> {
 
     #[inline(always)]
     fn sum_at(&self, slot: u32) -> u64 {
-        let index = self.frame * self.counters.size.slots + slot;
+        let frame = if self.counting.contributors == self.counting.parts { self.frame() } else { 0 };
+        let index = frame * self.counters.size.slots + slot;
         self.counting.partial_sums
             + u64::from((index / 4 * 4 * self.counting.sum_spacing + index % 4) * PARTIAL_SUM_BYTES)
     }
 
     #[inline(always)]
     fn is_complete(&self, sum: PartialSum) -> bool {
-        sum.parts() == self.counting.parts
+        sum.parts() == self.counting.contributors
     }
 
     /// The slot's sum once this part is in it. A frame of one part needs no global memory for that.
     #[inline(always)]
     unsafe fn add_own(&self, slot: u32) -> PartialSum {
         let PartialSum(own) = Self::sum_of(self.counters.total(slot), 1);
-        PartialSum(own + if self.counting.parts > 1 { gpu::fetch_add_u64(self.sum_at(slot), own) } else { 0 })
+        PartialSum(
+            own + if self.counting.contributors > 1 { gpu::fetch_add_u64(self.sum_at(slot), own) } else { 0 },
+        )
     }
 
     /// Puts a complete sum back to zero, and returns its count.
     #[inline(always)]
     unsafe fn take(&self, slot: u32, sum: PartialSum) -> u32 {
-        if self.counting.parts > 1 {
+        if self.counting.contributors > 1 {
             gpu::fetch_add_u64(self.sum_at(slot), sum.0.wrapping_neg());
         }
         sum.count()

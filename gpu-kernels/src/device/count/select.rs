@@ -1,6 +1,8 @@
-//! Finds percentiles a byte at a time, so that no frame needs a count for each 16-bit value.
+//! Finds percentiles a byte of their [keys](order) at a time, so that no frame needs a count for each value.
 //!
-//! A *search* is one percentile of one channel. Searches are numbered channel by channel, and a warp does each.
+//! A *search* is one percentile of one channel, and a warp does each. Its *prefix* is the bytes found so far. For the
+//! highest byte a channel has one row of 256 slots. For a later one it has a row for each search, and searches with
+//! the same prefix use that of the first.
 
 use super::Tally;
 use super::bytes::HighestByte;
@@ -10,16 +12,17 @@ use crate::abi::Packing;
 use crate::abi::count::{self, BYTE_VALUES, Gathering, MOST_SELECTED, Selection, WideSelection};
 use crate::backend::gpu;
 use crate::device::lanes::pick;
-use crate::device::{block_share, warp_share};
-use crate::formula::tone;
+use crate::device::{block_share, stepping, warp_share};
+use crate::formula::depth::Depth;
+use crate::formula::{order, tone};
 
-/// Stands for the search of a high byte that has none. Its slots lie beyond the counters.
-const NO_SEARCH: u32 = 0xff;
+/// Stands for the row of a sample that has no search's prefix. Its slots lie beyond the counters.
+const NO_ROW: u32 = 0xff;
 
-/// Gives a search a slot for each low byte of the samples that have its high byte.
+/// Counts the low bytes of 16-bit samples.
 struct LowByte<const PERIOD: u32> {
-    /// For each high byte of each channel, the first search that has it.
-    searches_at: u32,
+    /// For each high byte of each channel, its row.
+    rows_at: u32,
 }
 
 impl<const PERIOD: u32> Tally for LowByte<PERIOD> {
@@ -27,57 +30,176 @@ impl<const PERIOD: u32> Tally for LowByte<PERIOD> {
     const PERIOD: u32 = PERIOD;
     const ROWS_IN_FLIGHT: usize = if PERIOD == 1 { 4 } else { 2 };
     const CAN_MISS: bool = true;
-    /// The address of the channel's searches.
+    /// The address of the channel's rows.
     type Lane = u32;
 
     #[inline(always)]
     fn lane(&self, channel: u32) -> u32 {
-        self.searches_at + BYTE_VALUES * channel
+        self.rows_at + BYTE_VALUES * channel
     }
 
     #[inline(always)]
-    unsafe fn slot(&self, searches_at: &u32, sample: u64) -> u32 {
-        let search = gpu::load_shared(searches_at + (sample as u32 >> 8), 1)[0];
-        // The search takes the place of the high byte.
-        gpu::permute(sample as u32, search, 0x5540)
+    unsafe fn slot(&self, rows_at: &u32, sample: u64) -> u32 {
+        let row = gpu::load_shared(rows_at + (sample as u32 >> 8), 1)[0];
+        // The row takes the place of the high byte.
+        gpu::permute(sample as u32, row, 0x5540)
     }
 }
 
-/// Calls `found(search, highest byte, rank among the samples with that byte)` in one thread for each search.
-#[inline(always)]
-unsafe fn locate_highest_bytes(
-    totals: &Totals,
-    selection: &Selection,
+/// Counts any byte of the keys of floats.
+struct FloatByte<const PERIOD: u32> {
+    searches: Searches,
+    rows_per_channel: u32,
+    byte: u32,
+}
+
+#[derive(Clone, Copy)]
+struct FloatChannel {
+    index: u32,
+    /// Only a lone channel's fit in registers. The others' are read for each sample.
+    prefixes: [u32; MOST_SELECTED as usize],
+}
+
+impl<const PERIOD: u32> FloatByte<PERIOD> {
+    #[inline(always)]
+    unsafe fn prefixes(&self, channel: u32) -> [u32; MOST_SELECTED as usize] {
+        gpu::load_shared(self.searches.at(Gathering::PREFIXES_AT, channel, 0), 16)
+    }
+}
+
+impl<const PERIOD: u32> Tally for FloatByte<PERIOD> {
+    const PACKING: Packing = count::packing(4);
+    const PERIOD: u32 = PERIOD;
+    const ROWS_IN_FLIGHT: usize = if PERIOD == 1 { 4 } else { 2 };
+    const CAN_MISS: bool = true;
+    type Lane = FloatChannel;
+
+    #[inline(always)]
+    fn lane(&self, index: u32) -> FloatChannel {
+        // SAFETY: `float_bytes` has staged the prefixes.
+        FloatChannel { index, prefixes: if PERIOD == 1 { unsafe { self.prefixes(0) } } else { [0; _] } }
+    }
+
+    #[inline(always)]
+    unsafe fn slot(&self, channel: &FloatChannel, sample: u64) -> u32 {
+        let index = if PERIOD == 1 { 0 } else { gpu::recomputed(channel.index) };
+        let prefixes = if PERIOD == 1 { channel.prefixes } else { self.prefixes(index) };
+        let (bytes, mut row) = (order::key_of_float(sample as u32) >> (8 * self.byte), NO_ROW);
+        for index in (0..MOST_SELECTED).rev() {
+            row = core::hint::select_unpredictable(bytes >> 8 == prefixes[index as usize], index, row);
+        }
+        gpu::permute(bytes, row, 0x5540) + index * self.rows_per_channel * BYTE_VALUES
+    }
+}
+
+/// The block's notes on its frame's searches.
+#[derive(Clone, Copy)]
+struct Searches {
+    address: u32,
     channels: u32,
-    found: impl Fn(u32, u32, u32),
-) {
-    for search in warp_share(MOST_SELECTED * channels) {
-        let running = totals.scan(search / MOST_SELECTED);
-        let rank = pick(&selection.percents, search % MOST_SELECTED).rank(running.total);
-        if let Some((byte, rank)) = running.locate(rank) {
-            found(search, byte, rank);
+}
+
+impl Searches {
+    /// The word of a search in one of the [`Gathering`]'s lists.
+    #[inline(always)]
+    fn at(&self, list: u32, channel: u32, index: u32) -> u32 {
+        self.address + list + 4 * (channel * MOST_SELECTED + index)
+    }
+
+    #[inline(always)]
+    unsafe fn get(&self, list: u32, channel: u32, index: u32) -> u32 {
+        gpu::load_shared(self.at(list, channel, index), 4)[0]
+    }
+
+    /// Copies what the launch before found, if there was one. Searches that are not wanted repeat the first.
+    #[inline(always)]
+    unsafe fn stage(part: &Part<'_>, parameters: &WideSelection, is_first: bool) -> Self {
+        let searches = Self { address: part.spare_memory(), channels: parameters.counting.channels };
+        for search in block_share(MOST_SELECTED * searches.channels) {
+            let (channel, index) = (search / MOST_SELECTED, search % MOST_SELECTED);
+            let stored = if index < parameters.selection.searches { search } else { search - index };
+            let at = parameters.narrowed.row(part.frame(), 0) + u64::from(8 * stored);
+            let [prefix, rank, ..] = if is_first { [0; 4] } else { gpu::load(at, 8) };
+            gpu::store_shared(searches.at(Gathering::PREFIXES_AT, channel, index), 4, [prefix; 4]);
+            gpu::store_shared(searches.at(Gathering::RANKS_AT, channel, index), 4, [rank; 4]);
+        }
+        searches
+    }
+
+    /// The first of a channel's searches that has this `prefix`, or [`NO_ROW`].
+    #[inline(always)]
+    unsafe fn first_with(&self, prefix: u32, channel: u32) -> u32 {
+        let prefixes = gpu::load_shared(self.at(Gathering::PREFIXES_AT, channel, 0), 16);
+        (0..MOST_SELECTED)
+            .rev()
+            .fold(NO_ROW, |found, index| if prefixes[index as usize] == prefix { index } else { found })
+    }
+
+    /// Finds one more byte, and calls `found(channel, index, prefix, rank)` in one thread for each search.
+    #[inline(always)]
+    unsafe fn narrow(
+        &self,
+        totals: &Totals,
+        selection: &Selection,
+        is_first: bool,
+        found: impl Fn(u32, u32, u32, u32),
+    ) {
+        for search in warp_share(MOST_SELECTED * self.channels) {
+            let (channel, index) = (search / MOST_SELECTED, search % MOST_SELECTED);
+            if index >= selection.searches {
+                continue;
+            }
+            let prefix = if is_first { 0 } else { self.get(Gathering::PREFIXES_AT, channel, index) };
+            let (row, rows) =
+                if is_first { (0, 1) } else { (self.first_with(prefix, channel), selection.searches) };
+            let is_joined = channel < selection.joined_channels;
+            let (start, end) =
+                if is_joined { (0, selection.joined_channels) } else { (channel, channel + 1) };
+            let is_signed = is_first && selection.depth == Depth::I16;
+            let running = totals.scan(stepping(start * rows + row, end * rows, rows), is_signed);
+            let finite = if selection.depth == Depth::F32 { running.below_last() } else { running.total };
+            let rank = if is_first {
+                pick(&selection.percents, index).rank(finite)
+            } else {
+                self.get(Gathering::RANKS_AT, channel, index)
+            };
+            if let Some((byte, rank)) = running.locate(rank) {
+                found(channel, index, prefix << 8 | byte, rank);
+            }
         }
     }
-}
 
-#[inline(always)]
-unsafe fn note_value(part: &Part<'_>, search: u32, value: u32) {
-    gpu::store_shared(part.spare_memory() + Gathering::SELECTED_AT + 4 * search, 4, [value; 4]);
-}
+    /// Finds a byte that is not the last, for the next launch.
+    #[inline(always)]
+    unsafe fn pass_on(&self, totals: &Totals, selection: &Selection, is_first: bool, narrowed: u64) {
+        self.narrow(totals, selection, is_first, |channel, index, prefix, rank| {
+            gpu::store(narrowed + u64::from(8 * (channel * MOST_SELECTED + index)), 8, [prefix, rank, 0, 0]);
+        });
+    }
 
-/// Writes a frame's result once the block has noted the value of every search.
-#[inline(always)]
-unsafe fn write_row(part: &Part<'_>, selection: &Selection, channels: u32, sample_bytes: u32, row: u64) {
-    gpu::barrier();
-    for channel in block_share(channels) {
-        let mut values = gpu::load_shared(part.spare_memory() + Gathering::SELECTED_AT + 16 * channel, 16);
-        if selection.is_tone_range {
-            [values[0], values[1]] = tone::tone_range(values, (1 << (8 * sample_bytes)) - 1);
-        }
-        for x in 0..MOST_SELECTED {
-            if x < selection.width {
-                let at = row + u64::from((x * channels + channel) * sample_bytes);
-                gpu::store(at, sample_bytes, [values[x as usize]; 4]);
+    /// Finds the last byte, and writes the frame's result.
+    #[inline(always)]
+    unsafe fn finish(&self, totals: &Totals, selection: &Selection, sample_bytes: u32, row: u64) {
+        self.narrow(totals, selection, sample_bytes == 1, |channel, index, key, rank| {
+            // Only a search among no samples has rank 0.
+            let pattern = if rank == 0 { 0 } else { order::pattern_of(key, selection.depth) };
+            gpu::store_shared(self.at(Gathering::SELECTED_AT, channel, index), 4, [pattern; 4]);
+        });
+        gpu::barrier();
+        for channel in block_share(self.channels) {
+            let at = |x: u32, bytes: u32| row + u64::from((x * self.channels + channel) * bytes);
+            let selected = |index| self.get(Gathering::SELECTED_AT, channel, index);
+            if selection.is_tone_range {
+                let is_ranged = channel < selection.ranged_channels;
+                let value =
+                    |index| order::value_of(if is_ranged { selected(index) } else { 0 }, selection.depth);
+                let [low, high] = tone::tone_range([value(0), value(1), value(2), value(3)], selection.depth);
+                gpu::store(at(0, 4), 4, [low.to_bits(); 4]);
+                gpu::store(at(1, 4), 4, [high.to_bits(); 4]);
+            } else {
+                for index in stepping(0, selection.searches, 1) {
+                    gpu::store(at(index, sample_bytes), sample_bytes, [selected(index); 4]);
+                }
             }
         }
     }
@@ -86,8 +208,8 @@ unsafe fn write_row(part: &Part<'_>, selection: &Selection, channels: u32, sampl
 /// Finishes a selection among 8-bit samples, whose one byte has been counted.
 #[inline(always)]
 pub unsafe fn among_bytes(part: &Part<'_>, totals: &Totals, selection: &Selection, channels: u32, row: u64) {
-    locate_highest_bytes(totals, selection, channels, |search, value, _| note_value(part, search, value));
-    write_row(part, selection, channels, 1, row);
+    let selection = Selection { depth: Depth::U8, ..*selection };
+    Searches { address: part.spare_memory(), channels }.finish(totals, &selection, 1, row);
 }
 
 #[inline(always)]
@@ -98,15 +220,8 @@ pub unsafe fn high_bytes<const PERIOD: u32>(parameters: &WideSelection) {
     let part = Part::start(&parameters.counting, gpu::block_x(), count::packing(2));
     part.count(&HighestByte::<2, PERIOD>);
     let Some(totals) = part.gather() else { return };
-    let narrowed = parameters.narrowed.row(part.frame, 0);
-    locate_highest_bytes(
-        &totals,
-        &parameters.selection,
-        parameters.counting.channels,
-        |search, byte, rank| {
-            gpu::store(narrowed + u64::from(8 * search), 8, [byte, rank, 0, 0]);
-        },
-    );
+    let searches = Searches { address: part.spare_memory(), channels: parameters.counting.channels };
+    searches.pass_on(&totals, &parameters.selection, true, parameters.narrowed.row(part.frame(), 0));
 }
 
 #[inline(always)]
@@ -115,26 +230,33 @@ pub unsafe fn low_bytes<const PERIOD: u32>(parameters: &WideSelection) {
         return;
     }
     let part = Part::start(&parameters.counting, gpu::block_x(), count::packing(2));
-    let channels = parameters.counting.channels;
-    let narrowed = |search: u32| gpu::load(parameters.narrowed.row(part.frame, 0) + u64::from(8 * search), 8);
-    let tally = LowByte::<PERIOD> { searches_at: part.spare_memory() + Gathering::HIGH_BYTES_AT };
-    for entry in block_share(BYTE_VALUES * channels) {
-        let (first, mut owner) = (entry / BYTE_VALUES * MOST_SELECTED, NO_SEARCH);
-        for index in (0..MOST_SELECTED).rev() {
-            if narrowed(first + index)[0] == entry % BYTE_VALUES {
-                owner = first + index;
-            }
-        }
-        gpu::store_shared(tally.searches_at + entry, 1, [owner; 4]);
+    let (searches, selection) = (Searches::stage(&part, parameters, false), &parameters.selection);
+    let tally = LowByte::<PERIOD> { rows_at: part.spare_memory() + Gathering::HIGH_BYTES_AT };
+    gpu::barrier();
+    for entry in block_share(BYTE_VALUES * searches.channels) {
+        let (channel, sign) = (entry / BYTE_VALUES, u32::from(selection.depth == Depth::I16) << 7);
+        let row = channel * selection.searches + searches.first_with((entry % BYTE_VALUES) ^ sign, channel);
+        gpu::store_shared(tally.rows_at + entry, 1, [row.min(NO_ROW); 4]);
     }
     part.count(&tally);
     let Some(totals) = part.gather() else { return };
-    for search in warp_share(MOST_SELECTED * channels) {
-        let [high, rank, ..] = narrowed(search);
-        let owner = gpu::load_shared(tally.lane(search / MOST_SELECTED) + high, 1)[0];
-        if let Some((low, _)) = totals.scan(owner).locate(rank) {
-            note_value(&part, search, high << 8 | low);
-        }
+    searches.finish(&totals, selection, 2, parameters.dst.row(part.frame(), 0));
+}
+
+#[inline(always)]
+pub unsafe fn float_bytes<const PERIOD: u32>(parameters: &WideSelection) {
+    if Part::is_surplus(&parameters.counting) {
+        return;
     }
-    write_row(&part, &parameters.selection, channels, 2, parameters.dst.row(part.frame, 0));
+    let part = Part::start(&parameters.counting, gpu::block_x(), count::packing(4));
+    let (selection, byte) = (Selection { depth: Depth::F32, ..parameters.selection }, parameters.byte);
+    let searches = Searches::stage(&part, parameters, byte == 3);
+    let rows_per_channel = if byte == 3 { 1 } else { selection.searches };
+    part.count(&FloatByte::<PERIOD> { searches, rows_per_channel, byte });
+    let Some(totals) = part.gather() else { return };
+    if byte > 0 {
+        searches.pass_on(&totals, &selection, byte == 3, parameters.narrowed.row(part.frame(), 0));
+    } else {
+        searches.finish(&totals, &selection, 4, parameters.dst.row(part.frame(), 0));
+    }
 }

@@ -17,13 +17,18 @@ impl Totals {
         gpu::load_shared(self.address + 4 * slot, 4)[0]
     }
 
-    /// The whole warp calls this.
+    /// Scans the sum of some `rows`, in the order of signed bytes if it `is_signed`. The whole warp calls this.
     #[inline(always)]
-    pub unsafe fn scan(&self, row: u32) -> RunningTotals {
-        let first_byte = PER_LANE as u32 * scan::lane();
-        let at = self.address + 4 * (row * BYTE_VALUES + first_byte);
-        let ([a, b, c, d], [e, f, g, h]) = (gpu::load_shared(at, 16), gpu::load_shared(at + 16, 16));
-        let (mut at_or_below, own) = ([a, b, c, d, e, f, g, h], a + b + c + d + e + f + g + h);
+    pub unsafe fn scan(&self, rows: impl Iterator<Item = u32>, is_signed: bool) -> RunningTotals {
+        let (first_byte, mut at_or_below, mut own) = (PER_LANE as u32 * scan::lane(), [0; PER_LANE], 0);
+        for row in rows {
+            let at = self.address + 4 * (row * BYTE_VALUES + (first_byte ^ u32::from(is_signed) << 7));
+            let ([a, b, c, d], [e, f, g, h]) = (gpu::load_shared(at, 16), gpu::load_shared(at + 16, 16));
+            for index in 0..PER_LANE {
+                let count = [a, b, c, d, e, f, g, h][index];
+                (at_or_below[index], own) = (at_or_below[index] + count, own + count);
+            }
+        }
         let last = scan::warp_running_total(own);
         let mut running = last - own;
         for index in 0..PER_LANE {
@@ -44,31 +49,43 @@ pub struct RunningTotals {
 }
 
 impl RunningTotals {
-    /// Calls `visit(byte, how many are at or below it)` for each of this lane's bytes.
+    /// Calls `visit(byte, how many are below it, how many are at or below it)` for each of this lane's bytes.
     #[inline(always)]
-    pub fn for_each(&self, mut visit: impl FnMut(u32, u32)) {
+    pub fn for_each(&self, mut visit: impl FnMut(u32, u32, u32)) {
+        let mut below = self.before;
         for index in 0..PER_LANE {
-            visit(self.first_byte + index as u32, self.at_or_below[index]);
+            visit(self.first_byte + index as u32, below, self.at_or_below[index]);
+            below = self.at_or_below[index];
         }
     }
 
-    /// The count of the lowest byte that occurs, or 0 if none does. The whole warp calls this.
+    /// How many are below the last byte. The whole warp calls this.
     #[inline(always)]
-    pub unsafe fn first_count(&self) -> u32 {
+    pub unsafe fn below_last(&self) -> u32 {
+        gpu::shuffle(self.at_or_below[PER_LANE - 2], WARP - 1)
+    }
+
+    /// The counts of the lowest and the highest byte that occur, or 0 if none does. The whole warp calls this.
+    #[inline(always)]
+    pub unsafe fn extreme_counts(&self) -> (u32, u32) {
         // Subtracting one makes zero the largest number.
-        let mut least = u32::MAX;
-        self.for_each(|_, at_or_below| least = least.min(at_or_below.wrapping_sub(1)));
+        let (mut first, mut last) = (u32::MAX, u32::MAX);
+        self.for_each(|_, below, at_or_below| {
+            (first, last) =
+                (first.min(at_or_below.wrapping_sub(1)), last.min((self.total - below).wrapping_sub(1)));
+        });
         for step in 0..WARP.ilog2() {
-            least = least.min(gpu::shuffle(least, scan::lane() ^ 1 << step));
+            first = first.min(gpu::shuffle(first, scan::lane() ^ 1 << step));
+            last = last.min(gpu::shuffle(last, scan::lane() ^ 1 << step));
         }
-        least.wrapping_add(1)
+        (first.wrapping_add(1), last.wrapping_add(1))
     }
 
     /// In exactly one lane, the lowest byte with `rank` samples at or below it, and that rank among its own samples.
     #[inline(always)]
     pub fn locate(&self, rank: u32) -> Option<(u32, u32)> {
         let (mut byte, mut below) = (self.first_byte, self.before);
-        self.for_each(|passed, at_or_below| {
+        self.for_each(|passed, _, at_or_below| {
             if at_or_below < rank {
                 (byte, below) = (passed + 1, at_or_below);
             }

@@ -129,7 +129,8 @@ pub unsafe fn run<F: Functor<N>, M: Method<F, N>, D: Declaration<N>, const N: us
             (Reader::new(plane, signature.inputs[input], may_spread, &origin), plane.depth);
         readers[input].prefetch(&origin, own_height, signature.strip_rows);
     }
-    if signature.is_masked {
+    let is_masked = signature.is_masked && parameters.mask.plane.is_present();
+    if is_masked {
         mask.prefetch(&origin, own_height, signature.strip_rows);
     }
     gpu::wait_for_earlier_kernels();
@@ -155,8 +156,7 @@ pub unsafe fn run<F: Functor<N>, M: Method<F, N>, D: Declaration<N>, const N: us
                 groups[input] = readers[input].next_group(&origin, signature.len);
             }
             let result = M::of_group(&work, &lanes, groups);
-            let selected =
-                if signature.is_masked { Some(mask.next_group(&origin, signature.len)) } else { None };
+            let selected = if is_masked { Some(mask.next_group(&origin, signature.len)) } else { None };
             store_group(result, selected, to, &signature, dst.depth);
             to += dst_step;
         }
@@ -167,7 +167,7 @@ pub unsafe fn run<F: Functor<N>, M: Method<F, N>, D: Declaration<N>, const N: us
                 samples[input] = readers[input].next_single();
             }
             let result = M::of_single(&work, lanes.at(0), samples);
-            if !signature.is_masked || mask.next_single() != 0 {
+            if !is_masked || mask.next_single() != 0 {
                 signature.result.select_size(
                     dst.depth,
                     #[inline(always)]

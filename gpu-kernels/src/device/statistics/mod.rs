@@ -6,7 +6,7 @@ mod reduce;
 use super::lanes::{pick, pixel_and_channel};
 use super::scan::BinScan;
 use crate::abi::Plane;
-use crate::abi::statistics::{Histograms, Matching, PERCENTILES_PER_LAUNCH, Percentiles, Reduction};
+use crate::abi::statistics::{Histograms, PERCENTILES_PER_LAUNCH, Percentiles, Reduction, Tabling};
 use crate::backend::gpu;
 use crate::formula::tone;
 
@@ -84,10 +84,15 @@ pub unsafe fn percentiles(parameters: &Percentiles) {
 }
 
 #[inline(always)]
-pub unsafe fn match_table(parameters: &Matching) {
+pub unsafe fn tone_table(parameters: &Tabling) {
     let own = Own::wait_for(parameters.totals);
     let (value, bins) = (gpu::block_y() * gpu::threads() + gpu::thread(), parameters.totals.bins());
-    let reference = |bin| gpu::load(own.bin_in(&parameters.reference, bin), 4)[0];
-    let matched = tone::matching_value(own.count(value), own.count(bins - 1), bins, reference);
-    own.store(&parameters.table, value, matched);
+    let (totals, reference) =
+        (|bin| own.count(bin), |bin| gpu::load(own.bin_in(&parameters.reference, bin), 4)[0]);
+    let entry = match (own.channel < parameters.mapped_channels, parameters.reference.is_present()) {
+        (false, _) => value,
+        (true, false) => tone::equalized_value(value, bins, totals),
+        (true, true) => tone::matching_value(value, bins, totals, reference),
+    };
+    own.store(&parameters.table, value, entry);
 }

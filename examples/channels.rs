@@ -1,0 +1,30 @@
+//! Colour conversion, splitting and merging: only the saturation changes.
+
+use anyhow::Result;
+use clap::Parser;
+use common::{COFFEE, Common, Rgb8};
+use cutone::{ColorModel, Image};
+
+/// Makes the colours of an 8-bit RGB image stronger or weaker.
+#[derive(Parser)]
+struct Args {
+    #[command(flatten)]
+    common: Common,
+    /// What the saturation is multiplied by: 0 gives gray
+    #[arg(long, default_value_t = 0.5)]
+    saturation: f64,
+}
+
+fn main() -> Result<()> {
+    let args = Args::parse();
+    let job = args.common.start(COFFEE)?;
+    let photo = job.input.upload::<Rgb8>(&job.stream)?;
+    job.save(&job.time(|stream| {
+        let mut image: Image<Rgb8> = stream.convert_color(&photo, ColorModel::Rgb, ColorModel::Hsv)?;
+        let [hue, mut saturation, value] = stream.split(&image)?;
+        stream.multiply_in_place(&mut saturation, args.saturation, 1.0)?;
+        stream.merge_into([&hue, &saturation, &value], &mut image)?;
+        stream.convert_color_in_place(&mut image, ColorModel::Hsv, ColorModel::Rgb)?;
+        Ok(image)
+    })?)
+}

@@ -1,0 +1,58 @@
+//! The kernels that read or write whole pixels.
+
+use crate::abi::{Kernel, color, regroup};
+#[cfg(feature = "device")]
+use crate::device;
+use crate::formula::depth::Depth;
+#[cfg(feature = "device")]
+use crate::formula::number::Half;
+
+macro_rules! regroup {
+    ($name:literal, $($body:tt)*) => {
+        &const { kernel!($name, regroup::THREADS, regroup::Parameters, device::regroup::$($body)*) }
+    };
+}
+
+macro_rules! recolor {
+    ($name:literal, $from:literal, $to:literal) => {
+        &const { kernel!($name, color::THREADS, color::Parameters, device::color::run::<$from, $to>) }
+    };
+}
+
+/// Moves samples unchanged.
+pub fn copying(depth: Depth) -> &'static Kernel<regroup::Parameters> {
+    match depth {
+        Depth::U8 | Depth::I8 => regroup!("regroup_b8", copy::<1>),
+        Depth::U16 | Depth::I16 | Depth::F16 => regroup!("regroup_b16", copy::<2>),
+        Depth::I32 | Depth::F32 => regroup!("regroup_b32", copy::<4>),
+        Depth::F64 => regroup!("regroup_b64", copy::<8>),
+    }
+}
+
+/// Moves samples through a line.
+pub fn converting(from: Depth, to: Depth) -> Option<&'static Kernel<regroup::Parameters>> {
+    Some(match (from, to) {
+        (Depth::U8, Depth::F32) => regroup!("regroup_u8_f32", convert::<u8, f32>),
+        (Depth::U8, Depth::F16) => regroup!("regroup_u8_f16", convert::<u8, Half>),
+        (Depth::U16, Depth::F32) => regroup!("regroup_u16_f32", convert::<u16, f32>),
+        (Depth::U16, Depth::F16) => regroup!("regroup_u16_f16", convert::<u16, Half>),
+        (Depth::F32, Depth::F32) => regroup!("regroup_f32_f32", convert::<f32, f32>),
+        (Depth::F32, Depth::F16) => regroup!("regroup_f32_f16", convert::<f32, Half>),
+        (Depth::F32, Depth::U8) => regroup!("regroup_f32_u8", convert::<f32, u8>),
+        (Depth::F32, Depth::U16) => regroup!("regroup_f32_u16", convert::<f32, u16>),
+        (Depth::F16, Depth::U8) => regroup!("regroup_f16_u8", convert::<Half, u8>),
+        (Depth::F16, Depth::U16) => regroup!("regroup_f16_u16", convert::<Half, u16>),
+        (Depth::F16, Depth::F32) => regroup!("regroup_f16_f32", convert::<Half, f32>),
+        _ => return None,
+    })
+}
+
+/// From three or four channels to as many, or to gray.
+pub fn recoloring(has_alpha: bool, gives_gray: bool) -> &'static Kernel<color::Parameters> {
+    match (has_alpha, gives_gray) {
+        (false, false) => recolor!("recolor_3", 3, 3),
+        (true, false) => recolor!("recolor_4", 4, 4),
+        (false, true) => recolor!("gray_of_3", 3, 1),
+        (true, true) => recolor!("gray_of_4", 4, 1),
+    }
+}

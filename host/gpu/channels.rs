@@ -1,0 +1,98 @@
+//! Operations that read or write whole pixels: regrouping channels, and converting colour.
+
+use std::ops::Deref;
+
+use cutone_kernels::abi::regroup::{self, Side};
+use cutone_kernels::abi::{MAX_CHANNELS, Plane, color};
+use cutone_kernels::entry::channels::{converting, copying, recoloring};
+use cutone_kernels::formula::arithmetic::Linear;
+use cutone_kernels::formula::color::{Conversion, LAB_TABLE_BYTES, lab_tables};
+
+use super::Gpu;
+use super::plan::channels::{self as plan, Tiling};
+use crate::job::{Channels, Regrouping, Target};
+use crate::layout::Layout;
+use crate::runtime::{Region, Scratch};
+use crate::{Error, Result, Shape};
+
+fn side<R: Deref<Target = Layout>>(channels: &Channels<R>) -> Side {
+    let stacked = channels.stacked as u64;
+    let all = channels.layouts().map(Layout::plane).flat_map(|plane| {
+        let (address, frame_stride) = (plane.address, plane.frame_stride * stacked);
+        (0..stacked).map(move |index| Plane {
+            address: address + index * plane.frame_stride,
+            frame_stride,
+            ..plane
+        })
+    });
+    let mut planes = [Plane::ABSENT; MAX_CHANNELS];
+    let plane_count = planes.iter_mut().zip(all).map(|(place, plane)| *place = plane).count() as u32;
+    Side { planes, plane_count, channels: channels.first().pixel_type.channels as u32 }
+}
+
+/// Whether a frame can be taken as one long row, which makes the longest segments.
+fn has_joined_rows(image: &Layout) -> bool {
+    image.pitch == image.row_bytes() && image.pitch * image.shape.height <= i32::MAX as usize
+}
+
+impl Gpu<'_> {
+    pub fn regroup(self, Regrouping { src, dst, picks, linear }: Regrouping<'_>) -> Result<()> {
+        let (from, to) = (src.as_ref().map_or(dst.first(), Channels::first).pixel_type.depth, dst.first());
+        let kernel =
+            if linear.is_some() { converting(from, to.pixel_type.depth) } else { Some(copying(from)) };
+        let kernel = kernel.ok_or(Error::Unsupported { what: "this combination of pixel types on a GPU" })?;
+        let frames = to.shape.frames / dst.stacked;
+        let are_rows_joined =
+            dst.layouts().chain(src.iter().flat_map(Channels::layouts)).all(has_joined_rows);
+        let shape =
+            if are_rows_joined { Shape::new(to.shape.area(), 1) } else { to.shape }.with_frames(frames);
+        let src_side = src.as_ref().map_or_else(|| side(&dst), side);
+        let Tiling { grid, tile_width, tile_rows, tiles_across, segment_bytes } =
+            plan::regrouping(self.properties, shape, &src_side, from.bytes());
+        let parameters = regroup::Parameters {
+            src: src_side,
+            dst: side(&dst),
+            picks: picks.map(|channel| channel as u32),
+            linear: linear.unwrap_or(Linear { alpha: [1.0; MAX_CHANNELS], beta: [0.0; MAX_CHANNELS] }),
+            width: shape.width as u32,
+            height: shape.height as u32,
+            frames: frames as u32,
+            tile_width,
+            tile_rows,
+            tiles_across,
+            segment_bytes,
+        };
+        let operands: [_; 2 * MAX_CHANNELS] =
+            std::array::from_fn(|index| match index.checked_sub(MAX_CHANNELS) {
+                None => dst.images[index].as_ref()?.write(),
+                Some(index) => src?.images[index]?.read(),
+            });
+        // SAFETY: see the parent module.
+        unsafe { self.queue.launch(kernel, grid, &parameters, &operands) }
+    }
+
+    pub fn recolor(self, target: Target<'_>, conversion: Conversion, is_blue_first: bool) -> Result<()> {
+        let (src, dst, mut scratch) = (target.src(), &target.dst, Scratch::of(self.queue)?);
+        let tables = &lab_tables()[..LAB_TABLE_BYTES as usize];
+        let tables = conversion
+            .reads_tables()
+            .then(|| scratch.buffers.lab_tables.get(self.queue, tables))
+            .transpose()?;
+        let (grid, sweep, strip_rows) = plan::recoloring(self.properties, conversion, &src, dst);
+        let parameters = color::Parameters {
+            src: src.plane(),
+            dst: dst.plane(),
+            lab_tables: tables.map_or(0, |tables| tables.address),
+            height: dst.shape.height as u32,
+            frames: dst.shape.frames as u32,
+            sweep,
+            strip_rows,
+            conversion,
+            is_blue_first,
+        };
+        let kernel = recoloring(src.pixel_type.channels == 4, conversion == Conversion::ToGray);
+        let operands = [dst.write(), target.src.and_then(Region::read), tables.and_then(Region::read)];
+        // SAFETY: see the parent module.
+        unsafe { self.queue.launch(kernel, grid, &parameters, &operands) }
+    }
+}

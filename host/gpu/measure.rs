@@ -1,0 +1,58 @@
+//! The statistics of each frame, and the mean of a batch.
+
+use cutone_kernels::abi::count::FromTotals;
+use cutone_kernels::abi::measure::{Averaging, MOMENTS_BYTES, Measuring};
+use cutone_kernels::entry::measure::{AVERAGE, MEASURE};
+use cutone_kernels::formula::MAX_CHANNELS;
+use cutone_kernels::formula::depth::Depth;
+
+use super::Gpu;
+use super::plan::measure as plan;
+use crate::job::Source;
+use crate::layout::PixelType;
+use crate::runtime::{Region, RegionMut, Scratch};
+use crate::{Result, Shape};
+
+impl Gpu<'_> {
+    /// Each frame of `dst` gets a row of results for each channel.
+    pub fn measure(self, src: Source<'_>, dst: RegionMut<'_>) -> Result<()> {
+        if let depth @ (Depth::U8 | Depth::I8) = src.pixels.pixel_type.depth {
+            return self.count_bytes(
+                src,
+                FromTotals::Statistics { is_signed: depth == Depth::I8 },
+                None,
+                dst,
+            );
+        }
+        let (grid, parameters) =
+            plan::measuring(self.properties, &src.pixels, src.count_mask.as_deref(), &dst);
+        let (mut scratch, parts) = (Scratch::of(self.queue)?, plan::most_parts(self.properties));
+        let room = Shape::new(MAX_CHANNELS * MOMENTS_BYTES as usize, parts);
+        let [moments] = scratch.buffers.work.images(self.queue, [(room, PixelType::BYTES)])?;
+        let arrivals = scratch.buffers.zeros.bytes(self.queue, 4 * parts)?;
+        let parameters = Measuring { moments: moments.address, arrivals: arrivals.address, ..parameters };
+        let operands = [
+            dst.write(),
+            moments.write(),
+            arrivals.write(),
+            src.pixels.read(),
+            src.count_mask.and_then(Region::read),
+        ];
+        // SAFETY: see the parent module.
+        unsafe { self.queue.launch(&MEASURE, grid, &parameters, &operands) }
+    }
+
+    pub fn average(self, src: Region<'_>, dst: RegionMut<'_>) -> Result<()> {
+        let (grid, sweep) = plan::averaging(&src, &dst);
+        let parameters = Averaging {
+            src: src.plane(),
+            dst: dst.plane(),
+            height: src.shape.height as u32,
+            frames: src.shape.frames as u32,
+            sweep,
+            depth: src.pixel_type.depth,
+        };
+        // SAFETY: see the parent module.
+        unsafe { self.queue.launch(&AVERAGE, grid, &parameters, &[dst.write(), src.read()]) }
+    }
+}

@@ -1,0 +1,70 @@
+//! The kernels that read or write whole pixels.
+
+use cutone_kernels::abi::regroup::{self, MOST_TILE_ROWS, SEGMENTS_AT, Side};
+use cutone_kernels::abi::{Grid, Sweep, WARP, color};
+use cutone_kernels::formula::color::{Conversion, LAB_TABLE_BYTES};
+
+use super::{blocks_per_frame, power_of_two};
+use crate::Shape;
+use crate::driver::Properties;
+use crate::layout::Layout;
+
+/// The source's bytes in a tile, which let a multiprocessor hold enough blocks to hide their barriers.
+const TILE_BYTES: usize = 24 << 10;
+/// Smaller tiles would leave most of a block idle.
+const LEAST_TILE_PIXELS: usize = 1024;
+
+pub struct Tiling {
+    pub grid: Grid,
+    pub tile_width: u32,
+    pub tile_rows: u32,
+    pub tiles_across: u32,
+    pub segment_bytes: u32,
+}
+
+/// For frames of this `shape` and a `src` with samples of so many `bytes`.
+pub fn regrouping(properties: &Properties, shape: Shape, src: &Side, bytes: usize) -> Tiling {
+    let pixel_bytes = src.channels as usize * bytes;
+    let filling = shape.area() * shape.frames / (4 * properties.multiprocessors as usize);
+    let pixels = filling.max(LEAST_TILE_PIXELS).min(TILE_BYTES / (src.plane_count as usize * pixel_bytes));
+    let tile_width = shape.width.div_ceil(shape.width.div_ceil(pixels)).next_multiple_of(32);
+    let tile_rows =
+        power_of_two((pixels / tile_width).min(shape.height.next_power_of_two()), 1, MOST_TILE_ROWS);
+    let (tiles_across, tiles_down) =
+        (shape.width.div_ceil(tile_width), shape.height.div_ceil(tile_rows as usize));
+    let segment_bytes = (tile_width * pixel_bytes + 16) as u32;
+    let grid = Grid {
+        blocks: blocks_per_frame((tiles_across * tiles_down) as u32, shape.frames),
+        threads: regroup::THREADS,
+        shared_bytes: SEGMENTS_AT + src.plane_count * tile_rows * segment_bytes,
+    };
+    Tiling {
+        grid,
+        tile_width: tile_width as u32,
+        tile_rows,
+        tiles_across: tiles_across as u32,
+        segment_bytes,
+    }
+}
+
+/// Also returns the rows in a strip.
+pub fn recoloring(
+    properties: &Properties,
+    conversion: Conversion,
+    src: &Layout,
+    dst: &Layout,
+) -> (Grid, Sweep, u32) {
+    let (shape, packing) = (dst.shape, |image: &Layout| color::packing(image.pixel_type.channels as u32));
+    let sweep = Sweep::new(&dst.plane(), shape.width as u32, packing(dst), |x| {
+        packing(src).starts_word(&src.plane(), x)
+    });
+    let resident = (properties.multiprocessors * properties.threads_per_multiprocessor) as usize;
+    // Longer strips repay copying the tables.
+    let (most_rows, shared_bytes) = if conversion.reads_tables() { (8, LAB_TABLE_BYTES) } else { (4, 0) };
+    let strip_rows =
+        (sweep.columns() as usize * shape.height * shape.frames).div_ceil(resident).min(most_rows) as u32;
+    let sweep = sweep.with_strips_of(strip_rows, shape.height as u32);
+    let threads = sweep.strips().next_multiple_of(WARP).min(color::THREADS);
+    let blocks = blocks_per_frame(sweep.strips().div_ceil(threads), shape.frames);
+    (Grid { blocks, threads, shared_bytes }, sweep, strip_rows)
+}

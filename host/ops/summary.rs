@@ -1,0 +1,52 @@
+//! What the operations that summarise each frame's histogram have in common.
+
+use cutone_kernels::formula::MAX_CHANNELS;
+use cutone_kernels::formula::bitwise::Logic;
+use cutone_kernels::formula::functor::WithNumber;
+
+use super::Backend;
+use crate::Result;
+use crate::job::{Map, SOURCE, Source, Summary, Target, with_rows};
+use crate::runtime::{Region, RegionMut, Scratch};
+
+/// Which pixels of a target's source are summarised.
+#[derive(Clone, Copy)]
+pub struct Counted<'a> {
+    pub mask: Option<Region<'a>>,
+    /// One summary serves all frames.
+    pub is_pooled: bool,
+}
+
+/// Works through a batch in chunks of frames, handing each to `apply` with a row of summary for each frame.
+pub fn map_by_summary(
+    backend: Backend<'_>,
+    mut target: Target<'_>,
+    (Counted { mask, is_pooled }, summary): (Counted<'_>, Summary<'_>),
+    apply: impl Fn(Target<'_>, Region<'_>) -> Result<()> + Send,
+) -> Result<()> {
+    let (shape, row) = (target.dst.shape, summary.row(target.src().pixel_type));
+    backend.in_stages(shape, move || {
+        // The first set is the one that every other operation uses, and may be large already.
+        let (mut for_counts, mut for_rows) = (Scratch::of(backend.queue)?, Scratch::of(backend.queue)?);
+        let summaries = if is_pooled { 1 } else { shape.frames };
+        with_rows(backend.queue, &mut for_rows.buffers, summaries, [row], |frames, [mut rows]| {
+            let src = Source { is_pooled, ..Source::new(target.src(), mask) }.serving(frames.clone())?;
+            backend.summarise(src, summary, rows.reborrow(), &mut for_counts.buffers)?;
+            apply(target.frames(if is_pooled { 0..shape.frames } else { frames })?, rows.shared())
+        })
+    })
+}
+
+/// A GPU reads four counts at once. If a caller's `counts` do not allow that, they are copied to `spare` instead
+/// of being returned.
+pub fn aligned<'a>(
+    backend: Backend<'_>,
+    counts: Region<'a>,
+    spare: RegionMut<'_>,
+) -> Result<Option<Region<'a>>> {
+    if (counts.address | counts.plane().frame_stride).is_multiple_of(16) {
+        return Ok(Some(counts));
+    }
+    let copy = Map::new(WithNumber { functor: Logic::OR, numbers: [0; MAX_CHANNELS] }, [SOURCE]);
+    backend.map_bits(Target { src: Some(counts), ..Target::in_place(spare) }, copy).map(|()| None)
+}
