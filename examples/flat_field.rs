@@ -27,7 +27,11 @@ fn main() -> Result<()> {
     with_input!(job, [Gray8, Gray16, Rgb8, Rgb16], |raw| job.save(&corrected(&job, &raw, &args)?))
 }
 
-fn corrected<P: FilePixel<With<f32>: Calibration<P>>>(job: &Job, raw: &Image<P>, args: &Args) -> Result<Image<P>> {
+fn corrected<P: FilePixel<With<f32>: Calibration<P>>>(
+    job: &Job,
+    raw: &Image<P>,
+    args: &Args,
+) -> Result<Image<P>> {
     let stream = &job.stream;
     let dark = if args.dark.is_empty() { stream.zeros(raw.shape())? } else { mean::<P>(job, &args.dark)? };
     let flat = if args.flat.is_empty() { fading_light::<P>(job)? } else { mean::<P>(job, &args.flat)? };
@@ -49,6 +53,11 @@ fn mean<P: FilePixel>(job: &Job, paths: &[PathBuf]) -> Result<Image<P::With<f32>
 
 fn fading_light<P: FilePixel>(job: &Job) -> Result<Image<P::With<f32>>> {
     let (width, height) = job.input.size();
-    let row: Vec<f32> = (0..width * P::CHANNELS).map(|x| 2.0 - (x / P::CHANNELS) as f32 / width as f32).collect();
-    Ok(job.stream.upload(HostView::from_samples(&row.repeat(height), (width, height), size_of_val(&row[..]))?)?)
+    let row: Vec<f32> =
+        (0..width * P::CHANNELS).map(|x| 2.0 - (x / P::CHANNELS) as f32 / width as f32).collect();
+    Ok(job.stream.upload(HostView::from_samples(
+        &row.repeat(height),
+        (width, height),
+        size_of_val(&row[..]),
+    )?)?)
 }

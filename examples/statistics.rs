@@ -23,10 +23,16 @@ fn main() -> Result<()> {
 
 fn show<P: FilePixel<With<u8>: FilePixel>>(job: &Job, image: &Image<P>, deviations: f64) -> Result<()> {
     let channels = job.stream.download(job.time(|stream| stream.statistics(image))?)?;
-    for (index, ChannelStatistics { count, minimum, maximum, mean, deviation, .. }) in channels.iter().enumerate() {
-        println!("channel {index}: {count} samples from {minimum} to {maximum}, mean {mean:.3}, deviation {deviation:.3}");
+    for (index, ChannelStatistics { count, minimum, maximum, mean, deviation, .. }) in
+        channels.iter().enumerate()
+    {
+        println!(
+            "channel {index}: {count} samples from {minimum} to {maximum}, mean {mean:.3}, deviation {deviation:.3}"
+        );
     }
     // A constant image has no deviation, and still needs a window.
     let (centre, reach) = (channels[0].mean, deviations * channels[0].deviation.max(0.5));
-    job.save::<P::With<u8>>(&job.stream.stretch_over(image, [(centre - reach) as f32, (centre + reach) as f32])?)
+    job.save::<P::With<u8>>(
+        &job.stream.stretch_over(image, [(centre - reach) as f32, (centre + reach) as f32])?,
+    )
 }

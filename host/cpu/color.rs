@@ -2,13 +2,44 @@
 
 use bytemuck::bytes_of_mut;
 use cutone_kernels::formula::MAX_CHANNELS;
-use cutone_kernels::formula::color::{Conversion, lab_tables};
+use cutone_kernels::formula::color::{Conversion, LabTables, lab_tables};
 
 use super::bands::for_each_band;
 use super::channels::{extract, interleave};
 use super::runs::RUN;
 use super::vectors::with_gathers;
 use crate::job::Target;
+
+/// The pixels that are converted at once. Results in arrays of its own tell the compiler that the tables stay unchanged.
+const STRIP: usize = 64;
+
+/// Each channel has whole strips.
+fn convert(channels: [&mut [u8]; 3], conversion: Conversion, is_blue_first: bool, tables: &LabTables) {
+    let [a, b, c] = channels.map(|channel| channel.as_chunks_mut::<STRIP>().0);
+    let mut strips = a.iter_mut().zip(b).zip(c);
+    with_gathers(
+        #[inline(always)]
+        move || {
+            conversion.settled(
+                #[inline(always)]
+                |conversion| {
+                    for ((a, b), c) in &mut strips {
+                        let mut results = [[0; STRIP]; 3];
+                        for x in 0..STRIP {
+                            let pixel = conversion.apply(
+                                [a[x].into(), b[x].into(), c[x].into()],
+                                is_blue_first,
+                                tables,
+                            );
+                            (0..3).for_each(|channel| results[channel][x] = pixel[channel] as u8);
+                        }
+                        [*a, *b, *c] = results;
+                    }
+                },
+            );
+        },
+    );
+}
 
 pub fn recolor(target: Target<'_>, conversion: Conversion, is_blue_first: bool) {
     let (from, Target { src, dst, .. }) = (target.src().pixel_type, target);
@@ -24,25 +55,9 @@ pub fn recolor(target: Target<'_>, conversion: Conversion, is_blue_first: bool) 
                     .iter_mut()
                     .enumerate()
                     .for_each(|(channel, run)| extract(read, from, channel, run));
-                let [a, b, c, _] = runs.each_mut().map(|run| &mut bytes_of_mut(run)[..len]);
-                with_gathers(
-                    #[inline(always)]
-                    || {
-                        conversion.settled(
-                            #[inline(always)]
-                            |conversion| {
-                                for ((a, b), c) in a.iter_mut().zip(&mut *b).zip(&mut *c) {
-                                    let pixel = conversion.apply(
-                                        [(*a).into(), (*b).into(), (*c).into()],
-                                        is_blue_first,
-                                        tables,
-                                    );
-                                    (*a, *b, *c) = (pixel[0] as u8, pixel[1] as u8, pixel[2] as u8);
-                                }
-                            },
-                        )
-                    },
-                );
+                let [a, b, c, _] =
+                    runs.each_mut().map(|run| &mut bytes_of_mut(run)[..len.next_multiple_of(STRIP)]);
+                convert([a, b, c], conversion, is_blue_first, tables);
                 interleave(&runs, to, pixels);
             }
         }

@@ -2,7 +2,7 @@
 
 use cutone_kernels::abi::count::FromTotals;
 use cutone_kernels::abi::measure::{Averaging, MOMENTS_BYTES, Measuring};
-use cutone_kernels::entry::measure::{AVERAGE, MEASURE};
+use cutone_kernels::entry::measure::{AVERAGE, FLOATS, INTEGERS};
 use cutone_kernels::formula::MAX_CHANNELS;
 use cutone_kernels::formula::depth::Depth;
 
@@ -31,6 +31,7 @@ impl Gpu<'_> {
         let [moments] = scratch.buffers.work.images(self.queue, [(room, PixelType::BYTES)])?;
         let arrivals = scratch.buffers.zeros.bytes(self.queue, 4 * parts)?;
         let parameters = Measuring { moments: moments.address, arrivals: arrivals.address, ..parameters };
+        let kernel = if matches!(parameters.depth, Depth::F32 | Depth::F64) { &FLOATS } else { &INTEGERS };
         let operands = [
             dst.write(),
             moments.write(),
@@ -39,11 +40,11 @@ impl Gpu<'_> {
             src.count_mask.and_then(Region::read),
         ];
         // SAFETY: see the parent module.
-        unsafe { self.queue.launch(&MEASURE, grid, &parameters, &operands) }
+        unsafe { self.queue.launch(kernel, grid, &parameters, &operands) }
     }
 
     pub fn average(self, src: Region<'_>, dst: RegionMut<'_>) -> Result<()> {
-        let (grid, sweep) = plan::averaging(&src, &dst);
+        let (grid, sweep) = plan::averaging(&dst);
         let parameters = Averaging {
             src: src.plane(),
             dst: dst.plane(),

@@ -5,5 +5,6 @@ use crate::abi::measure::{AVERAGING_THREADS, Averaging, Measuring, THREADS};
 #[cfg(feature = "device")]
 use crate::device::measure::{average, frames};
 
-pub static MEASURE: Kernel<Measuring> = kernel!("measure", THREADS, Measuring, frames::run);
+pub static INTEGERS: Kernel<Measuring> = kernel!("measure_integers", THREADS, Measuring, frames::run::<true>);
+pub static FLOATS: Kernel<Measuring> = kernel!("measure_floats", THREADS, Measuring, frames::run::<false>);
 pub static AVERAGE: Kernel<Averaging> = kernel!("average", AVERAGING_THREADS, Averaging, average::run);

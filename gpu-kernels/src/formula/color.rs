@@ -53,7 +53,10 @@ impl ColorConversion for YCrCb {
 #[inline(always)]
 fn to_hsv([red, green, blue]: [i32; 3]) -> [i32; 3] {
     // These quotients are the entries of OpenCV's tables. What a zero divisor gives is multiplied by zero.
-    let per = |whole: f32, parts: i32| i32::store_f32(whole * 4096.0 / parts.max(1).to_f32());
+    // Adding 2^23 rounds them into the low bits.
+    let per = |whole: f32, parts: i32| {
+        (whole * 4096.0 / parts.max(1).to_f32() + 8_388_608.0).to_bits() as i32 & 0x7f_ffff
+    };
     let value = red.max(green).max(blue);
     let spread = value - red.min(green).min(blue);
     let not_red = if value == green { blue - red + 2 * spread } else { red - green + 4 * spread };

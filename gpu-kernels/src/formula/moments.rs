@@ -32,6 +32,17 @@ impl Moments {
         squared_distances: 0.0,
     };
 
+    /// From how often each of some bytes occurs.
+    #[inline(always)]
+    pub fn of_bytes(counts: impl Iterator<Item = (u8, u32)>, are_signed: bool) -> Self {
+        let with = |all: Self, (byte, count): (u8, u32)| {
+            let value = f64::from(if are_signed { byte as i8 as i32 } else { byte.into() });
+            let own = Self { count, minimum: value, maximum: value, centre: value, ..Self::NONE };
+            if count > 0 { all.plus(own.about(0.0)) } else { all }
+        };
+        counts.fold(Self::NONE, with).of_integers()
+    }
+
     /// Sets the sum of integers whose centre is one too, and whose distances have been added up exactly.
     #[inline(always)]
     pub fn of_integers(self) -> Self {

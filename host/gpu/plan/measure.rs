@@ -48,12 +48,10 @@ pub fn measuring(
     (Grid { blocks, threads: threads as u32, shared_bytes: SHARED_BYTES }, parameters)
 }
 
-pub fn averaging(src: &Layout, dst: &Layout) -> (Grid, Sweep) {
-    let packing = |image: &Layout| Packing::samples(image.pixel_type.sample_bytes() as u32, AVERAGED_AT_ONCE);
+pub fn averaging(dst: &Layout) -> (Grid, Sweep) {
     let samples = (dst.shape.width * dst.pixel_type.channels) as u32;
-    let sweep =
-        Sweep::new(&dst.plane(), samples, packing(dst), |x| packing(src).starts_word(&src.plane(), x))
-            .with_strips_of(1, dst.shape.height as u32);
+    let sweep = Sweep::new(&dst.plane(), samples, Packing::samples(4, AVERAGED_AT_ONCE), |_| true)
+        .with_strips_of(1, dst.shape.height as u32);
     let blocks = [sweep.strips().div_ceil(AVERAGING_THREADS), 1, 1];
     (Grid { blocks, threads: AVERAGING_THREADS, shared_bytes: 0 }, sweep)
 }

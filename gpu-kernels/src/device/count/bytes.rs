@@ -104,32 +104,19 @@ unsafe fn write_equalizing_table(totals: &Totals, channels: u32, mapped: u32, is
         let running = totals.scan((channel < mapped).then_some(channel).into_iter(), false);
         let (darkest, brightest) = running.extreme_counts();
         let equalizer = Equalizer { total: running.total, darkest, brightest };
-        running.for_each(|value, below, at_or_below| {
-            let entry = if is_pillow {
-                equalizer.pillow(value, below)
-            } else {
-                equalizer.opencv(value, at_or_below, 255)
-            };
-            gpu::store(row + u64::from(value * channels + channel), 1, [entry; 4]);
-        });
+        let store =
+            |value: u32, entry| gpu::store(row + u64::from(value * channels + channel), 1, [entry; 4]);
+        if is_pillow {
+            running.for_each(|value, below, _| store(value, equalizer.pillow(value, below)));
+        } else {
+            running.for_each(|value, _, at_or_below| store(value, equalizer.opencv(value, at_or_below, 255)));
+        }
     }
 }
 
 /// The moments of this lane's share of a channel's values.
 #[inline(always)]
 unsafe fn own_moments(totals: &Totals, channel: u32, is_signed: bool) -> Moments {
-    let mut own = Moments::NONE;
-    for byte in stepping(scan::lane(), BYTE_VALUES, WARP) {
-        let (count, value) = (
-            totals.of(channel * BYTE_VALUES + byte),
-            if is_signed { byte as i8 as i32 } else { byte as i32 },
-        );
-        if count > 0 {
-            let value = f64::from(value);
-            own = own.plus(
-                Moments { count, minimum: value, maximum: value, centre: value, ..Moments::NONE }.about(0.0),
-            );
-        }
-    }
-    own.of_integers()
+    let counted = |byte: u32| (byte as u8, totals.of(channel * BYTE_VALUES + byte));
+    Moments::of_bytes(stepping(scan::lane(), BYTE_VALUES, WARP).map(counted), is_signed)
 }

@@ -7,8 +7,6 @@ use crate::device::lanes::Lanes;
 use crate::formula::depth::{Depth, Depths};
 use crate::formula::functor::{Functor, Value};
 
-const LONGEST_GROUP: usize = 16;
-
 /// An operand whose depth is known only at run time is converted a group at a time, to or from the working type.
 pub struct Direct;
 
@@ -78,28 +76,23 @@ impl<F: Functor<N>, const N: usize> Method<F, N> for Direct {
             depths[input] = constant_depth::<F::Value>(possible, depths[input]);
         }
         let result_depth = constant_depth::<F::Value>(signature.result, work.result);
-        let mut values = [[F::Value::default(); N]; LONGEST_GROUP];
-        for index in 0..signature.len {
-            for input in 0..N {
-                let depth = depths[input];
-                values[index as usize][input] =
-                    Value::decode(groups[input].get(depth.bytes() as u32, index), depth);
-            }
-        }
-        let mut results = [F::Value::default(); LONGEST_GROUP];
-        work.functor.settled(
+        let result = work.functor.settled(
             #[inline(always)]
             |functor| {
-                for index in 0..signature.len {
-                    results[index as usize] =
-                        functor.apply(lanes.at(index), values[index as usize], work.row);
-                }
+                Group::from_fn(
+                    signature.packing(result_depth.bytes() as u32),
+                    #[inline(always)]
+                    |index| {
+                        let mut values = [F::Value::default(); N];
+                        for input in 0..N {
+                            let depth = depths[input];
+                            values[input] =
+                                Value::decode(groups[input].get(depth.bytes() as u32, index), depth);
+                        }
+                        functor.apply(lanes.at(index), values, work.row).encode(result_depth)
+                    },
+                )
             },
-        );
-        let result = Group::from_fn(
-            signature.packing(result_depth.bytes() as u32),
-            #[inline(always)]
-            |index| results[index as usize].encode(result_depth),
         );
         if signature.result.len() == 1 {
             return result;
