@@ -2,7 +2,7 @@
 
 use cutone_kernels::formula::depth::Depth;
 
-use crate::geometry::{Rect, Shape};
+use crate::geometry::{Origin, Rect, Shape};
 
 /// The result of every fallible call.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -69,7 +69,7 @@ pub enum Error {
     /// Memory ran out for CLAHE with settings whose tables take 1 MiB a frame or more. The device remains usable.
     #[error(
         "the tables of a {}x{} grid with {bins} bins need {bytes} bytes, which do not fit in memory: \
-         use fewer tiles or fewer bits",
+         use fewer tiles, or fewer bits or bins",
         grid.0, grid.1
     )]
     #[non_exhaustive]
@@ -103,6 +103,16 @@ pub enum Error {
     #[non_exhaustive]
     FramesOutOfBounds { start: usize, end: usize, frames: usize },
 
+    /// A patch reaches outside its scene.
+    #[error("a patch of {patch} at {origin} is not inside a scene of {scene}")]
+    #[non_exhaustive]
+    PatchOutOfBounds { patch: Shape, origin: Origin, scene: Shape },
+
+    /// Two sets of tile counts or tables were made for different scenes or settings.
+    #[error("the {operand} are for {found}, but must be for {expected}")]
+    #[non_exhaustive]
+    SettingsMismatch { operand: &'static str, expected: String, found: String },
+
     /// Two operands do not fit together.
     #[error("the {operand} is {found}, but must be {expected}")]
     #[non_exhaustive]
@@ -134,7 +144,7 @@ pub enum Error {
     InvalidLayout { reason: String },
 
     /// A CLAHE grid is empty or too fine.
-    #[error("a grid of {across}x{down} tiles is invalid: each side needs 1 to 256")]
+    #[error("a grid of {across}x{down} tiles is invalid: each side needs 1 to 4096")]
     #[non_exhaustive]
     InvalidGrid { across: usize, down: usize },
 

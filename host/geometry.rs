@@ -1,4 +1,4 @@
-//! Sizes and rectangles, in pixels.
+//! Sizes, rectangles and places, in pixels.
 
 use std::fmt;
 
@@ -77,5 +77,39 @@ impl Rect {
 impl fmt::Display for Rect {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}x{} at ({}, {})", self.width, self.height, self.x, self.y)
+    }
+}
+
+/// Where a patch starts in its scene.
+///
+/// Wherever an origin is asked for, `(x, y)` and `(x, y, frame)` will do.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Origin {
+    /// The first column.
+    pub x: usize,
+    /// The first row.
+    pub y: usize,
+    /// The first frame of a batch, or slice of a volume.
+    pub frame: usize,
+}
+
+impl From<(usize, usize)> for Origin {
+    fn from((x, y): (usize, usize)) -> Self {
+        Self { x, y, frame: 0 }
+    }
+}
+
+impl From<(usize, usize, usize)> for Origin {
+    fn from((x, y, frame): (usize, usize, usize)) -> Self {
+        Self { x, y, frame }
+    }
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.frame {
+            0 => write!(f, "({}, {})", self.x, self.y),
+            frame => write!(f, "({}, {}) of frame {frame}", self.x, self.y),
+        }
     }
 }

@@ -54,16 +54,21 @@ pub use api::dynamic;
 pub use api::dynamic::table::TablePath;
 pub use api::event::Event;
 pub use api::image::{HostView, HostViewMut, Image, Masked, PinnedImage, RawImage, View, ViewMut};
-pub use api::operations::{ChannelStatistics, Histogram, Levels, LookUpTable, Statistics, Tensor};
+pub use api::operations::{
+    ChannelStatistics, Histogram, Levels, LookUpTable, Statistics, Tensor, TileCounts, TileTables,
+};
 pub use api::pixel::{Pixel, Sample};
 pub use api::stream::Stream;
 pub use api::traits;
 pub use error::{Error, Result};
-pub use geometry::{Rect, Shape};
+pub use geometry::{Origin, Rect, Shape};
 #[doc(no_inline)]
 pub use half::f16;
 pub use job::{ChannelOrder, ColorModel, ColorSpace};
-pub use ops::{AutoRange, Clahe, Divide, Equalize, EqualizeRule, EvenBins, Matching, Planar, even_levels};
+pub use ops::{
+    AutoRange, Clahe, ClaheRule, ClaheVideo, ContinuousClahe, Divide, Equalize, EqualizeRule, EvenBins,
+    Matching, Planar, even_levels,
+};
 
 // Only a checkout's tests turn `__twin` on, and a published package has no docs/.
 #[cfg(all(doctest, feature = "__twin"))]

@@ -2,18 +2,21 @@
 
 #[path = "conformance/cases.rs"]
 mod cases;
+#[path = "conformance/clahe.rs"]
+mod clahe_routes;
 mod common;
 #[path = "conformance/trial.rs"]
 mod trial;
 
 use cases::Array;
+use clahe_routes::{check_continuous, check_exact, in_a_list};
 use cutone::dynamic::{self, Depth, DynTable, Input};
 use cutone::traits::Level;
 use cutone::{
-    AutoRange, ChannelOrder, Clahe, ColorModel, ColorSpace, Divide, Equalize, EqualizeRule, EvenBins, Levels,
-    Matching, Planar, TablePath,
+    AutoRange, ChannelOrder, Clahe, ClaheRule, ColorModel, ColorSpace, Divide, Equalize, EqualizeRule,
+    EvenBins, Levels, Matching, Planar, TablePath,
 };
-use trial::{Trial, run_all};
+use trial::{Form, Trial, run_all};
 
 #[test]
 fn calc_hist() {
@@ -60,11 +63,23 @@ fn clip_and_grid(t: &Trial) -> Clahe {
     Clahe::new().clip_limit(t.case.setting("clip")).grid(across, down)
 }
 
+fn check_gray(t: &Trial) {
+    check_exact(t, clip_and_grid(t).bits(t.case.setting("bits")).shift(t.case.setting("shift")).into());
+}
+
 #[test]
 fn clahe() {
-    run_all("clahe", |t| {
-        t.check(dynamic::clahe(clip_and_grid(t).bits(t.case.setting("bits")).shift(t.case.setting("shift"))));
-    });
+    run_all("clahe", check_gray);
+}
+
+#[test]
+fn clahe_masked() {
+    run_all("clahe_masked", check_gray);
+}
+
+#[test]
+fn clahe_continuous() {
+    run_all("clahe_continuous", check_continuous);
 }
 
 #[test]
@@ -72,7 +87,7 @@ fn clahe_color() {
     run_all("clahe_color", |t| {
         let space = if t.case.settings["space"] == "lab" { ColorSpace::Lab } else { ColorSpace::YCrCb };
         let order = if t.case.settings["order"] == "rgb" { ChannelOrder::Rgb } else { ChannelOrder::Bgr };
-        t.check(dynamic::clahe_color(clip_and_grid(t).color_space(space), order));
+        check_exact(t, ClaheRule::color(clip_and_grid(t).color_space(space), order));
     });
 }
 
@@ -212,7 +227,15 @@ fn equalize() {
     run_all("equalize", |t| {
         let rule =
             if t.case.settings["rule"] == "pillow" { EqualizeRule::Pillow } else { EqualizeRule::OpenCv };
-        t.check(dynamic::equalize(Equalize::new().rule(rule)));
+        let equalize = dynamic::equalize(Equalize::new().rule(rule));
+        t.check(&equalize);
+        if t.form == Form::View {
+            let (src, mask) = (t.src(), t.operand("mask"));
+            t.compare(
+                &in_a_list(t.stream, equalize, src.view(), mask.as_ref().map(|mask| mask.view())),
+                t.array("expected"),
+            );
+        }
     });
 }
 

@@ -7,18 +7,19 @@ use cutone::{
     Statistics, TablePath, Tensor, f16,
 };
 
+use crate::clahe;
 use crate::pictures::Pictures;
 use crate::workload::{Copies, Setup, Workload};
 
 pub type Prepare = for<'a> fn(&'a Setup<'a>) -> Result<Workload<'a>>;
 
-const UHD: Shape = Shape::new(3840, 2160);
+pub const UHD: Shape = Shape::new(3840, 2160);
 const VGA: Shape = Shape::new(640, 480);
 /// A batch of the size that image classifiers train on.
 const CROPS: Shape = Shape::new(224, 224).with_frames(256);
 const PHOTOS: Shape = Shape::new(512, 512).with_frames(64);
 const THUMBNAILS: Shape = Shape::new(64, 64).with_frames(2025);
-const CLAHE: Clahe = Clahe::new().clip_limit(2.0).grid(8, 8);
+pub const CLAHE: Clahe = Clahe::new().clip_limit(2.0).grid(8, 8);
 
 pub const CASES: &[(&str, Prepare)] = &[
     ("clahe_u8", |s| clahe(s, gray(s)?, CLAHE)),
@@ -62,6 +63,21 @@ pub const CASES: &[(&str, Prepare)] = &[
             s.stream.clahe_color_into(src, CLAHE, ChannelOrder::Rgb, dst)
         })
     }),
+    ("clahe_u8_masked", clahe::masked),
+    ("clahe_u8_mixed", clahe::mixed),
+    ("clahe_u8_224_limits", |s| clahe::with_limits(s, s.copies(CROPS, Pictures::gray)?)),
+    ("clahe_u8_stages", clahe::in_stages),
+    ("clahe_u8c3_each", |s| s.transform(rgb(s)?, |_, src, dst| s.stream.clahe_into(src, CLAHE, dst))),
+    ("clahe_color_planar", clahe::planar),
+    ("clahe_continuous_f32", |s| clahe::continuous::<_, f32>(s, float(s)?, 256.0, None)),
+    ("clahe_continuous_u16_u8", |s| clahe::continuous::<_, u8>(s, deep(s, 16)?, 65_535.0, None)),
+    ("clahe_continuous_u16_3d", |s| {
+        let volume = s.copies(Shape::new(256, 256).with_frames(256), |pictures, input, shape| {
+            pictures.deep(input, shape, 16)
+        })?;
+        clahe::continuous::<_, u16>(s, volume, 65_535.0, Some(8))
+    }),
+    ("clahe_video_u16_u8", clahe::video),
     ("stretch_u8", |s| stretch(s, gray(s)?)),
     ("stretch_u16_u8", |s| stretch(s, deep(s, 16)?)),
     ("stretch_u16_u8_224", |s| stretch(s, deep_crops(s)?)),
@@ -153,7 +169,7 @@ pub const CPU_CASES: &[&str] = &[
     "statistics_f32",
 ];
 
-fn gray(s: &Setup<'_>) -> Result<Copies<u8>> {
+pub fn gray(s: &Setup<'_>) -> Result<Copies<u8>> {
     s.copies(UHD, Pictures::gray)
 }
 

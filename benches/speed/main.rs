@@ -1,6 +1,7 @@
 //! Times cutone's operations. `benches/run.sh` runs it beside the peers, and docs/benchmarks.md has the method.
 
 mod cases;
+mod clahe;
 mod pictures;
 mod timing;
 mod transfers;
@@ -70,7 +71,7 @@ fn main() -> Result<()> {
     println!("{device}: microseconds per call on {inputs:?}, then other figures for the first of them");
     for (case, prepare) in CASES.iter().filter(|(name, _)| is_wanted(name)) {
         let mut other_figures = None;
-        print!("{case:20}");
+        print!("{case:24}");
         for &input in &inputs {
             let setup = Setup { stream: &stream, pictures: &pictures, input, taller };
             let mut workload = prepare(&setup)?;

@@ -3,16 +3,18 @@
 use std::ops::Range;
 
 use crate::Shape;
-use crate::runtime::RegionMut;
+use crate::runtime::{Region, RegionMut};
 
 /// Work on fewer samples than this does not repay waking a thread.
 pub const LEAST_SHARED_WORK: usize = 1 << 16;
 /// Lets threads that finish early take over from slow ones.
 pub const BANDS_PER_THREAD: usize = 4;
 
-/// A rectangle of one frame.
+/// A rectangle of one frame, or of all planes of one picture.
 pub struct Band<'a> {
     dst: RegionMut<'a>,
+    planes: usize,
+    /// With several planes, the picture.
     pub frame: usize,
     top: usize,
     left: usize,
@@ -24,7 +26,11 @@ pub enum Cut {
     Column(usize),
 }
 
-impl Band<'_> {
+impl<'a> Band<'a> {
+    fn whole(dst: RegionMut<'a>, planes: usize) -> Self {
+        Self { dst, planes, frame: 0, top: 0, left: 0 }
+    }
+
     /// Counted from the top of the frame.
     pub fn rows(&self) -> Range<usize> {
         self.top..self.top + self.dst.shape.height
@@ -38,7 +44,17 @@ impl Band<'_> {
     /// The band's columns of row `y`.
     #[inline]
     pub fn row_mut<T: bytemuck::Pod>(&mut self, y: usize) -> &mut [T] {
-        self.dst.row_mut(0, y - self.top)
+        self.row_of_plane(0, y)
+    }
+
+    #[inline]
+    pub fn row_of_plane<T: bytemuck::Pod>(&mut self, plane: usize, y: usize) -> &mut [T] {
+        self.dst.row_mut(plane, y - self.top)
+    }
+
+    /// The band's own pixels, counted from its corner.
+    pub fn pixels(&self) -> Region<'_> {
+        self.dst.shared()
     }
 }
 
@@ -60,39 +76,45 @@ type Work<'a> = dyn Fn(Band<'_>) + Sync + 'a;
 
 /// Covers `dst` with bands of whole rows, of at most [`rows_per_band`].
 pub fn for_each_band(dst: RegionMut<'_>, work_per_row: usize, work: &Work<'_>) {
+    for_each_band_of_planes(dst, 1, work_per_row, work);
+}
+
+/// [`for_each_band`] for pictures of so many frames each.
+pub fn for_each_band_of_planes(dst: RegionMut<'_>, planes: usize, work_per_row: usize, work: &Work<'_>) {
     let most_rows = rows_per_band(dst.shape, work_per_row);
     let cut = |band: &Band<'_>| {
         let rows = band.rows();
         (rows.len() > most_rows).then(|| Cut::Row(rows.start.midpoint(rows.end)))
     };
     let most_pixels = most_rows * dst.shape.width;
-    split(Band { dst, frame: 0, top: 0, left: 0 }, most_pixels, &cut, work);
+    split(Band::whole(dst, planes), most_pixels, &cut, work);
 }
 
 /// Covers `dst` with a band for each frame, which takes about so much `work_per_frame`.
 pub fn for_each_frame(dst: RegionMut<'_>, work_per_frame: usize, work: &Work<'_>) {
     let most_pixels = dst.shape.area() * LEAST_SHARED_WORK.div_ceil(work_per_frame);
-    split(Band { dst, frame: 0, top: 0, left: 0 }, most_pixels, &|_| None, work);
+    split(Band::whole(dst, 1), most_pixels, &|_| None, work);
 }
 
 /// Covers `dst` with the bands that are left when `cut` finds nothing more to cut.
 pub fn for_each_piece(dst: RegionMut<'_>, cut: &Cutter<'_>, work: &Work<'_>) {
-    split(Band { dst, frame: 0, top: 0, left: 0 }, LEAST_SHARED_WORK, cut, work);
+    split(Band::whole(dst, 1), LEAST_SHARED_WORK, cut, work);
 }
 
 /// Here a band may still have several frames. The halves of one of at most `most_pixels` stay on this thread.
 fn split(band: Band<'_>, most_pixels: usize, cut: &Cutter<'_>, work: &Work<'_>) {
-    let (shape, Band { frame, top, left, .. }) = (band.dst.shape, &band);
-    let (frame, top, left, half) = (*frame, *top, *left, shape.frames / 2);
+    let (shape, &Band { planes, frame, top, left, .. }) = (band.dst.shape, &band);
+    let half = shape.frames / planes / 2;
     let (halves, second) = match (half == 0).then(|| cut(&band)) {
-        None => (band.dst.split_at_frame(half), (frame + half, top, left)),
+        None => (band.dst.split_at_frame(half * planes), (frame + half, top, left)),
         Some(Some(Cut::Row(y))) => (band.dst.split_at_row(y - top), (frame, y, left)),
         Some(Some(Cut::Column(x))) => (band.dst.split_at_column(x - left), (frame, top, x)),
         Some(None) => return work(band),
     };
     let halves = halves.expect("a cut lies inside its band");
-    let half =
-        |dst, (frame, top, left)| move || split(Band { dst, frame, top, left }, most_pixels, cut, work);
+    let half = |dst, (frame, top, left)| {
+        move || split(Band { dst, planes, frame, top, left }, most_pixels, cut, work)
+    };
     let (first, second) = (half(halves.0, (frame, top, left)), half(halves.1, second));
     if shape.area() * shape.frames > most_pixels {
         rayon::join(first, second);

@@ -21,6 +21,8 @@ mod runs;
 #[forbid(unsafe_code)]
 mod select;
 #[forbid(unsafe_code)]
+pub mod stages;
+#[forbid(unsafe_code)]
 pub mod statistics;
 mod vectors;
 

@@ -29,7 +29,7 @@ impl Gpu<'_> {
         let (mut scratch, parts) = (Scratch::of(self.queue)?, plan::most_parts(self.properties));
         let room = Shape::new(MAX_CHANNELS * MOMENTS_BYTES as usize, parts);
         let [moments] = scratch.buffers.work.images(self.queue, [(room, PixelType::BYTES)])?;
-        let arrivals = scratch.buffers.zeros.bytes(self.queue, 4 * parts)?;
+        let arrivals = scratch.buffers.zeros.bytes(self.queue, 4 * MAX_CHANNELS * parts)?;
         let parameters = Measuring { moments: moments.address, arrivals: arrivals.address, ..parameters };
         let kernel = if matches!(parameters.depth, Depth::F32 | Depth::F64) { &FLOATS } else { &INTEGERS };
         let operands = [

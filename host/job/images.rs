@@ -25,7 +25,7 @@ pub struct Target<'a> {
 }
 
 /// [`Region::serving`] for an operand that may be absent.
-fn serving<'a>(region: Option<Region<'a>>, frames: &Range<usize>) -> Result<Option<Region<'a>>> {
+pub(super) fn serving<'a>(region: Option<Region<'a>>, frames: &Range<usize>) -> Result<Option<Region<'a>>> {
     region.map(|region| region.serving(frames.clone())).transpose()
 }
 

@@ -5,7 +5,9 @@ mod channels;
 mod color;
 mod images;
 mod map;
+mod patch;
 mod rows;
+mod scene;
 mod summary;
 mod tiles;
 
@@ -14,6 +16,8 @@ pub use channels::{Channels, Regrouping};
 pub use color::{ChannelOrder, ColorModel, ColorSpace};
 pub use images::{Source, Target};
 pub use map::{Map, SOURCE};
+pub use patch::{Patch, Picture, Previous, Tuning};
 pub use rows::{Row, with_rows};
+pub use scene::Scene;
 pub use summary::Summary;
 pub use tiles::Tiles;

@@ -1,23 +1,34 @@
 //! CLAHE's tiles.
 
+use std::ops::Range;
+
 use cutone_kernels::abi::clahe::BYTE_ENTRIES;
 use cutone_kernels::formula::clahe::{Axis, BitField, Clipping};
 
+use super::images::serving;
 use super::{ChannelOrder, ColorSpace};
-use crate::Shape;
 use crate::layout::PixelType;
+use crate::runtime::Region;
+use crate::{Result, Shape};
 
-/// CLAHE for frames of one size.
-#[derive(Clone, Copy, Debug)]
-pub struct Tiles {
+/// OpenCV's CLAHE for whole, unmasked frames with one table per tile, which has fused routes.
+#[derive(Clone, Copy)]
+pub struct Tiles<'a> {
     pub across: Axis,
     pub down: Axis,
     pub clipping: Clipping,
     pub field: BitField,
     pub color: Option<(ColorSpace, ChannelOrder)>,
+    /// As in [`Tuning`](super::Tuning).
+    pub limits: Option<Region<'a>>,
 }
 
-impl Tiles {
+impl Tiles<'_> {
+    /// For some frames of the batch.
+    pub fn serving(&self, frames: &Range<usize>) -> Result<Self> {
+        Ok(Self { limits: serving(self.limits, frames)?, ..*self })
+    }
+
     pub fn per_frame(&self) -> usize {
         self.across.tiles as usize * self.down.tiles as usize
     }

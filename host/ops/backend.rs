@@ -9,9 +9,11 @@ use cutone_kernels::formula::mapping::LookUp;
 
 use super::DynView;
 use crate::gpu::Gpu;
-use crate::job::{Binning, Map, Regrouping, SOURCE, Source, Summary, Target, Tiles};
+use crate::job::{
+    Binning, Map, Patch, Previous, Regrouping, SOURCE, Scene, Source, Summary, Target, Tiles, Tuning,
+};
 use crate::layout::PixelType;
-use crate::runtime::{Buffers, Queue, Region, RegionMut};
+use crate::runtime::{Buffers, Constant, Queue, Region, RegionMut, Zeros};
 use crate::{Error, Result, Shape, cpu};
 
 #[derive(Clone, Copy)]
@@ -21,11 +23,12 @@ pub struct Backend<'a> {
     pub gpu: Option<Gpu<'a>>,
 }
 
-/// Makes a step on the GPU, or else its counterpart on the CPU, which cannot fail.
+/// Makes a step on the GPU, or else its counterpart on the CPU, which cannot fail. Arguments after a semicolon
+/// are for the GPU alone.
 macro_rules! either {
-    ($backend:ident, $on_gpu:ident, $on_cpu:path, $($argument:expr),*) => {
+    ($backend:ident, $on_gpu:ident, $on_cpu:path, $($argument:expr),* $(; $($extra:expr),*)?) => {
         match $backend.gpu {
-            Some(gpu) => gpu.$on_gpu($($argument),*),
+            Some(gpu) => gpu.$on_gpu($($argument),* $($(, $extra)*)?),
             None => {
                 $on_cpu($($argument),*);
                 Ok(())
@@ -155,10 +158,77 @@ impl Backend<'_> {
         }
     }
 
-    pub fn clahe(self, target: Target<'_>, tiles: &Tiles, scratch: &mut Buffers) -> Result<()> {
+    pub fn clahe(self, target: Target<'_>, tiles: &Tiles<'_>, scratch: &mut Buffers) -> Result<()> {
         match self.gpu {
             Some(gpu) => gpu.clahe(target, tiles, scratch),
             None => cpu::clahe::clahe(self.queue, target, tiles, scratch),
         }
+    }
+}
+
+/// CLAHE in stages. Counts and tables are those of the whole scene.
+impl Backend<'_> {
+    /// Adds what `src` has of each tile.
+    pub fn count_tiles(
+        self,
+        patch: &Patch<'_>,
+        src: Region<'_>,
+        counts: RegionMut<'_>,
+        lab: &mut Constant,
+    ) -> Result<()> {
+        either!(self, count_tiles, cpu::stages::count_tiles, patch, src, counts; lab)
+    }
+
+    pub fn finish_tiles(
+        self,
+        scene: &Scene,
+        tuning: &Tuning<'_>,
+        counts: Region<'_>,
+        tables: RegionMut<'_>,
+    ) -> Result<()> {
+        either!(self, finish_tiles, cpu::stages::finish_tiles, scene, tuning, counts, tables)
+    }
+
+    /// The two steps above at once. A chunk of a batch is not alone, and then needs nothing that the first did not.
+    pub fn tile_tables(
+        self,
+        whole: &Patch<'_>,
+        src: Region<'_>,
+        tables: RegionMut<'_>,
+        is_alone: bool,
+        scratch: (&mut Zeros, &mut Constant),
+    ) -> Result<()> {
+        either!(self, tile_tables, cpu::stages::tile_tables, whole, src, tables; is_alone, scratch)
+    }
+
+    pub fn apply_tiles(
+        self,
+        patch: &Patch<'_>,
+        target: Target<'_>,
+        tables: Region<'_>,
+        lab: &mut Constant,
+    ) -> Result<()> {
+        either!(self, apply_tiles, cpu::stages::apply_tiles, patch, target, tables; lab)
+    }
+
+    /// `followed` gets the previous range, and then the smoothed one of each frame.
+    pub fn follow_ranges(
+        self,
+        own: &Tuning<'_>,
+        previous: &Previous<'_>,
+        followed: RegionMut<'_>,
+    ) -> Result<()> {
+        either!(self, follow_ranges, cpu::stages::follow_ranges, own, previous, followed)
+    }
+
+    /// Smooths each frame's `tables`, and leaves the last frame as the `previous` one.
+    pub fn follow_tables(
+        self,
+        scene: &Scene,
+        followed: Region<'_>,
+        previous: &mut Previous<'_>,
+        tables: RegionMut<'_>,
+    ) -> Result<()> {
+        either!(self, follow_tables, cpu::stages::follow_tables, scene, followed, previous, tables)
     }
 }

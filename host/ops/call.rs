@@ -45,7 +45,7 @@ pub struct Call<'a> {
     pub(crate) shape: Shape,
     place: Place<'a>,
     /// The caller's mask, until the operation says what it selects.
-    mask: Option<Region<'a>>,
+    mask: Option<DynView<'a>>,
 }
 
 /// Counts are 32 bits wide.
@@ -63,11 +63,16 @@ impl<'a> Call<'a> {
     pub(crate) fn with_mask(self, mask: Option<DynView<'a>>) -> Result<Self> {
         match (self.mask, mask) {
             (_, None) => Ok(self),
-            (None, Some(mask)) => {
-                Ok(Self { mask: Some(self.image("mask", mask, PixelType::BYTES)?), ..self })
-            }
+            (None, mask) => Ok(Self { mask, ..self }),
             (Some(_), Some(_)) => Err(Error::Unsupported { what: "a second mask" }),
         }
+    }
+
+    /// The mask, which has a frame for each of so many `pictures` in the source, or one for all.
+    pub(super) fn take_mask(&mut self, pictures: usize) -> Result<Option<Region<'a>>> {
+        let checked =
+            |mask| self.backend.checked("mask", mask, self.shape.with_frames(pictures), PixelType::BYTES);
+        self.mask.take().map(checked).transpose()
     }
 
     pub(super) fn without_mask(self) -> Result<Self> {
@@ -109,12 +114,13 @@ impl<'a> Call<'a> {
 
     /// For an operation that counts the source's pixels. The mask selects those, and every pixel is written.
     pub(super) fn take_count_mask(&mut self) -> Result<Option<Region<'a>>> {
-        self.check_countable().map(|()| self.mask.take())
+        self.check_countable()?;
+        self.take_mask(self.shape.frames)
     }
 
     /// A destination of the source's shape, of which the mask selects the pixels to write.
     pub(super) fn masked_target(mut self, result: PixelType) -> Result<Target<'a>> {
-        let (shape, write_mask) = (self.shape, self.mask.take());
+        let (shape, write_mask) = (self.shape, self.take_mask(self.shape.frames)?);
         let contents = if write_mask.is_some() { Contents::Zeros } else { Contents::Unwritten };
         Ok(Target { write_mask, ..self.numbers(shape, result, contents)? })
     }
@@ -149,10 +155,15 @@ impl<'a> Call<'a> {
         result: PixelType,
         lay_out: fn(Shape, PixelType) -> Result<Layout>,
     ) -> Result<(Region<'a>, RegionMut<'a>)> {
+        self.apart(lay_out(shape, result)?, Contents::Unwritten)
+    }
+
+    /// The source, and a destination that is not the source.
+    pub(super) fn apart(self, layout: Layout, contents: Contents) -> Result<(Region<'a>, RegionMut<'a>)> {
         let (Place::New { src, .. } | Place::Given { src, .. }) = self.place else {
             return Err(Error::Unsupported { what: "writing a result of another shape in place" });
         };
-        Ok((src, self.destination(lay_out(shape, result)?, Contents::Unwritten)?.dst))
+        Ok((src, self.destination(layout, contents)?.dst))
     }
 
     fn numbers(self, shape: Shape, result: PixelType, contents: Contents) -> Result<Target<'a>> {

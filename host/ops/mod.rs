@@ -13,6 +13,7 @@ mod divide;
 mod equalize;
 mod flat_field;
 mod histogram;
+mod list;
 mod look_up;
 mod matching;
 mod measure;
@@ -32,7 +33,7 @@ pub use backend::Backend;
 pub use bitwise::{bitwise_and, bitwise_not, bitwise_or, bitwise_xor, copy, fill};
 pub use call::{Call, Place, check_countable};
 pub use channels::{merge, pick_channels};
-pub use clahe::{clahe, clahe_color};
+pub use clahe::{ClaheRule, ClaheVideo, Kept, apply_tiles, clahe, clahe_video, count_tiles, tile_tables};
 pub use color::convert_color;
 pub use convert::convert_scale;
 pub use depths::{ENTRY_DEPTHS, TONE_DEPTHS};
@@ -49,8 +50,8 @@ pub use otsu::{otsu_from_counts, otsu_threshold};
 pub use planar::{from_planar, pictures_in, to_planar};
 pub use range::{DynRange, percentiles, tone_range};
 pub use settings::{
-    AutoRange, Clahe, Divide, Equalize, EqualizeRule, EvenBins, Matching, Planar, check_bin_count,
-    check_level_count, even_levels,
+    AutoRange, Clahe, ContinuousClahe, Divide, Equalize, EqualizeRule, EvenBins, Matching, Planar,
+    check_bin_count, check_level_count, even_levels,
 };
 pub use stretch::stretch;
 pub use threshold::threshold;

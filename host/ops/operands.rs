@@ -43,6 +43,18 @@ impl<'a> From<&'a [f64]> for Input<'a> {
     }
 }
 
+impl<'a, const N: usize> From<&'a [f64; N]> for Input<'a> {
+    fn from(numbers: &'a [f64; N]) -> Self {
+        numbers.as_slice().into()
+    }
+}
+
+impl<'a> From<&'a Vec<f64>> for Input<'a> {
+    fn from(numbers: &'a Vec<f64>) -> Self {
+        numbers.as_slice().into()
+    }
+}
+
 impl<'a, V: Into<DynView<'a>>> From<V> for Input<'a> {
     fn from(image: V) -> Self {
         Self(Form::Image(image.into()))
@@ -66,6 +78,15 @@ impl<'a> Input<'a> {
 
     pub(super) fn image(&self) -> Option<DynView<'a>> {
         if let Form::Image(image) = self.0 { Some(image) } else { None }
+    }
+
+    /// The numbers as they were given, if it is numbers.
+    pub(super) fn listed(&self) -> Option<&[f64]> {
+        match &self.0 {
+            Form::Number(number) => Some(std::slice::from_ref(number)),
+            Form::Numbers(numbers) => Some(numbers),
+            Form::Image(_) | Form::Bytes(_) => None,
+        }
     }
 
     /// Whether OpenCV's working type for arithmetic with this operand is `f32`, and not `f64`.

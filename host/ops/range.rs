@@ -6,7 +6,7 @@ use cutone_kernels::formula::tone::is_range;
 
 use super::depths::SENSOR_DEPTHS;
 use super::summary::Counted;
-use super::{AutoRange, Call, DynView, Operation, check_countable};
+use super::{AutoRange, Backend, Call, DynView, Operation, check_countable};
 use crate::job::{Row, Source, Summary};
 use crate::layout::PixelType;
 use crate::runtime::{Region, Scratch};
@@ -58,16 +58,21 @@ impl<'a, V: Into<DynView<'a>>> From<V> for DynRange<'a> {
 
 impl<'a> GivenRange<'a> {
     /// Where a functor finds the range, and the rows that it reads for that.
-    pub(super) fn checked(self, call: &Call<'_>) -> Result<(Ends, Option<Region<'a>>)> {
+    pub(super) fn checked(
+        self,
+        backend: Backend<'_>,
+        pixels: PixelType,
+        frames: usize,
+    ) -> Result<(Ends, Option<Region<'a>>)> {
         match self {
             Self::Numbers(numbers) if is_range(numbers) => Ok((Ends { numbers, columns: 1 }, None)),
             Self::Numbers([low, high]) => Err(Error::InvalidToneRange { low, high }),
             Self::Image(image) => {
-                let channels = if image.0.pixel_type.channels == 1 { 1 } else { call.pixel_type.channels };
-                let rows = call.operand(
+                let channels = if image.0.pixel_type.channels == 1 { 1 } else { pixels.channels };
+                let rows = backend.checked(
                     "tone range",
                     image,
-                    Shape::new(2, 1),
+                    Shape::new(2, 1).with_frames(frames),
                     PixelType::new(Depth::F32, channels),
                 )?;
                 Ok((Ends { numbers: [0.0; 2], columns: channels as u32 }, Some(rows)))
@@ -90,15 +95,21 @@ fn check_percents(percents: &[f64]) -> Result<()> {
 impl AutoRange {
     /// Checks the settings against the source, and takes the call's mask.
     pub(super) fn checked<'a>(&self, call: &mut Call<'a>) -> Result<(Counted<'a>, Summary<'static>)> {
-        let ((low, high), is_pooled) = (self.get_percentiles(), self.get_joint_frames());
-        let (channels, are_joined) =
-            (call.pixel_type.changed_channels(self.get_keep_alpha()), self.get_joint_channels());
+        let summary = self.summary(call.pixel_type, call.shape)?;
+        Ok((Counted { mask: call.take_count_mask()?, is_pooled: self.get_joint_frames() }, summary))
+    }
+
+    /// Checks the settings against such a source.
+    pub(super) fn summary(&self, pixels: PixelType, shape: Shape) -> Result<Summary<'static>> {
+        let ((low, high), are_joined) = (self.get_percentiles(), self.get_joint_channels());
+        let channels = pixels.changed_channels(self.get_keep_alpha());
         check_percents(&[low, high])?;
-        call.check_depth(SENSOR_DEPTHS)?;
-        let mask = call.take_count_mask()?;
-        let planes = if are_joined { channels } else { 1 } * if is_pooled { call.shape.frames } else { 1 };
-        check_countable("samples that share a tone range", call.shape.area() * planes)?;
-        Ok((Counted { mask, is_pooled }, Summary::ToneRange { percents: [low, high], channels, are_joined }))
+        pixels.check_depth("source", SENSOR_DEPTHS)?;
+        check_countable("pixels in a frame to count", shape.area())?;
+        let planes =
+            if are_joined { channels } else { 1 } * if self.get_joint_frames() { shape.frames } else { 1 };
+        check_countable("samples that share a tone range", shape.area() * planes)?;
+        Ok(Summary::ToneRange { percents: [low, high], channels, are_joined })
     }
 }
 

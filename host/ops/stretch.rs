@@ -35,7 +35,7 @@ impl Operation for Stretching<'_> {
         let counting = match &self.range.0 {
             RangeForm::Own(settings) => settings.checked(&mut call)?,
             RangeForm::Given(range) => {
-                let (ends, rows) = range.checked(&call)?;
+                let (ends, rows) = range.checked(backend, pixel_type, call.shape.frames)?;
                 return backend.map(call.target(result)?, in_floats(ends).with_rows(rows));
             }
         };

@@ -5,6 +5,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, LazyLock, Mutex, Weak};
 
 use super::Queue;
+use super::outbox::Outbox;
 use super::reclaim::Reclaimer;
 use super::staging::Staging;
 #[cfg(feature = "__gpu")]
@@ -24,6 +25,7 @@ pub struct Context {
     pub(crate) driver: &'static dyn Driver,
     pub(crate) reclaimer: Reclaimer,
     pub(super) staging: Staging,
+    pub(super) outbox: Outbox,
     pub(crate) queues: Mutex<Vec<Weak<Queue>>>,
 }
 
@@ -38,6 +40,7 @@ impl Context {
             driver,
             reclaimer: Reclaimer::new(driver),
             staging: Staging::default(),
+            outbox: Outbox::default(),
             queues: Mutex::default(),
         }
     }
@@ -100,6 +103,7 @@ impl Context {
         }
         queues.iter().for_each(|queue| queue.free_scratch());
         self.staging.free();
+        self.outbox.free();
         self.reclaimer.finish(&queues)?;
         self.driver.trim_pool()
     }

@@ -5,6 +5,7 @@
 mod allocation;
 mod context;
 mod host_region;
+mod outbox;
 mod pinned;
 mod queue;
 mod reclaim;
@@ -21,4 +22,4 @@ pub use pinned::Pinned;
 pub use queue::{Access, Queue};
 pub use reclaim::Owner;
 pub use region::{Region, RegionMut};
-pub use scratch::{Buffers, Constant, Scratch, frame_chunks, packed_bytes};
+pub use scratch::{Buffers, Constant, Scratch, Zeros, frame_chunks, packed_bytes};

@@ -149,16 +149,25 @@ impl Queue {
         operands: &[Option<Access<'_>>; N],
         enqueue: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
+        self.submit_any(operands, &mut [0; N], enqueue)
+    }
+
+    /// `waited_at` has room for a time per operand.
+    fn submit_any(
+        self: &Arc<Self>,
+        operands: &[Option<Access<'_>>],
+        waited_at: &mut [u64],
+        enqueue: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
         if self.stream.is_legacy() && self.capture()? == Capture::Elsewhere {
             return Err(Error::Capturing { action: "working on the legacy default stream" });
         }
-        let mut waited_at = [0; N];
-        for (operand, time) in operands.iter().flatten().zip(&mut waited_at) {
+        for (operand, time) in operands.iter().flatten().zip(&mut *waited_at) {
             *time = self.wait_for_users(operand)?;
         }
         let outcome = enqueue();
         for (operand, time) in operands.iter().flatten().zip(waited_at) {
-            lock(&operand.allocation.users).note(self, operand.writes, time, |queue| queue.is_gone());
+            lock(&operand.allocation.users).note(self, operand.writes, *time, |queue| queue.is_gone());
         }
         outcome
     }
@@ -195,21 +204,53 @@ impl Queue {
         parameters: &P,
         operands: &[Option<Access<'_>>; N],
     ) -> Result<()> {
-        debug_assert!(grid.threads <= kernel.max_threads);
-        let launch = Launch {
-            name: kernel.name,
-            grid,
-            parameters: ptr::from_ref(parameters).cast(),
-            operands: &operands.each_ref().map(|operand| {
-                operand.as_ref().map(|Access { layout, writes, .. }| Operand { layout, writes: *writes })
-            }),
-            #[cfg(feature = "__twin")]
-            parameter_bytes: size_of::<P>(),
-            #[cfg(feature = "__twin")]
-            // SAFETY: a reference is passed like a pointer, and the twin passes one to a copy of the parameters.
-            body: unsafe { std::mem::transmute::<unsafe fn(&P), unsafe fn(*const _)>(kernel.body) },
-        };
+        let launch = describe(kernel, grid, parameters);
+        let launch = Launch { operands: &operands.each_ref().map(for_driver), ..launch };
         // SAFETY: the caller's contract. The operands outlive the kernel, since this stream is now their user.
         self.submit(operands, || unsafe { self.context.driver.launch(&launch, &self.stream) })
+    }
+
+    /// [`launch`](Self::launch) with any number of `further` operands. Only those take heap memory.
+    ///
+    /// # Safety
+    /// The same, for both lists together.
+    pub unsafe fn launch_many<P, const N: usize>(
+        self: &Arc<Self>,
+        kernel: &Kernel<P>,
+        grid: Grid,
+        parameters: &P,
+        operands: &[Option<Access<'_>>; N],
+        further: &[Option<Access<'_>>],
+    ) -> Result<()> {
+        if further.is_empty() {
+            // SAFETY: the caller's contract.
+            return unsafe { self.launch(kernel, grid, parameters, operands) };
+        }
+        let operands = [operands, further].concat();
+        let listed: Vec<_> = operands.iter().map(for_driver).collect();
+        let launch = Launch { operands: &listed, ..describe(kernel, grid, parameters) };
+        // SAFETY: as in `launch`.
+        let enqueue = || unsafe { self.context.driver.launch(&launch, &self.stream) };
+        self.submit_any(&operands, &mut vec![0; operands.len()], enqueue)
+    }
+}
+
+fn for_driver<'a>(operand: &'a Option<Access<'_>>) -> Option<Operand<'a>> {
+    operand.as_ref().map(|Access { layout, writes, .. }| Operand { layout, writes: *writes })
+}
+
+/// A launch that still lacks its operands.
+fn describe<'a, P>(kernel: &Kernel<P>, grid: Grid, parameters: &'a P) -> Launch<'a> {
+    debug_assert!(grid.threads <= kernel.max_threads);
+    Launch {
+        name: kernel.name,
+        grid,
+        parameters: ptr::from_ref(parameters).cast(),
+        operands: &[],
+        #[cfg(feature = "__twin")]
+        parameter_bytes: size_of::<P>(),
+        #[cfg(feature = "__twin")]
+        // SAFETY: a reference is passed like a pointer, and the twin passes one to a copy of the parameters.
+        body: unsafe { std::mem::transmute::<unsafe fn(&P), unsafe fn(*const _)>(kernel.body) },
     }
 }

@@ -88,6 +88,10 @@ impl<'a> RegionMut<'a> {
         self.0
     }
 
+    pub(crate) fn into_shared(self) -> Region<'a> {
+        self.0
+    }
+
     pub(crate) fn reborrow(&mut self) -> RegionMut<'_> {
         Self(self.0)
     }

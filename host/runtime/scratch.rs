@@ -106,9 +106,11 @@ pub struct Zeros(Slot);
 
 impl Zeros {
     pub fn bytes(&mut self, queue: &Arc<Queue>, bytes: usize) -> Result<RegionMut<'_>> {
-        self.0
-            .carve(queue, [(Shape::new(bytes, 1), PixelType::BYTES)], Contents::Zeros)
-            .map(|[region]| region)
+        self.image(queue, (Shape::new(bytes, 1), PixelType::BYTES))
+    }
+
+    pub fn image(&mut self, queue: &Arc<Queue>, piece: (Shape, PixelType)) -> Result<RegionMut<'_>> {
+        self.0.carve(queue, [piece], Contents::Zeros).map(|[region]| region)
     }
 }
 

@@ -4,8 +4,8 @@
 use cutone::ColorModel::{Bgr, Hsv};
 use cutone::dynamic::{self, Depth, DynImage, DynTable, Operation, PixelType};
 use cutone::{
-    AutoRange, ChannelOrder, Clahe, Divide, Equalize, EqualizeRule, EvenBins, Histogram, Image, Levels,
-    LookUpTable, Masked, Matching, Pixel, Planar, Rect, Result, Shape, Stream,
+    AutoRange, ChannelOrder, Clahe, ClaheRule, ContinuousClahe, Divide, Equalize, EqualizeRule, EvenBins,
+    Histogram, Image, Levels, LookUpTable, Masked, Matching, Pixel, Planar, Rect, Result, Shape, Stream,
 };
 
 use crate::common::random::Random;
@@ -97,8 +97,11 @@ fn tone_operations() {
         let counts = s.calc_hist(&dark).unwrap();
         let (opaque, pillow) = (Matching::new().keep_alpha(true), Equalize::new().rule(EqualizeRule::Pillow));
         check!(s, u8, dynamic::equalize(Equalize::new()), [equalize_hist equalize_hist_into equalize_hist_in_place], |src| (src));
-        check!(s, u8, dynamic::clahe(how.clone()), [clahe clahe_into clahe_in_place], |src| (src, &how));
-        check!(s, [u8; 3], dynamic::clahe_color(how.clone(), order), [clahe_color clahe_color_into clahe_color_in_place], |src| (src, &how, order));
+        check!(s, u8, dynamic::clahe(&how, Depth::U8), [clahe clahe_into clahe_in_place], |src| (src, &how));
+        check!(s, [u8; 3], dynamic::clahe(ClaheRule::color(how.clone(), order), Depth::U8), [clahe_color clahe_color_into clahe_color_in_place], |src| (src, &how, order));
+        check!(s, [u8; 2], dynamic::clahe(&how, Depth::U8), [clahe_with clahe_with_into clahe_with_in_place], |src| (src, &how));
+        let (fine, range) = (ContinuousClahe::new().grid(2, 2), [20.0, 200.0]);
+        check!(s, [u8; 2], dynamic::clahe(ClaheRule::continuous(fine.clone(), range), Depth::U8), [clahe_continuous clahe_continuous_into clahe_continuous_in_place], |src| (src, range, &fine));
         check!(s, [u8; 2], dynamic::stretch(AutoRange::new().percentiles(20.0, 70.0), Depth::U8), [stretch stretch_into stretch_in_place], |src| (src, 20.0, 70.0));
         check!(s, [u8; 2], dynamic::match_histogram(&dark, None, Matching::new()), [match_histogram match_histogram_into match_histogram_in_place], |src| (src, &dark));
         check!(s, [u8; 2], dynamic::match_counts(counts.counts(), Matching::new()), [match_histogram match_histogram_into match_histogram_in_place], |src| (src, &counts));

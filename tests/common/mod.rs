@@ -4,12 +4,14 @@
 mod assertions;
 pub mod devices;
 mod framed;
+mod patches;
 pub mod random;
 
 pub use assertions::{assert_same, assert_says, assert_statistics};
 use cutone::{HostView, Image, Pixel, Shape, Stream};
 pub use devices::streams;
 pub use framed::{DynFramed, Framed};
+pub use patches::through_stages;
 pub use random::noise;
 
 pub fn upload<P: Pixel>(stream: &Stream, pixels: &[P], shape: impl Into<Shape>) -> Image<P> {

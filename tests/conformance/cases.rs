@@ -17,9 +17,10 @@ pub struct Array {
 }
 
 impl Array {
-    /// An image has rows, columns and channels, and a table only the last two.
+    /// An image has rows, columns, channels and perhaps frames before them, and a table only the last two.
     pub fn shape(&self) -> Shape {
         match self.axes[..] {
+            [frames, height, width, _] => Shape { width, height, frames },
             [height, width, _] => Shape::new(width, height),
             _ => Shape::new(self.axes[0], 1),
         }

@@ -3,8 +3,8 @@
 use std::fmt;
 
 use cutone::{
-    AutoRange, ChannelOrder, Clahe, ColorModel, ColorSpace, Divide, Equalize, EvenBins, Masked, Planar,
-    Result, Stream,
+    AutoRange, ChannelOrder, Clahe, ColorModel, ColorSpace, ContinuousClahe, Divide, Equalize, EvenBins,
+    Masked, Planar, Result, Stream,
 };
 
 use crate::operands::{EVEN_BINS, Operands, PERCENTS};
@@ -80,6 +80,9 @@ pub const COUNTING: &[Operation] = operations! {
     clahe_into(&src.deep, TILES.bits(12).shift(4), &mut dst.deep);
     clahe_color_into(&src.color, TILES, ChannelOrder::Rgb, &mut dst.color);
     clahe_color_into(&src.color, TILES.color_space(ColorSpace::YCrCb), ChannelOrder::Bgr, &mut dst.color);
+    clahe_color_into(Masked::new(&src.color, &*mask), TILES, ChannelOrder::Rgb, &mut dst.color);
+    clahe_into(Masked::new(&src.deep, &*mask), TILES, &mut dst.deep);
+    clahe_continuous_into(&src.real, AutoRange::new(), ContinuousClahe::new().grid(3, 2), &mut dst.gray);
     percentiles_into(&src.deep, &PERCENTS, percentiles);
     stretch_into(&src.deep, 2.0, 98.0, &mut dst.gray);
     match_histogram_into(&src.gray, Masked::new(&*other, &*mask), &mut dst.gray);

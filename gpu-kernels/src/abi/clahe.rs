@@ -1,10 +1,12 @@
-//! The parameters and shared memory of CLAHE's kernels. A call takes one of three routes.
+//! The parameters and shared memory of CLAHE's kernels. A whole, unmasked image takes one of three routes.
 //!
 //! - Usually one kernel builds a table per tile ([`LargeTiles`] or [`SmallTiles`]), and a second sends each
 //!   pixel through the four tables around it ([`Blend`]).
 //! - A batch of small 8-bit frames has a block per frame, whose tables never leave the chip ([`SmallFrames`]).
 //! - Where a tile has far fewer pixels than bins, most of its table would never be read. The [`Sparse`] route
 //!   works out only the four entries that each pixel needs.
+//!
+//! All else goes through the [stages](super::stages).
 
 use super::count::Counters;
 use super::statistics::SCAN_BYTES;
@@ -77,6 +79,16 @@ pub struct Tiling {
     pub lab_tables: u64,
     /// Entries per table: the bins, but at least [`BYTE_ENTRIES`].
     pub entries: u32,
+    pub limits: Limits,
+}
+
+/// A clip limit for each frame, unless the plane is absent.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct Limits {
+    pub plane: Plane,
+    /// They are `f64`, and not `f32`.
+    pub are_wide: bool,
 }
 
 /// One or more blocks count each tile. Along x, y and z a launch has the tiles, the parts of a tile, and the

@@ -1,6 +1,6 @@
 //! The kernels that add samples up: the statistics of a frame, and the mean of a batch.
 
-use super::{Plane, Sweep, WARP};
+use super::{MAX_CHANNELS, Plane, Sweep, WARP};
 use crate::formula::depth::Depth;
 
 /// Whole warps of whole pixels, so that a thread sees one channel.
@@ -10,7 +10,10 @@ pub const THREADS: u32 = 8 * THREAD_STEP;
 pub const ROWS_IN_FLIGHT: u32 = 16;
 /// The room for one set of moments.
 pub const MOMENTS_BYTES: u32 = 64;
-pub const SHARED_BYTES: u32 = WARP * MOMENTS_BYTES;
+/// Those of each warp, for each channel.
+pub const SHARED_BYTES: u32 = MAX_CHANNELS as u32 * WARP * MOMENTS_BYTES;
+/// The parts whose moments one warp holds at once.
+pub const MOST_PARTS: u32 = 5 * WARP;
 
 /// The statistics of samples wider than a byte. A launch has the *parts* of a frame along x, and frames along y and z.
 #[derive(Clone, Copy, Debug)]
@@ -20,15 +23,15 @@ pub struct Measuring {
     pub mask: Plane,
     /// A row of results for each channel.
     pub dst: Plane,
-    /// With several parts: the moments of each channel of each part of each frame.
+    /// With several parts: the moments of each part of each channel of each frame.
     pub moments: u64,
-    /// With several parts: a word for each frame, found zero and left zero.
+    /// With several parts: a word for each channel of each frame, found zero and left zero.
     pub arrivals: u64,
     pub row_samples: u32,
     pub height: u32,
     pub frames: u32,
     pub channels: u32,
-    /// At most a block's threads.
+    /// At most [`MOST_PARTS`].
     pub parts: u32,
     /// A frame's threads lie over so many samples, which are whole pixels, of so many rows.
     pub samples_at_once: u32,

@@ -221,3 +221,9 @@ pub unsafe fn arrive(counter: u64, arrivals: u32) -> bool {
         out(reg32) earlier, in(reg64) counter, in(reg32) arrivals - 1, options(nostack));
     earlier == arrivals - 1
 }
+
+/// Lets the lanes of a warp see what each has written, or has seen written. The whole warp must call it.
+#[inline(always)]
+pub unsafe fn warp_barrier() {
+    asm!("bar.warp.sync -1;", options(nostack));
+}

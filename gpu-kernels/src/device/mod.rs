@@ -17,6 +17,7 @@ pub mod map;
 pub mod measure;
 pub mod regroup;
 mod scan;
+pub mod stages;
 pub mod statistics;
 
 use crate::abi::WARP;

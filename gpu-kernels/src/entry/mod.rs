@@ -5,4 +5,5 @@ pub mod clahe;
 pub mod count;
 pub mod map;
 pub mod measure;
+pub mod stages;
 pub mod statistics;

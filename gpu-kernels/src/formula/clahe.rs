@@ -5,7 +5,7 @@ use crate::backend::math;
 
 /// The tiles along one side of an image. A *cell* runs from one tile's centre to the next, so there is one
 /// more cell than tiles, and the outer two are half as long.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 pub struct Axis {
     pub length: u32,
@@ -18,15 +18,20 @@ impl Axis {
     /// The axes across and down. If either side does not divide by the grid, the tiles grow on both.
     pub fn pair(size: [u32; 2], grid: [u32; 2]) -> [Self; 2] {
         let grow = u32::from(!size[0].is_multiple_of(grid[0]) || !size[1].is_multiple_of(grid[1]));
-        [0, 1].map(|side| {
-            let tile_length = size[side] / grid[side] + grow;
-            Self {
-                length: size[side],
-                tiles: grid[side],
-                tile_length,
-                tiles_per_pixel: 1.0 / tile_length as f32,
-            }
-        })
+        [0, 1].map(|side| Self::new(size[side], grid[side], size[side] / grid[side] + grow))
+    }
+
+    /// The axis along so many `frames`, with so many `tiles`. For 0, or tiles of one frame, each frame is a picture.
+    pub fn deep(frames: u32, tiles: u32) -> Self {
+        if (1..frames).contains(&tiles) {
+            Self::new(frames, tiles, frames.div_ceil(tiles))
+        } else {
+            Self::new(frames, frames, 1)
+        }
+    }
+
+    fn new(length: u32, tiles: u32, tile_length: u32) -> Self {
+        Self { length, tiles, tile_length, tiles_per_pixel: 1.0 / tile_length as f32 }
     }
 
     /// The cell that holds `position`, and the weights of the tiles on its two sides.
@@ -91,12 +96,22 @@ impl Axis {
     }
 }
 
+/// The part of a run, as a start and a length, that lies in a patch. It is counted from the patch's `origin`.
+#[inline(always)]
+pub fn within_patch((start, length): (u32, u32), origin: u32, size: u32) -> (u32, u32) {
+    let in_patch = |position: u32| position.saturating_sub(origin).min(size);
+    (in_patch(start), in_patch(start + length) - in_patch(start))
+}
+
 /// A position within the period after which a mirrored side of this `length` repeats, and that period.
 #[inline(always)]
 fn fold(position: u32, length: u32) -> (u32, u32) {
     let period = (2 * length - 2).max(1);
     (if position < period { position } else { position % period }, period)
 }
+
+/// No tile has more runs, since none is longer than its side and one more.
+pub const MOST_RUNS: u32 = 3;
 
 /// Yields `(start, length)` pairs; see [`Axis::runs`].
 #[derive(Clone, Copy, Debug)]
@@ -160,16 +175,23 @@ pub struct Clipping {
 
 impl Clipping {
     /// `bins` is a power of two. A `clip_limit` of zero or less means no limit.
+    #[inline(always)]
     pub fn new(clip_limit: f64, area: u32, bins: u32) -> Self {
-        let scaled = (clip_limit * f64::from(area) / f64::from(bins)) as u32;
-        let limit = if clip_limit > 0.0 { scaled.clamp(1, area) } else { area };
-        Self { bins, limit, area, gain: (bins - 1) as f32 / area as f32 }
+        Self { bins, limit: area, area, gain: (bins - 1) as f32 / area as f32 }.with_limit(clip_limit)
     }
 
-    /// Spreads what clipping removed from a tile whose clipped counts add up to `kept`.
+    #[inline(always)]
+    pub fn with_limit(self, clip_limit: f64) -> Self {
+        // The reciprocal of a power of two is exact.
+        let per_bin = f64::from_bits(u64::from(1023 - self.bins.trailing_zeros()) << 52);
+        let scaled = (clip_limit * f64::from(self.area) * per_bin) as u32;
+        Self { limit: if clip_limit > 0.0 { scaled.max(1).min(self.area) } else { self.area }, ..self }
+    }
+
+    /// Spreads what is missing from a tile whose clipped counts add up to `kept`: what was clipped, or not counted.
     #[inline(always)]
     pub fn spread(&self, kept: u32) -> Spread {
-        let excess = self.area - kept;
+        let excess = self.area.saturating_sub(kept);
         let leftover = excess & (self.bins - 1);
         let spacing = self.bins / leftover.max(1);
         let per_spacing = (1u32 << 31).div_ceil(spacing.max(1));
@@ -224,7 +246,7 @@ impl Brightness for FullRange {
 }
 
 /// Gray values of which only some bits matter.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 pub struct BitField {
     pub shift: u32,

@@ -62,7 +62,7 @@ impl<D: Number> Functor<1> for Stretch<D> {
 }
 
 /// Where a functor finds a tone range.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 pub struct Ends {
     /// The range of a call that has no row.

@@ -5,6 +5,7 @@ pub mod bins;
 pub mod bitwise;
 pub mod clahe;
 pub mod color;
+pub mod continuous;
 pub mod depth;
 pub mod functor;
 pub mod mapping;
@@ -12,6 +13,7 @@ pub mod moments;
 pub mod number;
 pub mod order;
 pub mod otsu;
+pub mod tile_table;
 pub mod tone;
 
 pub const MAX_CHANNELS: usize = 4;

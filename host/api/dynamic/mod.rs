@@ -31,12 +31,12 @@ use crate::api::traits::Level;
 pub use crate::layout::PixelType;
 use crate::ops::Place;
 pub use crate::ops::{
-    DynRange, DynView, DynViewMut, Input, Operation, absdiff, add, add_weighted, bitwise_and, bitwise_not,
-    bitwise_or, bitwise_xor, calc_hist, clahe, clahe_color, convert_color, convert_scale, copy, divide,
-    divide_by_plane, divide_scalar_by, equalize, fill, flat_field, from_planar, hist_even, look_up_rows,
-    match_counts, match_histogram, max, mean_of_frames, merge, min, multiply, otsu_from_counts,
-    otsu_threshold, percentiles, pick_channels, statistics, stretch, subtract, subtract_from_scalar,
-    threshold, to_planar, tone_range,
+    DynRange, DynView, DynViewMut, Input, Operation, absdiff, add, add_weighted, apply_tiles, bitwise_and,
+    bitwise_not, bitwise_or, bitwise_xor, calc_hist, clahe, clahe_video, convert_color, convert_scale, copy,
+    count_tiles, divide, divide_by_plane, divide_scalar_by, equalize, fill, flat_field, from_planar,
+    hist_even, look_up_rows, match_counts, match_histogram, max, mean_of_frames, merge, min, multiply,
+    otsu_from_counts, otsu_threshold, percentiles, pick_channels, statistics, stretch, subtract,
+    subtract_from_scalar, threshold, tile_tables, to_planar, tone_range,
 };
 use crate::{Levels, Result, Stream};
 
@@ -69,5 +69,36 @@ impl Stream {
         image: impl Into<DynViewMut<'a>>,
     ) -> Result<()> {
         self.run(&operation, Place::Same(image.into().0), None)
+    }
+
+    /// [`apply`](Self::apply) for a [list](Self::clahe_each) of pictures of one pixel type. It takes [`clahe`] and
+    /// [`equalize`].
+    pub fn apply_each<'a>(
+        &self,
+        operation: impl Operation,
+        pictures: impl IntoIterator<Item: Into<DynView<'a>>>,
+    ) -> Result<Vec<DynImage>> {
+        let pictures: Vec<_> = pictures.into_iter().map(|src| (src.into(), None)).collect();
+        Ok(self.run_each_allocating(&operation, &pictures, None)?.map(DynImage).collect())
+    }
+
+    /// [`apply_each`](Self::apply_each) into a destination for each picture.
+    pub fn apply_each_into<'a, 'b>(
+        &self,
+        operation: impl Operation,
+        pictures: impl IntoIterator<Item: Into<DynView<'a>>>,
+        dsts: impl IntoIterator<Item: Into<DynViewMut<'b>>>,
+    ) -> Result<()> {
+        let pictures: Vec<_> = pictures.into_iter().map(|src| (src.into(), None)).collect();
+        self.run_each_given(&operation, &pictures, dsts.into_iter().map(Into::into).collect())
+    }
+
+    /// [`apply_each`](Self::apply_each) in place.
+    pub fn apply_each_in_place<'a>(
+        &self,
+        operation: impl Operation,
+        pictures: impl IntoIterator<Item: Into<DynViewMut<'a>>>,
+    ) -> Result<()> {
+        self.run_each(&operation, pictures.into_iter().map(|image| (Place::Same(image.into().0), None)))
     }
 }

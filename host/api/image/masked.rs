@@ -11,6 +11,7 @@ use crate::api::traits::AsView;
 /// | --- | --- | --- |
 /// | Histograms, percentiles, tone range, statistics, Otsu | Are counted | |
 /// | Equalize, stretch, matching | Are counted and mapped | **Are mapped too** |
+/// | CLAHE | Are counted and enhanced | **Are copied**, or by the continuous rule stretched |
 /// | Arithmetic but division, bitwise operations, `copy`, `fill` | Are written | Keep the destination's content, which in a new image is zero |
 ///
 /// ```

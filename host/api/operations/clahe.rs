@@ -2,18 +2,22 @@
 
 use std::borrow::Borrow;
 
-use crate::api::traits::{AsView, AsViewMut, ColorPixel, ToneSample};
-use crate::{ChannelOrder, Clahe, Image, Result, Stream, ops};
+use crate::api::pixel::depth_of;
+use crate::api::traits::{
+    AsViewMut, ColorPixel, MaybeMasked, MaybeMaskedMut, SensorSample, ToneOutput, ToneSample,
+};
+use crate::{ChannelOrder, Clahe, ClaheRule, Image, Pixel, Result, Stream, ops};
 
 /// # CLAHE
 ///
 /// Contrast-limited adaptive histogram equalisation, with the bytes of OpenCV's. Tiles that reach past a view
-/// mirror the view itself, never its parent. Scratch memory depends on the tiles and bins, not on the pixels.
+/// mirror the view itself, never its parent. Scratch memory depends on the tiles and bins, not on the pixels. Under
+/// a [mask](crate::Masked), only the selected pixels are counted and enhanced, and the others are copied.
 ///
 /// # Errors
 /// The clip limit is NaN, the grid or the bits are out of range, or the tables do not fit in memory.
 impl Stream {
-    /// Enhances a gray image of `u8` or `u16`.
+    /// Enhances a gray image of `u8` or `u16`, or each of up to four channels alone.
     ///
     /// ```
     /// # use cutone::{Clahe, Device, HostView};
@@ -23,31 +27,31 @@ impl Stream {
     /// assert_eq!(stream.download(&enhanced)?, [1024, 2048, 3071, 4095]);
     /// # Ok::<(), cutone::Error>(())
     /// ```
-    pub fn clahe<S: ToneSample>(
+    pub fn clahe<P: Pixel<Sample: ToneSample>>(
         &self,
-        src: impl AsView<Pixel = S>,
+        src: impl MaybeMasked<Pixel = P>,
         settings: impl Borrow<Clahe>,
-    ) -> Result<Image<S>> {
-        self.run_new(ops::clahe(settings.borrow().clone()), src)
+    ) -> Result<Image<P>> {
+        self.run_new(ops::clahe(settings.borrow(), depth_of::<P>()), src)
     }
 
     /// [`clahe`](Self::clahe) into `dst`.
-    pub fn clahe_into<S: ToneSample>(
+    pub fn clahe_into<P: Pixel<Sample: ToneSample>>(
         &self,
-        src: impl AsView<Pixel = S>,
+        src: impl MaybeMasked<Pixel = P>,
         settings: impl Borrow<Clahe>,
-        dst: impl AsViewMut<Pixel = S>,
+        dst: impl AsViewMut<Pixel = P>,
     ) -> Result<()> {
-        self.run_into(ops::clahe(settings.borrow().clone()), src, dst)
+        self.run_into(ops::clahe(settings.borrow(), depth_of::<P>()), src, dst)
     }
 
     /// [`clahe`](Self::clahe) in place.
-    pub fn clahe_in_place<S: ToneSample>(
+    pub fn clahe_in_place<P: Pixel<Sample: ToneSample>>(
         &self,
-        image: impl AsViewMut<Pixel = S>,
+        image: impl MaybeMaskedMut<Pixel = P>,
         settings: impl Borrow<Clahe>,
     ) -> Result<()> {
-        self.run_in_place(ops::clahe(settings.borrow().clone()), image)
+        self.run_in_place(ops::clahe(settings.borrow(), depth_of::<P>()), image)
     }
 
     /// Enhances the lightness of a colour image. The result is that of converting to the settings'
@@ -64,31 +68,86 @@ impl Stream {
     /// ```
     pub fn clahe_color<P: ColorPixel>(
         &self,
-        src: impl AsView<Pixel = P>,
+        src: impl MaybeMasked<Pixel = P>,
         settings: impl Borrow<Clahe>,
         order: ChannelOrder,
     ) -> Result<Image<P>> {
-        self.run_new(ops::clahe_color(settings.borrow().clone(), order), src)
+        self.run_new(ops::clahe(ClaheRule::color(settings.borrow().clone(), order), depth_of::<P>()), src)
     }
 
     /// [`clahe_color`](Self::clahe_color) into `dst`.
     pub fn clahe_color_into<P: ColorPixel>(
         &self,
-        src: impl AsView<Pixel = P>,
+        src: impl MaybeMasked<Pixel = P>,
         settings: impl Borrow<Clahe>,
         order: ChannelOrder,
         dst: impl AsViewMut<Pixel = P>,
     ) -> Result<()> {
-        self.run_into(ops::clahe_color(settings.borrow().clone(), order), src, dst)
+        self.run_into(
+            ops::clahe(ClaheRule::color(settings.borrow().clone(), order), depth_of::<P>()),
+            src,
+            dst,
+        )
     }
 
     /// [`clahe_color`](Self::clahe_color) in place.
     pub fn clahe_color_in_place<P: ColorPixel>(
         &self,
-        image: impl AsViewMut<Pixel = P>,
+        image: impl MaybeMaskedMut<Pixel = P>,
         settings: impl Borrow<Clahe>,
         order: ChannelOrder,
     ) -> Result<()> {
-        self.run_in_place(ops::clahe_color(settings.borrow().clone(), order), image)
+        self.run_in_place(
+            ops::clahe(ClaheRule::color(settings.borrow().clone(), order), depth_of::<P>()),
+            image,
+        )
+    }
+
+    /// CLAHE by any [`ClaheRule`], which also offers planar colour and a clip limit per frame. Only the continuous rule
+    /// can give another type than the source's.
+    ///
+    /// ```
+    /// # use cutone::{Clahe, ClaheRule, Device, HostView, Image};
+    /// # let stream = Device::cpu().stream()?;
+    /// let batch = stream.upload(HostView::new(&[100u8; 2 * 64 * 64], (64, 64, 2))?)?;
+    /// let rule = ClaheRule::from(Clahe::new().grid(1, 1)).clip_limits(&[2.0, 0.0]);
+    /// let enhanced: Image<u8> = stream.clahe_with(&batch, rule)?;
+    /// assert_eq!(stream.download(enhanced.frame(0)?)?[0], 103);
+    /// assert_eq!(stream.download(enhanced.frame(1)?)?[0], 255);
+    /// # Ok::<(), cutone::Error>(())
+    /// ```
+    pub fn clahe_with<
+        'a,
+        Q: Pixel<Channels = P::Channels, Sample: ToneOutput>,
+        P: Pixel<Sample: SensorSample>,
+    >(
+        &self,
+        src: impl MaybeMasked<Pixel = P>,
+        rule: impl Into<ClaheRule<'a>>,
+    ) -> Result<Image<Q>> {
+        self.run_new(ops::clahe(rule, depth_of::<Q>()), src)
+    }
+
+    /// [`clahe_with`](Self::clahe_with) into `dst`.
+    pub fn clahe_with_into<
+        'a,
+        Q: Pixel<Channels = P::Channels, Sample: ToneOutput>,
+        P: Pixel<Sample: SensorSample>,
+    >(
+        &self,
+        src: impl MaybeMasked<Pixel = P>,
+        rule: impl Into<ClaheRule<'a>>,
+        dst: impl AsViewMut<Pixel = Q>,
+    ) -> Result<()> {
+        self.run_into(ops::clahe(rule, depth_of::<Q>()), src, dst)
+    }
+
+    /// [`clahe_with`](Self::clahe_with) in place.
+    pub fn clahe_with_in_place<'a, P: Pixel<Sample: ToneOutput>>(
+        &self,
+        image: impl MaybeMaskedMut<Pixel = P>,
+        rule: impl Into<ClaheRule<'a>>,
+    ) -> Result<()> {
+        self.run_in_place(ops::clahe(rule, depth_of::<P>()), image)
     }
 }

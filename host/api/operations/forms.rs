@@ -2,9 +2,9 @@
 
 use crate::api::traits::{AsViewMut, MaybeMasked, MaybeMaskedMut};
 use crate::layout::PixelType;
-use crate::ops::{Backend, Call, DynView, Operation, Place};
+use crate::ops::{Backend, Call, DynView, DynViewMut, Operation, Place};
 use crate::runtime::Buffer;
-use crate::{Image, Pixel, Result, Stream};
+use crate::{Error, Image, Pixel, Result, Stream};
 
 impl Stream {
     pub(crate) fn backend(&self) -> Backend<'_> {
@@ -58,6 +58,90 @@ impl Stream {
     ) -> Result<()> {
         let (image, mask) = image.image_and_mask_mut();
         self.run(&operation, Place::Same(image.0), mask)
+    }
+}
+
+/// A picture of a list, and its mask.
+type Entry<'a> = (DynView<'a>, Option<DynView<'a>>);
+
+/// The same forms for lists.
+impl Stream {
+    pub(crate) fn run_each<'a>(
+        &'a self,
+        operation: &dyn Operation,
+        places: impl Iterator<Item = (Place<'a>, Option<DynView<'a>>)>,
+    ) -> Result<()> {
+        let calls = places.map(|(place, mask)| Call::new(self.backend(), place)?.with_mask(mask));
+        operation.run_each(calls.collect::<Result<_>>()?)
+    }
+
+    pub(crate) fn run_each_allocating(
+        &self,
+        operation: &dyn Operation,
+        pictures: &[Entry<'_>],
+        promised: Option<PixelType>,
+    ) -> Result<impl Iterator<Item = Buffer> + use<>> {
+        let mut results: Vec<_> = pictures.iter().map(|_| None).collect();
+        let places = pictures
+            .iter()
+            .zip(&mut results)
+            .map(|(&(src, mask), slot)| (Place::New { src: src.0, slot, promised }, mask));
+        self.run_each(operation, places)?;
+        Ok(results.into_iter().flatten())
+    }
+
+    pub(crate) fn run_each_given(
+        &self,
+        operation: &dyn Operation,
+        pictures: &[Entry<'_>],
+        dsts: Vec<DynViewMut<'_>>,
+    ) -> Result<()> {
+        Error::check_length("destinations", pictures.len(), dsts.len())?;
+        self.run_each(
+            operation,
+            pictures
+                .iter()
+                .zip(dsts)
+                .map(|(&(src, mask), dst)| (Place::Given { src: src.0, dst: dst.0 }, mask)),
+        )
+    }
+
+    pub(super) fn run_each_new<Q: Pixel>(
+        &self,
+        operation: impl Operation,
+        pictures: impl IntoIterator<Item: MaybeMasked>,
+    ) -> Result<Vec<Image<Q>>> {
+        let pictures = Vec::from_iter(pictures);
+        let entries: Vec<_> = pictures.iter().map(MaybeMasked::image_and_mask).collect();
+        Ok(self
+            .run_each_allocating(&operation, &entries, Some(PixelType::of::<Q>()))?
+            .map(Image::from_buffer)
+            .collect())
+    }
+
+    pub(super) fn run_each_into(
+        &self,
+        operation: impl Operation,
+        pictures: impl IntoIterator<Item: MaybeMasked>,
+        dsts: impl IntoIterator<Item: AsViewMut>,
+    ) -> Result<()> {
+        let (pictures, mut dsts) = (Vec::from_iter(pictures), Vec::from_iter(dsts));
+        let entries: Vec<_> = pictures.iter().map(MaybeMasked::image_and_mask).collect();
+        self.run_each_given(
+            &operation,
+            &entries,
+            dsts.iter_mut().map(|dst| dst.as_view_mut().into()).collect(),
+        )
+    }
+
+    pub(super) fn run_each_in_place(
+        &self,
+        operation: impl Operation,
+        pictures: impl IntoIterator<Item: MaybeMaskedMut>,
+    ) -> Result<()> {
+        let mut pictures = Vec::from_iter(pictures);
+        let places = pictures.iter_mut().map(MaybeMaskedMut::image_and_mask_mut);
+        self.run_each(&operation, places.map(|(image, mask)| (Place::Same(image.0), mask)))
     }
 }
 

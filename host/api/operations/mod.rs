@@ -7,7 +7,12 @@ mod forms;
 mod transfer;
 
 mod clahe;
+mod continuous;
+
+mod stages;
+
 mod equalize;
+mod lists;
 
 mod counting;
 mod histogram;
@@ -34,9 +39,11 @@ mod planar;
 mod levels;
 mod table;
 mod tensor;
+mod tiles;
 
 pub use histogram::Histogram;
 pub use levels::Levels;
 pub use statistics::{ChannelStatistics, Statistics};
 pub use table::LookUpTable;
 pub use tensor::Tensor;
+pub use tiles::{TileCounts, TileTables};

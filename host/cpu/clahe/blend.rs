@@ -19,7 +19,7 @@ const ENTRIES_PER_PIXEL: usize = 4;
 
 pub fn blend<const BYTES: usize, E: Number>(
     Target { src, dst, .. }: Target<'_>,
-    tiles: &Tiles,
+    tiles: &Tiles<'_>,
     brightness: impl Brightness + Sync,
     tables: Region<'_>,
 ) {
@@ -53,7 +53,11 @@ fn middle_cell_start(axis: Axis, positions: &Range<usize>) -> Option<usize> {
 }
 
 /// The parts of `positions` that lie in one cell each and are at most `longest`, with their cells.
-fn pieces(axis: Axis, positions: Range<usize>, longest: usize) -> impl Iterator<Item = (u32, Range<usize>)> {
+pub fn pieces(
+    axis: Axis,
+    positions: Range<usize>,
+    longest: usize,
+) -> impl Iterator<Item = (u32, Range<usize>)> {
     let mut start = positions.start;
     std::iter::from_fn(move || {
         (start < positions.end).then(|| {
@@ -67,7 +71,7 @@ fn pieces(axis: Axis, positions: Range<usize>, longest: usize) -> impl Iterator<
 
 fn blend_band<const BYTES: usize, E: Number>(
     src: Option<Region<'_>>,
-    tiles: &Tiles,
+    tiles: &Tiles<'_>,
     tables: Region<'_>,
     brightness: impl Brightness,
     mut band: Band<'_>,
@@ -119,7 +123,7 @@ fn interleave<E: Copy>([a, b, c, d]: [&[E]; 4], interleaved: &mut [[E; 4]]) {
 /// The part of a band that lies in one cell.
 struct Cell<'a, 'b> {
     src: Option<Region<'a>>,
-    tiles: &'a Tiles,
+    tiles: &'a Tiles<'a>,
     band: &'a mut Band<'b>,
     strip: &'a mut Strip,
     rows: Range<usize>,

@@ -9,20 +9,26 @@ use cutone_kernels::formula::clahe::{Brightness, FullRange, Lightness};
 use cutone_kernels::formula::color::{self, Lab, YCrCb};
 use cutone_kernels::formula::number::Number;
 
+pub(super) use self::blend::pieces;
 use crate::Result;
 use crate::job::{ColorSpace, Target, Tiles};
 use crate::runtime::{Buffers, Queue, RegionMut, frame_chunks, packed_bytes};
 
 /// The pixels that pass through a loop's stages at once, so that they stay in the first-level cache.
-const STRIP: usize = 512;
+pub(super) const STRIP: usize = 512;
 /// How many rows ahead a loop over a tile or a cell prefetches.
 const ROWS_AHEAD: usize = 3;
 
-pub fn clahe(queue: &Arc<Queue>, mut target: Target<'_>, tiles: &Tiles, scratch: &mut Buffers) -> Result<()> {
+pub fn clahe(
+    queue: &Arc<Queue>,
+    mut target: Target<'_>,
+    tiles: &Tiles<'_>,
+    scratch: &mut Buffers,
+) -> Result<()> {
     let pixels = target.dst.pixel_type;
     frame_chunks(target.dst.shape.frames, packed_bytes([tiles.tables(pixels, 1)])).try_for_each(|frames| {
         let [tables] = scratch.work.images(queue, [tiles.tables(pixels, frames.len())])?;
-        let target = target.frames(frames)?;
+        let (tiles, target) = (&tiles.serving(&frames)?, target.frames(frames)?);
         match tiles.color {
             Some((ColorSpace::YCrCb, _)) => through(YCrCb, target, tiles, tables),
             Some((ColorSpace::Lab, _)) => through(Lab(color::lab_tables()), target, tiles, tables),
@@ -37,7 +43,7 @@ pub fn clahe(queue: &Arc<Queue>, mut target: Target<'_>, tiles: &Tiles, scratch:
 fn through(
     space: impl color::ColorConversion + Sync,
     target: Target<'_>,
-    tiles: &Tiles,
+    tiles: &Tiles<'_>,
     tables: RegionMut<'_>,
 ) {
     let lightness = Lightness { space, field: tiles.field, blue_first: tiles.is_blue_first() };
@@ -50,7 +56,7 @@ fn through(
 
 fn enhance<const BYTES: usize, E: Number>(
     target: Target<'_>,
-    tiles: &Tiles,
+    tiles: &Tiles<'_>,
     mut tables: RegionMut<'_>,
     brightness: impl Brightness + Sync,
 ) {
@@ -59,7 +65,7 @@ fn enhance<const BYTES: usize, E: Number>(
 }
 
 #[inline(always)]
-fn word<const BYTES: usize>(pixel: [u8; BYTES]) -> u32 {
+pub(super) fn word<const BYTES: usize>(pixel: [u8; BYTES]) -> u32 {
     let mut word = [0; 4];
     word[..BYTES].copy_from_slice(&pixel);
     u32::from_le_bytes(word)

@@ -6,6 +6,7 @@ use cutone_kernels::formula::number::Number;
 use super::{ROWS_AHEAD, STRIP, word};
 use crate::cpu::bands::for_each_band;
 use crate::cpu::count::{ByteCounts, with_counters};
+use crate::cpu::stages::own_limit;
 use crate::cpu::vectors::{prefetch, with_gathers};
 use crate::job::Tiles;
 use crate::runtime::{Region, RegionMut};
@@ -13,12 +14,14 @@ use crate::runtime::{Region, RegionMut};
 /// `tables` has a row for each tile.
 pub fn build<const BYTES: usize, E: Number>(
     src: Region<'_>,
-    tiles: &Tiles,
+    tiles: &Tiles<'_>,
     brightness: impl Brightness + Sync,
     tables: RegionMut<'_>,
 ) {
     let Tiles { across, down, clipping, .. } = *tiles;
     for_each_band(tables, tiles.area() + tiles.entries(), &|mut band| {
+        let clipping =
+            own_limit(tiles.limits, band.frame).map_or(clipping, |limit| clipping.with_limit(limit));
         for tile in band.rows() {
             let (frame, row, column) = (band.frame, tile as u32 / across.tiles, tile as u32 % across.tiles);
             let runs = down.runs(row).flat_map(|(top, height)| top..top + height).flat_map(|y| {

@@ -1,10 +1,14 @@
 //! CLAHE, by one of the routes that [`cutone_kernels::abi::clahe`] describes.
 
+mod follow;
+mod list;
 mod small_frames;
 mod sparse;
+mod stages;
 mod tables;
 
-use cutone_kernels::abi::clahe::Tiling;
+use cutone_kernels::abi::Plane;
+use cutone_kernels::abi::clahe::{Limits, Tiling};
 use cutone_kernels::entry::clahe::{self, Family};
 use cutone_kernels::formula::color;
 
@@ -14,7 +18,7 @@ use crate::job::{ColorSpace, Target, Tiles};
 use crate::layout::PixelType;
 use crate::runtime::{Buffers, Constant, Region};
 
-fn family(tiles: &Tiles, pixels: PixelType) -> &'static Family {
+fn family(tiles: &Tiles<'_>, pixels: PixelType) -> &'static Family {
     match (tiles.color, pixels.pixel_bytes()) {
         (None, 1) if tiles.has_plain_bytes(pixels) => &clahe::U8,
         (None, 1) => &clahe::U8_FIELD,
@@ -26,7 +30,7 @@ fn family(tiles: &Tiles, pixels: PixelType) -> &'static Family {
     }
 }
 
-fn tiling(tiles: &Tiles, src: Region<'_>, lab_tables: Option<Region<'_>>) -> Tiling {
+fn tiling(tiles: &Tiles<'_>, src: Region<'_>, lab_tables: Option<Region<'_>>) -> Tiling {
     let Tiles { across, down, field, .. } = *tiles;
     Tiling {
         src: src.plane(),
@@ -36,16 +40,27 @@ fn tiling(tiles: &Tiles, src: Region<'_>, lab_tables: Option<Region<'_>>) -> Til
         blue_first: tiles.is_blue_first(),
         lab_tables: lab_tables.map_or(0, |tables| tables.address),
         entries: tiles.entries() as u32,
+        limits: limits(tiles.limits),
     }
 }
 
-fn lab_tables<'a>(gpu: Gpu<'_>, family: &Family, kept: &'a mut Constant) -> Result<Option<Region<'a>>> {
-    let bytes = family.format.color_bytes as usize;
-    (bytes > 0).then(|| kept.get(gpu.queue, &color::lab_tables()[..bytes])).transpose()
+fn plane(region: Option<Region<'_>>) -> Plane {
+    region.map_or(Plane::ABSENT, |region| region.plane())
+}
+
+fn limits(limits: Option<Region<'_>>) -> Limits {
+    Limits {
+        plane: plane(limits),
+        are_wide: limits.is_some_and(|limits| limits.pixel_type.sample_bytes() == 8),
+    }
+}
+
+fn lab_tables<'a>(gpu: Gpu<'_>, bytes: u32, kept: &'a mut Constant) -> Result<Option<Region<'a>>> {
+    (bytes > 0).then(|| kept.get(gpu.queue, &color::lab_tables()[..bytes as usize])).transpose()
 }
 
 impl Gpu<'_> {
-    pub fn clahe(self, target: Target<'_>, tiles: &Tiles, scratch: &mut Buffers) -> Result<()> {
+    pub fn clahe(self, target: Target<'_>, tiles: &Tiles<'_>, scratch: &mut Buffers) -> Result<()> {
         let family = family(tiles, target.dst.pixel_type);
         if plan::clahe::sparse::is_best(self.properties, tiles, family.format) {
             sparse::run(self, target, tiles, scratch)
@@ -57,7 +72,7 @@ impl Gpu<'_> {
                 target.dst.shape.frames,
             )
         {
-            let lab_tables = lab_tables(self, family, &mut scratch.lab_tables)?;
+            let lab_tables = lab_tables(self, family.format.color_bytes, &mut scratch.lab_tables)?;
             small_frames::run(self, &kernels.small_frames, grid, target, tiles, lab_tables)
         } else {
             tables::run(self, target, tiles, family, scratch)

@@ -13,7 +13,7 @@ pub fn run(
     kernel: &Kernel<SmallFrames>,
     grid: Grid,
     target: Target<'_>,
-    tiles: &Tiles,
+    tiles: &Tiles<'_>,
     lab_tables: Option<Region<'_>>,
 ) -> Result<()> {
     let (src, dst) = (target.src(), &target.dst);
@@ -25,7 +25,12 @@ pub fn run(
             kernel,
             grid,
             &parameters,
-            &[dst.write(), src.read(), lab_tables.and_then(Region::read)],
+            &[
+                dst.write(),
+                src.read(),
+                lab_tables.and_then(Region::read),
+                tiles.limits.and_then(Region::read),
+            ],
         )
     }
 }

@@ -7,14 +7,15 @@ use super::super::plan::clahe::sparse as plan;
 use super::{Gpu, tiling};
 use crate::Result;
 use crate::job::{Target, Tiles};
-use crate::runtime::{Buffers, frame_chunks, packed_bytes};
+use crate::runtime::{Buffers, Region, frame_chunks, packed_bytes};
 
-pub fn run(gpu: Gpu<'_>, mut target: Target<'_>, tiles: &Tiles, scratch: &mut Buffers) -> Result<()> {
+pub fn run(gpu: Gpu<'_>, mut target: Target<'_>, tiles: &Tiles<'_>, scratch: &mut Buffers) -> Result<()> {
     let (shape, pixels) = (target.dst.shape, target.dst.pixel_type);
     let entries_for = |frames: usize| [(shape.with_frames(4 * frames), pixels)];
     // Charging each tile at least a byte keeps the blocks of a launch within the limit of a grid.
     for frames in frame_chunks(shape.frames, packed_bytes(entries_for(1)).max(tiles.per_frame())) {
         let [entries] = scratch.work.images(gpu.queue, entries_for(frames.len()))?;
+        let tiles = &tiles.serving(&frames)?;
         let (count, target) = (frames.len(), target.frames(frames)?);
         let parameters = Sparse {
             tiling: tiling(tiles, target.src(), None),
@@ -22,8 +23,10 @@ pub fn run(gpu: Gpu<'_>, mut target: Target<'_>, tiles: &Tiles, scratch: &mut Bu
             entries: entries.plane(),
             dst: target.dst.plane(),
         };
-        let (grid, operands) =
-            (plan::entries(gpu.properties, tiles, count), [entries.write(), target.src().read()]);
+        let (grid, operands) = (
+            plan::entries(gpu.properties, tiles, count),
+            [entries.write(), target.src().read(), tiles.limits.and_then(Region::read)],
+        );
         // SAFETY: see the back end's module.
         unsafe { gpu.queue.launch(&SPARSE_ENTRIES, grid, &parameters, &operands) }?;
         let (grid, operands) = (plan::blend(tiles, count), [target.dst.write(), entries.shared().read()]);

@@ -13,7 +13,7 @@ use crate::runtime::{Buffers, Region, RegionMut, frame_chunks, packed_bytes};
 /// The launches for some frames, and their scratch.
 struct Chunk<'a> {
     gpu: Gpu<'a>,
-    tiles: &'a Tiles,
+    tiles: &'a Tiles<'a>,
     family: &'static Family,
     target: Target<'a>,
     tables: RegionMut<'a>,
@@ -23,7 +23,7 @@ struct Chunk<'a> {
 pub fn run(
     gpu: Gpu<'_>,
     mut target: Target<'_>,
-    tiles: &Tiles,
+    tiles: &Tiles<'_>,
     family: &'static Family,
     scratch: &mut Buffers,
 ) -> Result<()> {
@@ -43,7 +43,8 @@ pub fn run(
     for frames in chunks {
         let [tables] = scratch.work.images(gpu.queue, [tiles.tables(pixels, frames.len())])?;
         let merged_counts = merged_bytes.map(|bytes| scratch.zeros.bytes(gpu.queue, bytes)).transpose()?;
-        let lab_tables = lab_tables(gpu, family, &mut scratch.lab_tables)?;
+        let lab_tables = lab_tables(gpu, format.color_bytes, &mut scratch.lab_tables)?;
+        let tiles = &tiles.serving(&frames)?;
         let chunk = Chunk { gpu, tiles, family, target: target.frames(frames)?, tables, lab_tables };
         match small_tiles {
             Some(kernel) => chunk.count_small_tiles(kernel)?,
@@ -76,8 +77,12 @@ impl Chunk<'_> {
             team: plan.team,
             prefetches: plan.prefetches,
         };
-        let operands =
-            [self.tables.write(), self.target.src().read(), self.lab_tables.and_then(Region::read)];
+        let operands = [
+            self.tables.write(),
+            self.target.src().read(),
+            self.lab_tables.and_then(Region::read),
+            self.tiles.limits.and_then(Region::read),
+        ];
         // SAFETY: see the back end's module.
         unsafe { self.gpu.queue.launch(kernel, plan.grid, &parameters, &operands) }
     }
@@ -91,6 +96,7 @@ impl Chunk<'_> {
             merged_counts.and_then(RegionMut::write),
             self.target.src().read(),
             self.lab_tables.and_then(Region::read),
+            self.tiles.limits.and_then(Region::read),
         ];
         for first_tile in (0..all_tiles).step_by(per_launch as usize) {
             let parameters = LargeTiles {

@@ -1,7 +1,8 @@
 //! The kernels that add samples up.
 
 use cutone_kernels::abi::measure::{
-    AVERAGED_AT_ONCE, AVERAGING_THREADS, Measuring, ROWS_IN_FLIGHT, SHARED_BYTES, THREAD_STEP, THREADS,
+    AVERAGED_AT_ONCE, AVERAGING_THREADS, MOST_PARTS, Measuring, ROWS_IN_FLIGHT, SHARED_BYTES, THREAD_STEP,
+    THREADS,
 };
 use cutone_kernels::abi::{Grid, Packing, Plane, Sweep};
 
@@ -11,7 +12,7 @@ use crate::layout::Layout;
 
 /// The most parts that all frames of a batch are cut into, if any frame has several.
 pub fn most_parts(properties: &Properties) -> usize {
-    properties.multiprocessors.min(THREADS) as usize
+    properties.multiprocessors.min(MOST_PARTS) as usize
 }
 
 /// The parameters lack the addresses of the scratch.

@@ -1,13 +1,10 @@
 //! What a caller can say about CLAHE.
 
-use cutone_kernels::formula::clahe::{Axis, BitField, Clipping};
+use cutone_kernels::formula::clahe::BitField;
 
-use crate::job::{ChannelOrder, ColorSpace, Tiles};
+use crate::job::ColorSpace;
 use crate::layout::PixelType;
-use crate::ops::check_countable;
-use crate::{Error, Result, Shape};
-
-const MAX_TILES_PER_SIDE: usize = 256;
+use crate::{Error, Result};
 
 /// The settings of [`Stream::clahe`](crate::Stream::clahe) and
 /// [`Stream::clahe_color`](crate::Stream::clahe_color), which check them.
@@ -35,11 +32,15 @@ impl Clahe {
 
     /// How many times its even share of a tile a bin may hold. Photographs want 2 to 4; zero or less means no
     /// limit.
+    ///
+    /// OpenCV's rule cuts the limit to a whole number of pixels, and at least one. So where a tile has fewer pixels than
+    /// there are bins, a range of limits gives the same bytes: on a 640x512 frame of 14 bits, every limit from 0.5 to 6.
+    /// In [`ContinuousClahe`](crate::ContinuousClahe) the limit always matters.
     pub const fn clip_limit(self, clip_limit: f64) -> Self {
         Self { clip_limit, ..self }
     }
 
-    /// The number of tiles, 1 to 256 each way.
+    /// The number of tiles, 1 to 4,096 each way.
     pub const fn grid(self, across: usize, down: usize) -> Self {
         Self { grid: (across, down), ..self }
     }
@@ -85,30 +86,7 @@ impl Clahe {
         self.color_space
     }
 
-    /// Checks the settings for such frames, which are in colour if they have an `order`.
-    pub(crate) fn tiles(
-        &self,
-        shape: Shape,
-        pixel_type: PixelType,
-        order: Option<ChannelOrder>,
-    ) -> Result<Tiles> {
-        let Self { clip_limit, grid: (across, down), .. } = *self;
-        if clip_limit.is_nan() {
-            return Err(Error::InvalidClipLimit { clip_limit });
-        }
-        if ![across, down].iter().all(|tiles| (1..=MAX_TILES_PER_SIDE).contains(tiles)) {
-            return Err(Error::InvalidGrid { across, down });
-        }
-        let field = self.field(pixel_type)?;
-        let [across, down] =
-            Axis::pair([shape.width as u32, shape.height as u32], [across as u32, down as u32]);
-        let area = across.tile_length as usize * down.tile_length as usize;
-        check_countable("pixels in a tile", area)?;
-        let clipping = Clipping::new(clip_limit, area as u32, field.last_bin + 1);
-        Ok(Tiles { across, down, clipping, field, color: order.map(|order| (self.color_space, order)) })
-    }
-
-    fn field(&self, pixel_type: PixelType) -> Result<BitField> {
+    pub(crate) fn field(&self, pixel_type: PixelType) -> Result<BitField> {
         let (width, shift) = (8 * pixel_type.sample_bytes() as u32, self.shift);
         let bits = self.bits.unwrap_or(width.saturating_sub(shift));
         if bits == 0 || bits.saturating_add(shift) > width {

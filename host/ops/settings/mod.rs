@@ -19,12 +19,14 @@ macro_rules! accessors {
 
 mod bins;
 mod clahe;
+mod continuous;
 mod divide;
 mod planar;
 mod tone;
 
 pub use bins::{EvenBins, check_bin_count, check_level_count, even_levels};
 pub use clahe::Clahe;
+pub use continuous::ContinuousClahe;
 pub use divide::Divide;
 pub use planar::Planar;
 pub use tone::{AutoRange, Equalize, EqualizeRule, Matching};

@@ -8,10 +8,11 @@ use super::harmless;
 fn clahe_grids_and_clip_limits() {
     harmless(|stream, src, dst| {
         let mut rgb = stream.zeros::<[u8; 3]>((640, 480)).unwrap();
-        for (across, down) in [(0, 8), (8, 0), (257, 1), (1, 257), (1 << 32 | 8, 8), (usize::MAX, usize::MAX)]
+        for (across, down) in
+            [(0, 8), (8, 0), (4097, 1), (1, 4097), (1 << 32 | 8, 8), (usize::MAX, usize::MAX)]
         {
             let (settings, grid) = (&Clahe::new().grid(across, down), &format!("{across}x{down}"));
-            assert_refused!(stream.clahe_into(src, settings, &mut *dst), InvalidGrid, grid, "1 to 256");
+            assert_refused!(stream.clahe_into(src, settings, &mut *dst), InvalidGrid, grid, "1 to 4096");
             assert_refused!(stream.clahe_color(&rgb, settings, ChannelOrder::Rgb), InvalidGrid, grid);
         }
         let nan = &Clahe::new().clip_limit(f64::NAN);

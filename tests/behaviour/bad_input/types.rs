@@ -3,8 +3,8 @@
 use cutone::dynamic::Depth::{F16, F32, F64, I8, I16, I32, U8, U16};
 use cutone::dynamic::{self, Depth, DynImage, DynTable, DynView, Input, Operation, PixelType};
 use cutone::{
-    AutoRange, ChannelOrder, Clahe, ColorModel, Divide, Equalize, EqualizeRule, EvenBins, Levels, Matching,
-    Planar, Stream,
+    AutoRange, ChannelOrder, Clahe, ClaheRule, ColorModel, Divide, Equalize, EqualizeRule, EvenBins, Levels,
+    Matching, Planar, Stream,
 };
 
 use super::{SIZE, harmless};
@@ -42,8 +42,13 @@ fn a_source_of_a_type_that_the_operation_lacks() {
         refuse(&dynamic::from_planar(1, Planar::new(), U8), U16, 1, "f32 or f16");
         refuse(&dynamic::merge(&[plane.as_view()]), F32, 2, "f32");
         refuse(&dynamic::otsu_from_counts(PixelType::new(U8, 1)), F32, 1, "i32");
-        refuse(&dynamic::clahe(Clahe::new()), U16, 2, "u8 or u16");
-        refuse(&dynamic::clahe_color(Clahe::new(), ChannelOrder::Rgb), U8, 2, "[u8; 3] or [u8; 4]");
+        refuse(&dynamic::clahe(Clahe::new(), I16), I16, 2, "u8 or u16");
+        refuse(
+            &dynamic::clahe(ClaheRule::color(Clahe::new(), ChannelOrder::Rgb), U8),
+            U8,
+            2,
+            "[u8; 3] or [u8; 4]",
+        );
         refuse(&dynamic::otsu_threshold(), I8, 1, "u8 or u16");
         refuse(&dynamic::percentiles(&[50.0]), F64, 1, "u8, u16, i16 or f32");
         refuse(&dynamic::stretch(AutoRange::new(), U8), I32, 1, "u8, u16, i16 or f32");

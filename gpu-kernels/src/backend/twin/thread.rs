@@ -44,6 +44,10 @@ pub unsafe fn shuffle(value: u32, lane: u32) -> u32 {
     current().pause(Pause::Shuffle { value, lane })
 }
 
+pub unsafe fn warp_barrier() {
+    shuffle(0, 0);
+}
+
 pub fn wait_for_earlier_kernels() {
     current().has_waited.set(true);
 }
@@ -98,7 +102,7 @@ pub unsafe fn store(at: u64, bytes: u32, words: [u32; 4]) {
 }
 
 pub unsafe fn add(at: u64, amount: u32) {
-    store(at, 4, [load(at, 4)[0] + amount; 4]);
+    store(at, 4, [load(at, 4)[0].wrapping_add(amount); 4]);
 }
 
 pub unsafe fn fetch_add_u64(at: u64, amount: u64) -> u64 {

@@ -48,7 +48,7 @@ pub unsafe fn stage<P: Pixels>(parameters: &Blend, territory: &Territory, first_
 
 /// Takes a word of each table, and returns their first entries, then their second ones, and so on.
 #[inline(always)]
-fn interleave([a, b, c, d]: [u32; 4], entry_bytes: u32) -> [u32; 4] {
+pub fn interleave([a, b, c, d]: [u32; 4], entry_bytes: u32) -> [u32; 4] {
     let zip_halves = |a, b| [gpu::permute(a, b, 0x5410), gpu::permute(a, b, 0x7632)];
     if entry_bytes == 2 {
         let (above, below) = (zip_halves(a, b), zip_halves(c, d));

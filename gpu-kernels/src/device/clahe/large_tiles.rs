@@ -39,6 +39,9 @@ pub unsafe fn run<P: Pixels>(parameters: &LargeTiles) {
     let LargeTiles { tiling, clipping, counters: size, tables, .. } = parameters;
     let (index, merges) = (parameters.first_tile + gpu::block_x(), parameters.merged_counts != 0);
     let entries = P::entries(tiling);
+    let clipping = || {
+        table::own_clipping(clipping, &tiling.limits, || Tile::numbered(tiling, gpu::recomputed(index)).frame)
+    };
     let address = gpu::shared_memory() + LargeTiles::counters_at(P::FORMAT, *size);
     let counters = SharedCounters { address, size: *size };
     // A single copy of the counters already lies where their sums would.
@@ -55,7 +58,7 @@ pub unsafe fn run<P: Pixels>(parameters: &LargeTiles) {
         if !counts_others || window.first_bin == own {
             break;
         }
-        let kept = window.scan(clipping).total;
+        let kept = window.scan(&clipping()).total;
         window.kept_below += if window.first_bin < own { kept } else { 0 };
         window.kept_above += if window.first_bin > own { kept } else { 0 };
         window.first_bin = after(window.first_bin);
@@ -86,9 +89,9 @@ pub unsafe fn run<P: Pixels>(parameters: &LargeTiles) {
         gpu::barrier();
     }
     if P::FORMAT.sample_bytes == 2 {
-        window.write(merges, clipping, tables + u64::from(index) * u64::from(2 * entries));
+        window.write(merges, &clipping(), tables + u64::from(index) * u64::from(2 * entries));
     } else if gpu::thread() < WARP {
-        table::write_bytes(window.counts, merges, clipping, *tables, index);
+        table::write_bytes(window.counts, merges, &clipping(), *tables, index);
     }
 }
 

@@ -41,6 +41,7 @@ pub unsafe fn run<P: Pixels>(parameters: &SmallFrames) {
     }
     gpu::barrier();
 
+    let clipping = &table::own_clipping(clipping, &tiling.limits, || frame);
     for tile in warp_share(tiles) {
         let at = tables + tile * TILE_BYTES + 2 * table::PER_LANE * scan::lane();
         let counts = Group::from_quad(gpu::load_shared(at, 16));

@@ -41,7 +41,7 @@ pub unsafe fn run<P: Pixels>(parameters: &SmallTiles) {
         table::write_bytes(
             gpu::widen_shared(counters),
             false,
-            clipping,
+            &table::own_clipping(clipping, &tiling.limits, || tile.frame),
             parameters.tables,
             tile.number(tiling),
         );

@@ -3,7 +3,7 @@
 //! A tile marks the bins that it uses in a bitmap. The number of marks up to a bin is the bin's *rank*. Counts
 //! and their running totals are kept by rank, so they need no more room than the tile has pixels.
 
-use super::table::clipped;
+use super::table::{clipped, own_clipping};
 use super::team::{Team, Tile};
 use crate::abi::clahe::Sparse;
 use crate::abi::statistics::SCAN_BYTES;
@@ -37,11 +37,13 @@ impl Marks {
             let [a, b, c, d] = gpu::load_shared(self.bits + 4 * word, 16);
             [a.count_ones(), b.count_ones(), c.count_ones(), d.count_ones()]
         };
-        BinScan::<_, 1>::new(entries / 32, gpu::shared_memory(), marks).for_each(|word, before, so_far| {
-            let rank = |k: u32| if k == 0 { before } else { so_far[k as usize - 1] };
-            let ranks = Group::from_fn(Packing::samples(2, 4), |k| rank(k).into());
-            gpu::store_shared(self.ranks + 2 * word, 8, ranks.quad(0, 8));
-        });
+        BinScan::<_, _, 1>::new(entries / 32, gpu::shared_memory(), marks).for_each(
+            |word, before, so_far| {
+                let rank = |k: u32| if k == 0 { before } else { so_far[k as usize - 1] };
+                let ranks = Group::from_fn(Packing::samples(2, 4), |k| rank(k).into());
+                gpu::store_shared(self.ranks + 2 * word, 8, ranks.quad(0, 8));
+            },
+        );
     }
 
     /// How many of the bins up to and including `bin` are in use.
@@ -95,8 +97,9 @@ pub unsafe fn entries(parameters: &Sparse) {
     gpu::barrier();
 
     // Each counter becomes the running total of the clipped counts.
+    let clipping = &own_clipping(clipping, &tiling.limits, || tile.frame);
     let counts = |rank| clipped(gpu::widen_shared(counters), rank, clipping);
-    let scan = BinScan::<_, 1>::new(Sparse::counters(area), shared, counts);
+    let scan = BinScan::<_, _, 1>::new(Sparse::counters(area), shared, counts);
     scan.for_each(|rank, _, kept| gpu::store_shared(counters + 4 * rank, 16, kept));
     gpu::barrier();
 

@@ -1,11 +1,26 @@
 //! Turns a tile's counts into its table. Counts are at an address that [`gpu::load_either`] takes.
 
-use crate::abi::clahe::BYTE_ENTRIES;
+use crate::abi::clahe::{BYTE_ENTRIES, Limits};
 use crate::abi::{Packing, WARP};
 use crate::backend::gpu;
-use crate::device::group::Group;
+use crate::device::group::{Group, load_single};
 use crate::device::scan::{self, BinScan};
 use crate::formula::clahe::Clipping;
+
+/// The frame's own clip limit, if it has one.
+#[inline(always)]
+pub unsafe fn own_limit(limits: &Limits, frame: impl FnOnce() -> u32) -> Option<f64> {
+    limits.plane.is_present().then(|| {
+        let at = limits.plane.row(frame(), 0);
+        let bits = |bytes: u32| load_single(at, Packing::samples(bytes, 1));
+        if limits.are_wide { f64::from_bits(bits(8)) } else { f32::from_bits(bits(4) as u32).into() }
+    })
+}
+
+#[inline(always)]
+pub unsafe fn own_clipping(clipping: &Clipping, limits: &Limits, frame: impl FnOnce() -> u32) -> Clipping {
+    own_limit(limits, frame).map_or(*clipping, |limit| clipping.with_limit(limit))
+}
 
 /// The clipped counts of four bins from `bin` on.
 #[inline(always)]
@@ -59,7 +74,7 @@ pub struct Window {
 
 impl Window {
     #[inline(always)]
-    pub unsafe fn scan(&self, clipping: &Clipping) -> BinScan<impl Fn(u32) -> [u32; 4], 2> {
+    pub unsafe fn scan(&self, clipping: &Clipping) -> BinScan<u32, impl Fn(u32) -> [u32; 4], 2> {
         BinScan::new(self.bins, gpu::shared_memory(), |bin| clipped(self.counts, bin, clipping))
     }
 

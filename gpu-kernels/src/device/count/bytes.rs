@@ -8,7 +8,7 @@ use crate::abi::count::{self, BYTE_VALUES, Bytes, ChannelBins, FromTotals};
 use crate::abi::{MAX_CHANNELS, Packing, WARP};
 use crate::backend::gpu;
 use crate::device::lanes::pick;
-use crate::device::measure::{Among, write_results};
+use crate::device::measure::{merge, write_results};
 use crate::device::{block_share, scan, stepping, warp_share};
 use crate::formula::bins::NO_BIN;
 use crate::formula::moments::Moments;
@@ -67,7 +67,8 @@ pub unsafe fn run<const PERIOD: u32>(parameters: &Bytes) {
         FromTotals::Selection(selection) => select::among_bytes(&part, &totals, selection, channels, row),
         FromTotals::Statistics { is_signed } => {
             for channel in warp_share(channels) {
-                let moments = Among::Warp.merge(own_moments(&totals, channel, *is_signed), true);
+                let own = own_moments(&totals, channel, *is_signed);
+                let moments = merge::<1>(|_| own, true);
                 if scan::lane() == 0 {
                     write_results(&moments, true, parameters.dst.row(part.frame(), channel));
                 }

@@ -4,14 +4,14 @@ use core::hint::select_unpredictable;
 
 use num_traits::AsPrimitive;
 
-use super::{Among, joined, sums_of, with_sums, write_results};
-use crate::abi::measure::{MOMENTS_BYTES, Measuring, ROWS_IN_FLIGHT};
-use crate::abi::{Packing, Plane};
+use super::{merge, write_results};
+use crate::abi::measure::{MOMENTS_BYTES, MOST_PARTS, Measuring, ROWS_IN_FLIGHT};
+use crate::abi::{Packing, Plane, WARP};
 use crate::backend::gpu;
 use crate::device::group::{load_single, words_of};
 use crate::device::lanes::pixel_and_channel;
-use crate::device::scan::is_last_to_arrive;
-use crate::device::{frame, stepping};
+use crate::device::scan::lane;
+use crate::device::{frame, stepping, warp_share};
 use crate::formula::arithmetic::Real;
 use crate::formula::depth::Depth;
 use crate::formula::moments::Moments;
@@ -89,18 +89,42 @@ unsafe fn measure_own<S: Number>(parameters: &Measuring, [lowest, highest]: [S; 
     if own.count == 0 { Moments::NONE } else { Moments { minimum: least.as_(), maximum: most.as_(), ..own } }
 }
 
+/// Calls `store(offset, words)` for each quad of the moments.
 #[inline(always)]
-unsafe fn store(moments: Moments, at: u64) {
-    let [a, b, c, d, e] = sums_of(moments);
-    let words = [a, b, c, d, e, moments.centre.to_bits(), moments.count.into()];
-    (0..words.len()).for_each(|index| gpu::store(at + 8 * index as u64, 8, words_of(words[index])));
+fn write(moments: Moments, store: impl Fn(u32, [u32; 4])) {
+    let Moments { count, minimum, maximum, whole_sum, centre, distances, squared_distances } = moments;
+    let floats = |first: f64, second: f64| [first.to_bits(), second.to_bits()];
+    let pairs = [
+        floats(minimum, maximum),
+        floats(distances, squared_distances),
+        [centre.to_bits(), whole_sum as u64],
+        [count.into(), 0],
+    ];
+    for quad in 0..pairs.len() {
+        let ([a, b, ..], [c, d, ..]) = (words_of(pairs[quad][0]), words_of(pairs[quad][1]));
+        store(16 * quad as u32, [a, b, c, d]);
+    }
 }
 
+/// What [`write`] has stored, if it `exists`. If not, `load` still has something to read.
 #[inline(always)]
-unsafe fn load(at: u64) -> Moments {
-    let word = |index: u64| joined(gpu::load(at + 8 * index, 8));
-    let sums = with_sums([word(0), word(1), word(2), word(3), word(4)]);
-    Moments { centre: f64::from_bits(word(5)), count: word(6) as u32, ..sums }
+fn read(exists: bool, load: impl Fn(u32) -> [u32; 4]) -> Moments {
+    let pair = |quad: u32| {
+        let [a, b, c, d] = load(16 * quad);
+        [u64::from(a) | u64::from(b) << 32, u64::from(c) | u64::from(d) << 32]
+    };
+    let ([minimum, maximum], [distances, squared_distances], [centre, whole_sum]) =
+        (pair(0), pair(1), pair(2));
+    let or_zero = |bits: u64| select_unpredictable(exists, bits, 0);
+    Moments {
+        count: or_zero(pair(3)[0]) as u32,
+        minimum: f64::from_bits(minimum),
+        maximum: f64::from_bits(maximum),
+        whole_sum: or_zero(whole_sum) as i64,
+        centre: f64::from_bits(centre),
+        distances: f64::from_bits(or_zero(distances)),
+        squared_distances: f64::from_bits(or_zero(squared_distances)),
+    }
 }
 
 #[inline(always)]
@@ -117,31 +141,44 @@ pub unsafe fn run<const ARE_INTEGERS: bool>(parameters: &Measuring) {
         (false, Depth::F32) => measure_own(parameters, [f32::MIN, f32::MAX]),
         (false, _) => measure_own(parameters, [f64::MIN, f64::MAX]),
     };
-    let moments_at = |part: u32, channel: u32| {
-        parameters.moments + u64::from(((frame * parts + part) * channels + channel) * MOMENTS_BYTES)
-    };
+    let (warp, warps) = (gpu::thread() / WARP, gpu::threads() / WARP);
+    let of_warp = |warp: u32, channel: u32| gpu::shared_memory() + (channel * WARP + warp) * MOMENTS_BYTES;
+    for channel in stepping(0, channels, 1) {
+        let is_own = pixel_and_channel(gpu::thread(), channels).1 == channel;
+        let merged = merge::<1>(|_| if is_own { own } else { Moments::NONE }, ARE_INTEGERS);
+        if lane() == 0 {
+            write(merged, |offset, words| gpu::store_shared(of_warp(warp, channel) + offset, 16, words));
+        }
+    }
+    gpu::barrier();
 
-    // The last block to finish goes round again, with a thread for each part.
-    let mut has_parts = false;
-    loop {
-        for channel in stepping(0, channels, 1) {
-            let mut share = Moments::NONE;
-            if has_parts && gpu::thread() < parts {
-                share = load(moments_at(gpu::thread(), channel));
-            } else if !has_parts && pixel_and_channel(gpu::thread(), channels).1 == channel {
-                share = own;
+    // A warp finishes each channel.
+    for channel in warp_share(channels) {
+        let share = read(lane() < warps, |offset| {
+            gpu::load_shared(of_warp(lane().min(warps - 1), channel) + offset, 16)
+        });
+        let (mut merged, index) = (merge::<1>(|_| share, ARE_INTEGERS), frame * channels + channel);
+        if parts > 1 {
+            let of_part = |part: u32, offset: u32| {
+                parameters.moments + u64::from((index * parts + part) * MOMENTS_BYTES + offset)
+            };
+            let mut is_last = false;
+            if lane() == 0 {
+                write(merged, |offset, words| gpu::store(of_part(gpu::block_x(), offset), 16, words));
+                is_last = gpu::arrive(parameters.arrivals + u64::from(4 * index), parts);
             }
-            let merged = Among::Block.merge(share, ARE_INTEGERS);
-            if gpu::thread() == 0 && (has_parts || parts == 1) {
-                write_results(&merged, ARE_INTEGERS, parameters.dst.row(frame, channel));
-            } else if gpu::thread() == 0 {
-                store(merged, moments_at(gpu::block_x(), channel));
+            if gpu::shuffle(is_last.into(), 0) == 0 {
+                continue;
             }
+            gpu::warp_barrier();
+            let share = |round: u32| {
+                let part = round * WARP + lane();
+                read(part < parts, |offset| gpu::load(of_part(part.min(parts - 1), offset), 16))
+            };
+            merged = merge::<{ MOST_PARTS / WARP }>(share, ARE_INTEGERS);
         }
-        let arrivals = parameters.arrivals + u64::from(4 * frame);
-        if has_parts || parts == 1 || !is_last_to_arrive(arrivals, parts, gpu::shared_memory()) {
-            return;
+        if lane() == 0 {
+            write_results(&merged, ARE_INTEGERS, parameters.dst.row(frame, channel));
         }
-        has_parts = true;
     }
 }

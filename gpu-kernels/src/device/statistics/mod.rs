@@ -44,7 +44,7 @@ impl Own {
     }
 
     #[inline(always)]
-    unsafe fn scan<const ROUNDS: usize>(self) -> BinScan<impl Fn(u32) -> [u32; 4], ROUNDS> {
+    unsafe fn scan<const ROUNDS: usize>(self) -> BinScan<u32, impl Fn(u32) -> [u32; 4], ROUNDS> {
         BinScan::new(self.histograms.bins(), gpu::shared_memory(), move |bin| self.counts(bin, 4))
     }
 

@@ -39,7 +39,7 @@ fn for_both<T, U>(values: ByPlace<T>, map: impl Fn(T) -> U) -> ByPlace<U> {
     ByPlace { outer: map(values.outer), inner: map(values.inner) }
 }
 
-pub fn plan(properties: &Properties, tiles: &Tiles, format: Format, src: &Layout, dst: &Layout) -> Plan {
+pub fn plan(properties: &Properties, tiles: &Tiles<'_>, format: Format, src: &Layout, dst: &Layout) -> Plan {
     let (packing, entries, room) =
         (format.blending(), tiles.entries() as u32, properties.shared_bytes_per_block);
     let (cells, cell_bytes) = (tiles.across.tiles + 1, entries * format.corner_bytes());

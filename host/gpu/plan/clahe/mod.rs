@@ -3,6 +3,7 @@
 pub mod blend;
 pub mod small_frames;
 pub mod sparse;
+pub mod stages;
 pub mod tables;
 
 use cutone_kernels::abi::clahe::{Format, THREADS};

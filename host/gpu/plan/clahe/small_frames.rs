@@ -13,8 +13,9 @@ const LARGEST_TILE: usize = 128;
 const QUICK_WORK: usize = 1 << 15;
 
 /// `None` where another route is faster.
-pub fn grid(properties: &Properties, tiles: &Tiles, format: Format, frames: usize) -> Option<Grid> {
-    let shared_bytes = format.color_bytes + tiles.per_frame() as u32 * SmallFrames::TILE_BYTES;
+pub fn grid(properties: &Properties, tiles: &Tiles<'_>, format: Format, frames: usize) -> Option<Grid> {
+    let shared_bytes =
+        (tiles.per_frame() as u32).checked_mul(SmallFrames::TILE_BYTES)?.checked_add(format.color_bytes)?;
     let work = tiles.per_frame() * (tiles.area() + tiles.entries());
     let is_faster = tiles.area() <= LARGEST_TILE
         && (work <= QUICK_WORK || 2 * frames >= properties.multiprocessors as usize);

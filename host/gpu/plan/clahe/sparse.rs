@@ -9,18 +9,18 @@ use crate::job::Tiles;
 
 const BLEND_THREADS: u32 = 256;
 
-fn shared_bytes(tiles: &Tiles) -> u32 {
+fn shared_bytes(tiles: &Tiles<'_>) -> u32 {
     Sparse::shared_bytes(tiles.entries() as u32, tiles.area() as u32)
 }
 
 /// The route keeps four entries per pixel, so it is taken where that needs no more memory than tables would.
-pub fn is_best(properties: &Properties, tiles: &Tiles, format: Format) -> bool {
+pub fn is_best(properties: &Properties, tiles: &Tiles<'_>, format: Format) -> bool {
     format.sample_bytes == Sparse::FORMAT.sample_bytes
         && tiles.area() <= tiles.entries() / 4
         && shared_bytes(tiles) <= properties.shared_bytes_per_block
 }
 
-pub fn entries(properties: &Properties, tiles: &Tiles, frames: usize) -> Grid {
+pub fn entries(properties: &Properties, tiles: &Tiles<'_>, frames: usize) -> Grid {
     let all_tiles = (tiles.per_frame() * frames) as u32;
     // Each thread pays for finding its place, so tiles that fill the GPU by their number get few.
     let pixels_per_thread = if all_tiles > 4 * properties.multiprocessors { 16 } else { 2 };
@@ -29,7 +29,7 @@ pub fn entries(properties: &Properties, tiles: &Tiles, frames: usize) -> Grid {
     Grid { blocks: [all_tiles, 1, 1], threads, shared_bytes: shared_bytes(tiles) }
 }
 
-pub fn blend(tiles: &Tiles, frames: usize) -> Grid {
+pub fn blend(tiles: &Tiles<'_>, frames: usize) -> Grid {
     let threads = tiles.across.length * tiles.down.length.div_ceil(Sparse::ROWS_PER_THREAD);
     Grid {
         blocks: [threads.div_ceil(BLEND_THREADS), frames as u32, 1],

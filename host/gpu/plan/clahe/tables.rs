@@ -23,11 +23,11 @@ const MOST_GROUPS_UNSHARED: usize = 8192;
 /// Above these areas, vector loads repay working out a tile's alignment: in a full GPU, and in one with room.
 const LARGEST_SMALL_TILE: [usize; 2] = [1 << 11, 1 << 14];
 
-fn fills_device(properties: &Properties, tiles: &Tiles, frames: usize) -> bool {
+fn fills_device(properties: &Properties, tiles: &Tiles<'_>, frames: usize) -> bool {
     tiles.per_frame() * frames > 4 * properties.multiprocessors as usize
 }
 
-pub fn are_small(properties: &Properties, tiles: &Tiles, frames: usize) -> bool {
+pub fn are_small(properties: &Properties, tiles: &Tiles<'_>, frames: usize) -> bool {
     tiles.area() <= LARGEST_SMALL_TILE[usize::from(!fills_device(properties, tiles, frames))]
 }
 
@@ -37,7 +37,7 @@ pub struct SmallPlan {
     pub prefetches: bool,
 }
 
-pub fn small(properties: &Properties, tiles: &Tiles, format: Format, frames: usize) -> SmallPlan {
+pub fn small(properties: &Properties, tiles: &Tiles<'_>, format: Format, frames: usize) -> SmallPlan {
     let all_tiles = (tiles.per_frame() * frames) as u32;
     // A warp per tile wastes the least. Larger teams are for keeping the GPU busy with few tiles.
     let spare_threads = properties.multiprocessors * properties.threads_per_multiprocessor / all_tiles;
@@ -58,7 +58,7 @@ pub struct LargePlan {
     pub merged_bytes: u32,
 }
 
-pub fn large(properties: &Properties, tiles: &Tiles, format: Format, frames: usize) -> LargePlan {
+pub fn large(properties: &Properties, tiles: &Tiles<'_>, format: Format, frames: usize) -> LargePlan {
     let (entries, all_tiles) = (tiles.entries() as u32, (tiles.per_frame() * frames) as u32);
     let room = properties.shared_bytes_per_block - format.color_bytes - SCAN_BYTES;
     let windows = entries.div_ceil(slots_in(room)).next_power_of_two();

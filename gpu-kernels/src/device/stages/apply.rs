@@ -1,0 +1,197 @@
+//! Sends each element of a patch through the tables around it.
+
+use super::Format;
+use super::header::Shared;
+use super::strips::{MOST_COLUMNS, Strip, Team, settled};
+use crate::abi::WARP;
+use crate::abi::stages::{Applying, Header};
+use crate::backend::gpu;
+use crate::backend::select::pick;
+use crate::device::frame;
+use crate::formula::clahe::{Weights, within_patch};
+
+/// What a thread keeps for each of its columns.
+pub struct Column<F: Format + ?Sized> {
+    /// The address of the channel's staged tables. If they are not staged, how far into a row of tiles those of the
+    /// left and the right tile are.
+    pub tables: [u32; 2],
+    pub channel: F::Channel,
+    pub across: F::Across,
+}
+
+impl<F: Format + ?Sized> Clone for Column<F> {
+    #[inline(always)]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<F: Format + ?Sized> Copy for Column<F> {}
+
+/// Where an element lies among the tables.
+pub struct Spot<F: Format + ?Sized> {
+    pub column: Column<F>,
+    /// The rows of tiles above and below, in the front layer.
+    pub rows: [u64; 2],
+    pub down: Weights,
+    /// In a volume: how far the back layer's tables are from the front one's, and their share.
+    pub deep: Option<(u64, f32)>,
+}
+
+impl<F: Format + ?Sized> Spot<F> {
+    /// The top-left, top-right, bottom-left and bottom-right tables, if they are not staged.
+    #[inline(always)]
+    pub fn table(&self, corner: usize) -> u64 {
+        self.rows[corner / 2] + u64::from(self.column.tables[corner % 2])
+    }
+}
+
+/// The block's cells.
+#[derive(Clone, Copy)]
+struct Territory {
+    first_cell: u32,
+    row: u32,
+    layer: u32,
+}
+
+#[inline(always)]
+fn is_volume(parameters: &Applying) -> bool {
+    parameters.pixels.patch.extents[2].axis.tile_length > 1
+}
+
+impl Territory {
+    /// The tiles of the row above or below, in the layer in front or behind.
+    #[inline(always)]
+    fn tiles(&self, parameters: &Applying, below: usize, is_behind: bool) -> u64 {
+        let [across, down, deep] = &parameters.pixels.patch.extents;
+        let [front, back] =
+            if is_volume(parameters) { deep.axis.tiles_around(self.layer) } else { [self.layer; 2] };
+        parameters.tables.row(
+            if is_behind { back } else { front },
+            down.axis.tiles_around(self.row)[below] * across.axis.tiles,
+        )
+    }
+}
+
+#[inline(always)]
+unsafe fn apply_strip<F: Format, const STAGED: bool>(
+    parameters: &Applying,
+    territory: &Territory,
+    strip: &Strip,
+    is_masked: bool,
+) {
+    let (pixels, is_volume) = (&parameters.pixels, F::IS_CONTINUOUS && is_volume(parameters));
+    let (across, down, table_bytes) =
+        (Shared::<F>::extent(0), Shared::<F>::extent(1), F::table_bytes(parameters, STAGED));
+    let column = |index: usize| {
+        let (pixel, channel) = strip.pixel_and_channel(pixels, index);
+        let (cell, weights) = across.axis.locate(across.origin + pixel);
+        let [left, right] = across.axis.tiles_around(cell);
+        let pitch = if STAGED { pixels.channels * table_bytes } else { parameters.tables.pitch as u32 };
+        let offset = |tile: u32| tile * pitch + channel * table_bytes;
+        let staged =
+            || Shared::<F>::at(Header::BYTES) + offset((cell - territory.first_cell) << u32::from(is_volume));
+        let tables = if STAGED { [gpu::recomputed(staged()), 0] } else { [offset(left), offset(right)] };
+        Column::<F> { tables, channel: F::channel(channel), across: F::across(weights) }
+    };
+    let (mut columns, mut present) = ([column(0); MOST_COLUMNS], [strip.has(0); MOST_COLUMNS]);
+    for index in 1..F::COLUMNS {
+        (columns[index], present[index]) = (column(index), strip.has(index));
+    }
+    let rows = [territory.tiles(parameters, 0, false), territory.tiles(parameters, 1, false)];
+    let deep = is_volume.then(|| {
+        let (deep, behind) = (Shared::<F>::extent(2), territory.tiles(parameters, 0, true) - rows[0]);
+        let behind = if STAGED { (pixels.channels * table_bytes).into() } else { behind };
+        (behind, deep.axis.weights_in(territory.layer, deep.origin + strip.frame).far)
+    });
+    // Only colour pixels and single columns have elements of a size that is not a constant.
+    let bytes = F::RESULTS.select_size(parameters.result, |bytes| {
+        if F::IS_CONTINUOUS { bytes } else { F::element_bytes(pixels) }
+    });
+    let to = strip.cursor(Shared::<F>::dst(), bytes);
+
+    strip.for_each_batch::<F>(pixels, is_masked, |y, rows_left, mut elements, selected| {
+        for row in 0..F::ROWS {
+            let down = down.axis.weights_in(territory.row, down.origin + y + row as u32);
+            for index in 0..F::COLUMNS {
+                let spot = Spot { column: columns[index], rows, down, deep };
+                elements[row][index] =
+                    F::enhance::<STAGED>(parameters, &spot, elements[row][index], selected[row][index] != 0);
+            }
+        }
+        F::RESULTS.select(
+            parameters.result,
+            #[inline(always)]
+            |depth| {
+                for row in 0..F::ROWS {
+                    for index in 0..F::COLUMNS {
+                        if present[index] & (row == 0 || (row as u32) < rows_left) {
+                            let at = to.at(y + row as u32) + u64::from(WARP * index as u32 * bytes);
+                            F::store(pixels, at, to.channel_stride, depth, elements[row][index]);
+                        }
+                    }
+                }
+            },
+        );
+    });
+}
+
+#[inline(always)]
+pub unsafe fn run<F: Format, const STAGED: bool>(parameters: &Applying) {
+    gpu::prefer_registers_to_blocks();
+    let Applying { pixels, cells_per_territory, .. } = parameters;
+    if frame() >= pixels.covered[2] {
+        return;
+    }
+    let (part, index, across) = (
+        gpu::block_x() % pixels.parts.max(1),
+        gpu::block_x() / pixels.parts.max(1),
+        pixels.covered[0].max(1),
+    );
+    let territory = Territory {
+        first_cell: pixels.first[0] + index % across * cells_per_territory,
+        row: pixels.first[1] + index / across,
+        layer: pixels.first[2] + frame(),
+    };
+    let (tiles_across, is_volume) =
+        (&pixels.patch.extents[0].axis, F::IS_CONTINUOUS && is_volume(parameters));
+    let cells = (tiles_across.tiles + 1 - territory.first_cell).min(*cells_per_territory);
+    Shared::<F>::fill(pixels, territory.layer, |axis, extent, note| {
+        let first = pick(
+            &[territory.first_cell, territory.row, if pixels.list == 0 { territory.layer } else { 0 }, 0],
+            axis,
+        );
+        let bound = |cell: u32| if axis == 2 && !is_volume { cell } else { extent.axis.cell_start(cell) };
+        let (start, end) = (bound(first), bound(first + if axis == 0 { cells } else { 1 }));
+        note(0, within_patch((start, end - start), extent.origin, extent.size));
+    });
+    gpu::barrier();
+
+    let runs = || [Shared::<F>::run(0, 0), Shared::<F>::run(1, 0), Shared::<F>::run(2, 0)];
+    let [(_, width), (_, height), (_, depth)] = runs();
+    let elements = (width * pixels.channels) as f32 * height as f32 * depth as f32;
+    let Some(team) = Team::new(pixels, part, elements) else { return };
+    if STAGED {
+        F::stage(
+            parameters,
+            cells,
+            1 + u32::from(is_volume),
+            Shared::<F>::at(Header::BYTES),
+            |cell, layer| {
+                let [left, right] = tiles_across.tiles_around(territory.first_cell + cell);
+                let table = |below, tile: u32| {
+                    territory.tiles(parameters, below, layer > 0) + u64::from(tile) * parameters.tables.pitch
+                };
+                [table(0, left), table(0, right), table(1, left), table(1, right)]
+            },
+        );
+        gpu::barrier();
+    }
+    team.share::<F>(pixels, runs, |strip| {
+        settled(
+            parameters.heeds_mask && Shared::<F>::mask().plane.is_present(),
+            #[inline(always)]
+            |is_masked| apply_strip::<F, STAGED>(parameters, &territory, &strip, is_masked),
+        );
+    });
+}

@@ -1,0 +1,167 @@
+//! Counts what a patch has of each tile, the mirrored pixels included.
+
+use core::hint::select_unpredictable;
+
+use super::header::Shared;
+use super::strips::{MOST_COLUMNS, Strip, Team, settled};
+use super::{Format, table};
+use crate::abi::stages::{Counting, Header, Pixels};
+use crate::backend::gpu;
+use crate::backend::select::pick;
+use crate::device::count::SharedCounters;
+use crate::device::scan::lane;
+use crate::device::{block_share, frame, stepping};
+use crate::formula::bins::NO_BIN;
+use crate::formula::clahe::{MOST_RUNS, within_patch};
+
+/// The block's work. It is worked out anew wherever it is needed, which costs less than the registers to keep it.
+struct Task {
+    part: u32,
+    first_slot: u32,
+    column: u32,
+    row: u32,
+    layer: u32,
+}
+
+impl Task {
+    #[inline(always)]
+    fn of_block(Counting { pixels, windows, counters, .. }: &Counting) -> Self {
+        let (block, parts, across) =
+            (gpu::recomputed(gpu::block_x()), pixels.parts.max(1), pixels.covered[0].max(1));
+        let (window, tile) = (block / parts % (*windows).max(1), block / parts / (*windows).max(1));
+        Self {
+            part: block % parts,
+            first_slot: window * counters.slots,
+            column: pixels.first[0] + tile % across,
+            row: pixels.first[1] + tile / across,
+            layer: pixels.first[2] + frame(),
+        }
+    }
+}
+
+#[inline(always)]
+unsafe fn count_strip<F: Format>(
+    pixels: &Pixels,
+    strip: &Strip,
+    counters: &SharedCounters,
+    first_slot: u32,
+    is_masked: bool,
+) {
+    let (slots, copies) = (counters.size.slots, counters.size.copies);
+    let (own_copy, discard) =
+        (counters.address + 4 * (lane() & (copies - 1)), counters.address + 4 * (slots * copies + lane()));
+    let (mut channels, mut first_slots) =
+        ([F::channel(strip.pixel_and_channel(pixels, 0).1); MOST_COLUMNS], [0; MOST_COLUMNS]);
+    for column in 0..F::COLUMNS {
+        let channel = strip.pixel_and_channel(pixels, column).1;
+        if column > 0 {
+            channels[column] = F::channel(channel);
+        }
+        first_slots[column] =
+            if strip.has(column) { (channel * pixels.bins).wrapping_sub(first_slot) } else { NO_BIN };
+    }
+    strip.for_each_batch::<F>(pixels, is_masked, |_, rows, elements, selected| {
+        for row in 0..F::ROWS {
+            if row == 0 || (row as u32) < rows {
+                for column in 0..F::COLUMNS {
+                    let bin = F::bin(pixels, &channels[column], elements[row][column]);
+                    let slot = first_slots[column].wrapping_add(bin.unwrap_or(NO_BIN));
+                    // A dropped element is counted where nobody looks, which is cheaper than a branch.
+                    let counts = (slot < slots) & (selected[row][column] != 0);
+                    gpu::increment_shared(select_unpredictable(
+                        counts,
+                        own_copy.wrapping_add(slot.wrapping_mul(4 * copies)),
+                        discard,
+                    ));
+                }
+            }
+        }
+    });
+}
+
+#[inline(always)]
+pub unsafe fn run<F: Format>(parameters: &Counting) {
+    gpu::prefer_registers_to_blocks();
+    let Counting { pixels, tabling, counters: size, .. } = parameters;
+    if frame() >= pixels.covered[2] {
+        return;
+    }
+    // A single copy of the counters already lies where their sums would.
+    let sums = Shared::<F>::at(Header::BYTES);
+    let counters = SharedCounters {
+        address: sums + if size.copies > 1 { (4 * size.slots).next_multiple_of(16) } else { 0 },
+        size: *size,
+    };
+    counters.clear();
+    let Task { part, first_slot, column, row, layer } = Task::of_block(parameters);
+    Shared::<F>::fill(pixels, layer, |axis, extent, note| {
+        let mut runs =
+            extent.axis.runs(pick(&[column, row, if pixels.list == 0 { layer } else { 0 }, 0], axis));
+        let mut found = 0;
+        for index in stepping(0, MOST_RUNS, 1) {
+            note(index, (0, 0));
+            // The runs that the patch has come first.
+            let run = within_patch(runs.next().unwrap_or((0, 0)), extent.origin, extent.size);
+            note(found, run);
+            found += u32::from(run.1 > 0);
+        }
+    });
+    gpu::barrier();
+
+    let length = |axis| (0..MOST_RUNS).map(|index| Shared::<F>::run(axis, index).1).sum::<u32>() as f32;
+    let team = Team::new(pixels, part, length(0) * length(1) * length(2) * pixels.channels as f32);
+    let Some(team) = team else { return };
+    // The digits in base 4 are the runs across, down and deep. An empty run carries into the next digit.
+    let mut digits = 0;
+    while digits < 64 {
+        let runs = || {
+            [
+                Shared::<F>::run(0, digits % 4),
+                Shared::<F>::run(1, digits / 4 % 4),
+                Shared::<F>::run(2, digits / 16),
+            ]
+        };
+        team.share::<F>(pixels, runs, |strip| {
+            settled(
+                Shared::<F>::mask().plane.is_present(),
+                #[inline(always)]
+                |is_masked| count_strip::<F>(pixels, &strip, &counters, first_slot, is_masked),
+            );
+        });
+        digits += 1;
+        for axis in 0..3 {
+            let digit = digits >> (2 * axis) & 3;
+            if digit == MOST_RUNS || Shared::<F>::run(axis, digit).1 == 0 {
+                digits += (4 - digit) << (2 * axis);
+            }
+        }
+    }
+    gpu::barrier();
+
+    let Task { first_slot, column, row, layer, .. } = Task::of_block(parameters);
+    let tile = row * pixels.patch.extents[0].axis.tiles + column;
+    if tabling.counts.is_present() {
+        for slot in block_share(size.slots) {
+            let total = counters.total(slot);
+            if total != 0 {
+                gpu::add(tabling.counts.row(layer, tile) + u64::from(4 * (first_slot + slot)), total);
+            }
+        }
+        return;
+    }
+    if size.copies > 1 {
+        for slot in block_share(size.slots) {
+            gpu::store_shared(sums + 4 * slot, 4, [counters.total(slot); 4]);
+        }
+        gpu::barrier();
+    }
+    let area = (0..3).map(|axis| Shared::<F>::extent(axis).axis.tile_length).product();
+    let counts = table::Counts {
+        at: gpu::widen_shared(sums),
+        channels: pixels.channels,
+        bins: pixels.bins,
+        area,
+        clears: false,
+    };
+    counts.write_tables(tabling, layer, tile, Shared::<F>::at(Header::SCAN_AT));
+}

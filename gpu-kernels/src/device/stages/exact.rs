@@ -1,0 +1,172 @@
+//! The elements of OpenCV's rule: gray samples, and colour pixels.
+
+use core::hint::select_unpredictable;
+
+use super::Format;
+use super::apply::Spot;
+use crate::abi::stages::{Applying, Pixels};
+use crate::backend::gpu;
+use crate::device::block_share;
+use crate::device::clahe::corners::{ScaledWeights, interleave};
+use crate::device::color::StagedLab;
+use crate::device::group::Group;
+use crate::formula::clahe::{BitField, Brightness, Lightness, Weights};
+use crate::formula::color::{LAB_TABLE_BYTES, Lab, YCrCb};
+use crate::formula::depth::{Depth, Depths};
+
+pub trait Exact {
+    /// Of a sample, and of a table's entry.
+    const DEPTH: Depth = Depth::U8;
+    const IS_COLOR: bool = true;
+    const COLUMNS: usize = 1;
+    const COLOR_BYTES: u32 = 0;
+    type Brightness: Brightness;
+
+    unsafe fn brightness(pixels: &Pixels) -> Self::Brightness;
+}
+
+/// Tables that are not staged leave the registers for one column only.
+pub struct Gray<const BYTES: u32, const COLUMNS: usize>;
+
+impl<const BYTES: u32, const COLUMNS: usize> Exact for Gray<BYTES, COLUMNS> {
+    const COLUMNS: usize = COLUMNS;
+    const DEPTH: Depth = if BYTES == 1 { Depth::U8 } else { Depth::U16 };
+    const IS_COLOR: bool = false;
+    type Brightness = BitField;
+
+    #[inline(always)]
+    unsafe fn brightness(pixels: &Pixels) -> BitField {
+        // The remainder tells the compiler that the shift needs no check.
+        BitField { shift: pixels.field.shift % 32, ..pixels.field }
+    }
+}
+
+pub struct ThroughLab;
+
+impl Exact for ThroughLab {
+    const COLOR_BYTES: u32 = LAB_TABLE_BYTES;
+    type Brightness = Lightness<Lab<StagedLab>>;
+
+    #[inline(always)]
+    unsafe fn brightness(pixels: &Pixels) -> Self::Brightness {
+        Lightness { space: Lab(StagedLab::new()), field: pixels.field, blue_first: pixels.is_blue_first }
+    }
+}
+
+pub struct ThroughYCrCb;
+
+impl Exact for ThroughYCrCb {
+    type Brightness = Lightness<YCrCb>;
+
+    #[inline(always)]
+    unsafe fn brightness(pixels: &Pixels) -> Self::Brightness {
+        Lightness { space: YCrCb, field: pixels.field, blue_first: pixels.is_blue_first }
+    }
+}
+
+#[inline(always)]
+const fn bytes<E: Exact>() -> u32 {
+    E::DEPTH.bytes() as u32
+}
+
+impl<E: Exact> Format for E {
+    const COLUMNS: usize = <E as Exact>::COLUMNS;
+    const ROWS: usize = if <E as Exact>::COLUMNS == 2 { 4 } else { 2 };
+    const SOURCES: Depths = Depths::of(&[E::DEPTH]);
+    const RESULTS: Depths = Self::SOURCES;
+    const COLOR_BYTES: u32 = <E as Exact>::COLOR_BYTES;
+    type Channel = ();
+    type Across = ScaledWeights;
+
+    #[inline(always)]
+    fn element_bytes(pixels: &Pixels) -> u32 {
+        if E::IS_COLOR { pixels.element_bytes } else { bytes::<E>() }
+    }
+
+    #[inline(always)]
+    unsafe fn channel(_: u32) {}
+
+    #[inline(always)]
+    unsafe fn load(pixels: &Pixels, at: u64, channel_stride: u64, _: Depth) -> u32 {
+        let sample = |channel: u64| gpu::load(at + channel * channel_stride, bytes::<E>())[0];
+        if !E::IS_COLOR {
+            return sample(0);
+        }
+        // Without alpha, the third channel is read again, since a branch would keep the loads apart.
+        let [first, second, third, fourth] =
+            [sample(0), sample(1), sample(2), sample(2 + u64::from(pixels.has_alpha))];
+        first | second << 8 | third << 16 | fourth << 24
+    }
+
+    #[inline(always)]
+    unsafe fn store(pixels: &Pixels, at: u64, channel_stride: u64, _: Depth, element: u32) {
+        for channel in 0u32..if E::IS_COLOR { 4 } else { 1 } {
+            if channel < 3 || pixels.has_alpha {
+                gpu::store(
+                    at + u64::from(channel) * channel_stride,
+                    bytes::<E>(),
+                    [element >> (8 * channel); 4],
+                );
+            }
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn bin(pixels: &Pixels, (): &(), element: u32) -> Option<u32> {
+        Some(E::brightness(pixels).bin(element))
+    }
+
+    #[inline(always)]
+    fn across(weights: Weights) -> ScaledWeights {
+        ScaledWeights::new(weights)
+    }
+
+    #[inline(always)]
+    fn table_bytes(parameters: &Applying, is_staged: bool) -> u32 {
+        parameters.pixels.bins * bytes::<E>() * if is_staged { 4 } else { 1 }
+    }
+
+    /// A table is whole words.
+    #[inline(always)]
+    unsafe fn stage(
+        parameters: &Applying,
+        cells: u32,
+        _: u32,
+        to: u32,
+        tables: impl Fn(u32, u32) -> [u64; 4],
+    ) {
+        let words = (parameters.pixels.channels * Self::table_bytes(parameters, false) / 4).max(1);
+        for piece in block_share(cells * words) {
+            let [a, b, c, d] = tables(piece / words, 0);
+            let word = |table: u64| gpu::load(table + u64::from(piece % words * 4), 4)[0];
+            gpu::store_shared(
+                to + 16 * piece,
+                16,
+                interleave([word(a), word(b), word(c), word(d)], bytes::<E>()),
+            );
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn enhance<const STAGED: bool>(
+        parameters: &Applying,
+        spot: &Spot<Self>,
+        element: u32,
+        is_selected: bool,
+    ) -> u32 {
+        let enhanced = E::brightness(&parameters.pixels).remap(element, |bin| {
+            let staged = STAGED.then(|| {
+                Group::from_quad(gpu::load_shared(
+                    spot.column.tables[0] + bin * 4 * bytes::<E>(),
+                    4 * bytes::<E>(),
+                ))
+            });
+            let entry = |corner: usize| match staged {
+                Some(entries) => entries.get(bytes::<E>(), corner as u32) as u32,
+                None => gpu::load(spot.table(corner) + u64::from(bin * bytes::<E>()), bytes::<E>())[0],
+            };
+            spot.column.across.blend([entry(0), entry(1), entry(2), entry(3)], spot.down)
+        });
+        select_unpredictable(is_selected, enhanced, element)
+    }
+}

@@ -1,0 +1,107 @@
+//! What a block knows of its patch. One warp works it out, and the others read it from shared memory when they need
+//! it, which keeps it out of their registers.
+
+use core::marker::PhantomData;
+use core::mem::{offset_of, transmute_copy};
+
+use super::Format;
+use super::follow::range_of;
+use crate::abi::stages::{Elements, Extent, Header, Patch, Pixels};
+use crate::backend::gpu;
+use crate::backend::select::choose;
+use crate::device::{frame, stage};
+use crate::formula::clahe::MOST_RUNS;
+use crate::formula::continuous::Scale;
+
+const PATCH_QUADS: usize = size_of::<Patch>() / 16;
+
+/// A value without padding, from its quads.
+#[inline(always)]
+pub unsafe fn from_quads<T>(load: impl Fn(u32) -> [u32; 4]) -> T {
+    const { assert!(size_of::<T>().is_multiple_of(16) && size_of::<T>() <= 16 * PATCH_QUADS) };
+    let mut quads = [[0; 4]; PATCH_QUADS];
+    for quad in 0..size_of::<T>() / 16 {
+        quads[quad] = load(16 * quad as u32);
+    }
+    transmute_copy(&quads)
+}
+
+pub struct Shared<F>(PhantomData<F>);
+
+impl<F: Format> Shared<F> {
+    #[inline(always)]
+    pub fn at(offset: u32) -> u32 {
+        gpu::shared_memory() + F::COLOR_BYTES + offset
+    }
+
+    /// Waits for earlier kernels, and fills in the header for a `layer`. A barrier must follow.
+    ///
+    /// `runs(axis, extent, note)` calls `note(index, run)` for the block's runs along each axis.
+    #[inline(always)]
+    pub unsafe fn fill(pixels: &Pixels, layer: u32, runs: impl Fn(u32, Extent, &dyn Fn(u32, (u32, u32)))) {
+        gpu::wait_for_earlier_kernels();
+        stage(pixels.lab_tables, gpu::shared_memory(), F::COLOR_BYTES / 16, 16);
+        let thread = gpu::thread();
+        if thread < 3 {
+            let mut patch = pixels.patch;
+            if pixels.list != 0 {
+                let entry = pixels.list + u64::from(frame()) * size_of::<Patch>() as u64;
+                patch = from_quads(|offset| gpu::load(entry + u64::from(offset), 16));
+            }
+            if thread == 0 {
+                let quads: [[u32; 4]; PATCH_QUADS] = transmute_copy(&patch);
+                (0..PATCH_QUADS).for_each(|quad| {
+                    gpu::store_shared(Self::at(Header::PATCH_AT + 16 * quad as u32), 16, quads[quad])
+                });
+            }
+            let [across, down, deep] = patch.extents;
+            let note = |index, (start, length)| {
+                gpu::store_shared(Self::run_at(thread, index), 8, [start, length, 0, 0])
+            };
+            runs(thread, choose(thread == 0, across, choose(thread == 1, down, deep)), &note);
+        }
+        // From the other end, so that another warp does this meanwhile.
+        let channel = gpu::threads() - 1 - thread;
+        if F::IS_CONTINUOUS && channel < pixels.channels {
+            let scale = Scale::new(range_of(&pixels.ends, &pixels.ranges, layer, channel), pixels.bins);
+            gpu::store_shared(Self::at(Header::SCALES_AT + 16 * channel), 16, transmute_copy(&scale));
+        }
+    }
+
+    #[inline(always)]
+    fn run_at(axis: u32, index: u32) -> u32 {
+        Self::at(Header::RUNS_AT + 8 * (axis * MOST_RUNS + index))
+    }
+
+    /// A start and a length, counted in the patch.
+    #[inline(always)]
+    pub unsafe fn run(axis: u32, index: u32) -> (u32, u32) {
+        let [start, length, ..] = gpu::load_shared(Self::run_at(axis, index), 8);
+        (start, length)
+    }
+
+    #[inline(always)]
+    unsafe fn read<T>(offset: usize) -> T {
+        from_quads(|further| gpu::load_shared(Self::at(Header::PATCH_AT + offset as u32 + further), 16))
+    }
+
+    #[inline(always)]
+    pub unsafe fn src() -> Elements {
+        Self::read(offset_of!(Patch, src))
+    }
+
+    #[inline(always)]
+    pub unsafe fn mask() -> Elements {
+        Self::read(offset_of!(Patch, mask))
+    }
+
+    #[inline(always)]
+    pub unsafe fn dst() -> Elements {
+        Self::read(offset_of!(Patch, dst))
+    }
+
+    #[inline(always)]
+    pub unsafe fn extent(axis: usize) -> Extent {
+        Self::read(offset_of!(Patch, extents) + axis * size_of::<Extent>())
+    }
+}

@@ -1,0 +1,50 @@
+//! The kernels of CLAHE in stages.
+
+use crate::abi::Kernel;
+use crate::abi::stages::{Applying, Counting, Finishing, FollowingRanges, FollowingTables, THREADS};
+#[cfg(feature = "device")]
+use crate::device::stages::{apply, continuous::Continuous, count, exact, follow, table};
+use crate::formula::color::LAB_TABLE_BYTES;
+
+/// The kernels of a kind of element.
+pub struct Family {
+    pub count: Kernel<Counting>,
+    pub apply_staged: Kernel<Applying>,
+    /// Reads the tables where they lie.
+    pub apply_direct: Kernel<Applying>,
+    /// Shared memory for colour tables, which come first in it.
+    pub color_bytes: u32,
+}
+
+macro_rules! family {
+    ($name:literal, $format:ty, $direct:ty, $color_bytes:expr) => {
+        Family {
+            count: kernel!(concat!("tiles_count_", $name), THREADS, Counting, count::run::<$format>),
+            apply_staged: kernel!(
+                concat!("tiles_apply_", $name),
+                THREADS,
+                Applying,
+                apply::run::<$format, true>
+            ),
+            apply_direct: kernel!(
+                concat!("tiles_apply_direct_", $name),
+                THREADS,
+                Applying,
+                apply::run::<$direct, false>
+            ),
+            color_bytes: $color_bytes,
+        }
+    };
+}
+
+pub static U8: Family = family!("u8", exact::Gray<1, 4>, exact::Gray<1, 1>, 0);
+pub static U16: Family = family!("u16", exact::Gray<2, 2>, exact::Gray<2, 1>, 0);
+pub static LAB: Family = family!("lab", exact::ThroughLab, exact::ThroughLab, LAB_TABLE_BYTES);
+pub static YCRCB: Family = family!("ycrcb", exact::ThroughYCrCb, exact::ThroughYCrCb, 0);
+pub static CONTINUOUS: Family = family!("continuous", Continuous<4>, Continuous<2>, 0);
+
+pub static FINISH: Kernel<Finishing> = kernel!("tiles_finish", THREADS, Finishing, table::run);
+pub static FOLLOW_RANGES: Kernel<FollowingRanges> =
+    kernel!("follow_ranges", 32, FollowingRanges, follow::ranges);
+pub static FOLLOW_TABLES: Kernel<FollowingTables> =
+    kernel!("follow_tables", 256, FollowingTables, follow::tables);

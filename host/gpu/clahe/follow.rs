@@ -1,0 +1,60 @@
+//! The launches that smooth a video from frame to frame.
+
+use cutone_kernels::abi::Grid;
+use cutone_kernels::abi::stages::{FollowingRanges, FollowingTables};
+use cutone_kernels::entry::stages::{FOLLOW_RANGES, FOLLOW_TABLES};
+
+use super::{Gpu, plane};
+use crate::Result;
+use crate::job::{Previous, Scene, Tuning};
+use crate::runtime::{Region, RegionMut};
+
+impl Gpu<'_> {
+    pub fn follow_ranges(
+        self,
+        own: &Tuning<'_>,
+        previous: &Previous<'_>,
+        followed: RegionMut<'_>,
+    ) -> Result<()> {
+        let latest = (!previous.is_absent).then(|| previous.range.shared());
+        let parameters = FollowingRanges {
+            ranges: plane(own.ranges),
+            ends: own.ends,
+            latest: plane(latest),
+            followed: followed.plane(),
+            frames: followed.shape.frames as u32 - 1,
+            channels: followed.pixel_type.channels as u32,
+            smoothing: previous.smoothing,
+        };
+        let grid = Grid { blocks: [1; 3], threads: FOLLOW_RANGES.max_threads, shared_bytes: 0 };
+        let operands = [followed.write(), own.ranges.and_then(Region::read), latest.and_then(Region::read)];
+        // SAFETY: see the back end's module.
+        unsafe { self.queue.launch(&FOLLOW_RANGES, grid, &parameters, &operands) }
+    }
+
+    pub fn follow_tables(
+        self,
+        scene: &Scene,
+        followed: Region<'_>,
+        previous: &mut Previous<'_>,
+        tables: RegionMut<'_>,
+    ) -> Result<()> {
+        let parameters = FollowingTables {
+            followed: followed.plane(),
+            latest_range: previous.range.plane(),
+            latest: previous.tables.plane(),
+            tables: tables.plane(),
+            frames: tables.shape.frames as u32,
+            bins: scene.bins() as u32,
+            smoothing: previous.smoothing,
+        };
+        let grid = Grid {
+            blocks: [scene.tiles_per_layer() as u32, scene.channels() as u32, 1],
+            threads: FOLLOW_TABLES.max_threads,
+            shared_bytes: 2 * 4 * scene.entries() as u32,
+        };
+        let operands = [tables.write(), previous.range.write(), previous.tables.write(), followed.read()];
+        // SAFETY: see the back end's module.
+        unsafe { self.queue.launch(&FOLLOW_TABLES, grid, &parameters, &operands) }
+    }
+}

@@ -1,0 +1,89 @@
+//! What the stages of CLAHE work on.
+
+use std::ops::Range;
+
+use cutone_kernels::formula::clahe::Clipping;
+use cutone_kernels::formula::mapping::Ends;
+use cutone_kernels::formula::tile_table::Rule;
+
+use super::images::serving;
+use super::{Scene, Target, Tiles};
+use crate::runtime::{Region, RegionMut};
+use crate::{Result, Shape};
+
+/// The settings that may differ from layer to layer. A region has a frame for each layer, or one for all.
+#[derive(Clone, Copy)]
+pub struct Tuning<'a> {
+    pub clip_limit: f64,
+    /// An `f32` or `f64` that takes the place of the clip limit.
+    pub limits: Option<Region<'a>>,
+    pub ends: Ends,
+    /// The rows that `ends` reads, unless it has numbers.
+    pub ranges: Option<Region<'a>>,
+}
+
+impl Tuning<'_> {
+    pub fn new(clip_limit: f64) -> Self {
+        Self { clip_limit, limits: None, ends: Ends { numbers: [0.0; 2], columns: 1 }, ranges: None }
+    }
+
+    pub fn serving(&self, layers: &Range<usize>) -> Result<Self> {
+        Ok(Self { limits: serving(self.limits, layers)?, ranges: serving(self.ranges, layers)?, ..*self })
+    }
+}
+
+/// Where some pixels lie in their scene, and which of them are selected.
+#[derive(Clone, Copy)]
+pub struct Patch<'a> {
+    pub scene: Scene,
+    pub tuning: Tuning<'a>,
+    /// In pixels and pictures.
+    pub origin: [u32; 3],
+    /// It has a frame for each picture, or one for all.
+    pub mask: Option<Region<'a>>,
+}
+
+impl<'a> Patch<'a> {
+    /// The size of pixels of this `shape`, counted like the origin.
+    pub fn size(&self, shape: Shape) -> [u32; 3] {
+        [shape.width, shape.height, shape.frames / self.scene.planes].map(|side| side as u32)
+    }
+
+    /// Some `pictures` of a whole batch, as a batch of their own.
+    pub fn serving(&self, pictures: &Range<usize>) -> Result<Self> {
+        Ok(Self {
+            scene: self.scene.with_pictures(pictures.len()),
+            tuning: self.tuning.serving(pictures)?,
+            origin: [0; 3],
+            mask: serving(self.mask, pictures)?,
+        })
+    }
+
+    /// The whole scene as the fused routes take it, if they do.
+    pub fn fused(&self) -> Option<Tiles<'a>> {
+        let Scene { axes: [across, down, _], field, color, rule, planes, .. } = self.scene;
+        (rule == Rule::Clipped && planes == 1 && self.scene.channels() == 1 && self.mask.is_none()).then(
+            || {
+                let clipping =
+                    Clipping::new(self.tuning.clip_limit, self.scene.area() as u32, field.last_bin + 1);
+                Tiles { across, down, clipping, field, color, limits: self.tuning.limits }
+            },
+        )
+    }
+}
+
+/// An entry of a list, which is a scene of its own. All have the same grid and rule.
+pub struct Picture<'a> {
+    pub scene: Scene,
+    pub target: Target<'a>,
+    pub mask: Option<Region<'a>>,
+}
+
+/// What a video keeps of its latest frame.
+pub struct Previous<'a> {
+    pub range: RegionMut<'a>,
+    pub tables: RegionMut<'a>,
+    /// There has been no frame since the start or a cut.
+    pub is_absent: bool,
+    pub smoothing: f32,
+}

@@ -1,0 +1,98 @@
+//! The settings that counts and tables remember.
+
+use std::fmt;
+
+use cutone_kernels::formula::bitwise::Logic;
+use cutone_kernels::formula::depth::Depth;
+use cutone_kernels::formula::functor::WithNumber;
+use cutone_kernels::formula::mapping::Ends;
+
+use super::ClaheRule;
+use super::stages::{Applying, Counting, Settings, Tabling};
+use super::tuning::HOST_LIMIT;
+use crate::driver::Contents;
+use crate::job::{Map, SOURCE, Scene, Target, Tuning};
+use crate::layout::{Layout, PixelType};
+use crate::ops::{Backend, DynView, Operation};
+use crate::runtime::{Buffer, Region};
+use crate::{Error, Origin, Result, Shape};
+
+/// A checked rule and scene, with copies of the rule's images.
+pub struct Kept {
+    pub scene: Scene,
+    clip_limit: f64,
+    ends: Ends,
+    limits: Option<Buffer>,
+    ranges: Option<Buffer>,
+}
+
+impl Kept {
+    pub fn new(backend: Backend<'_>, rule: ClaheRule<'_>, shape: Shape, pixels: PixelType) -> Result<Self> {
+        let settings = Settings::Given(rule, shape);
+        let (scene, pending) = settings.checked(backend, pixels)?;
+        let copy = |src: Region<'_>| {
+            let mut kept = Buffer::new(backend.queue, src.shape, src.pixel_type, Contents::Unwritten)?;
+            let unchanged = Map::new(WithNumber { functor: Logic::OR, numbers: [0; _] }, [SOURCE]);
+            backend
+                .map_bits(Target { src: Some(src), ..Target::in_place(kept.region_mut()) }, unchanged)
+                .map(|()| kept)
+        };
+        let send = |limits: &[f64]| {
+            let shape = Shape::new(1, 1).with_frames(limits.len());
+            let mut kept = Buffer::new(backend.queue, shape, HOST_LIMIT, Contents::Unwritten)?;
+            backend.queue.send(bytemuck::cast_slice(limits), kept.region_mut()).map(|()| kept)
+        };
+        let Tuning { clip_limit, limits, ends, ranges } = pending.tuning;
+        let limits = limits.map(copy).or(pending.host_limits.map(send)).transpose()?;
+        Ok(Self { scene, clip_limit, ends, limits, ranges: ranges.map(copy).transpose()? })
+    }
+
+    pub(super) fn tuning(&self) -> Tuning<'_> {
+        let [limits, ranges] = [&self.limits, &self.ranges].map(|kept| kept.as_ref().map(Buffer::region));
+        Tuning { clip_limit: self.clip_limit, limits, ends: self.ends, ranges }
+    }
+
+    /// The scene's counts or tables, all zero.
+    pub fn zeros(&self, backend: Backend<'_>, (shape, pixel_type): (Shape, PixelType)) -> Result<Buffer> {
+        Buffer::with_layout(backend.queue, Layout::packed(shape, pixel_type)?, Contents::Zeros)
+            .map_err(|error| self.scene.explain(error))
+    }
+
+    /// Refuses an `operand` with `other` settings. What lies on the device is not compared.
+    pub fn check_same(&self, operand: &'static str, other: &Self) -> Result<()> {
+        let known = |kept: &Self| {
+            (kept.scene, kept.ends, kept.ranges.is_some(), kept.limits.is_none().then_some(kept.clip_limit))
+        };
+        if known(self) == known(other) {
+            return Ok(());
+        }
+        Err(Error::SettingsMismatch { operand, expected: self.to_string(), found: other.to_string() })
+    }
+
+    pub fn counting(&self, origin: Origin) -> impl Operation {
+        Counting { settings: Settings::Kept(self), origin }
+    }
+
+    pub fn tabling(&self) -> impl Operation {
+        Tabling { settings: Settings::Kept(self), pixels: self.scene.pixel_type }
+    }
+
+    pub fn applying<'a>(&'a self, origin: Origin, tables: DynView<'a>, depth: Depth) -> impl Operation {
+        Applying { settings: Settings::Kept(self), origin, tables, depth }
+    }
+}
+
+impl fmt::Display for Kept {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.scene)?;
+        match (&self.ranges, self.ends.numbers) {
+            (Some(_), _) => write!(f, " over a range of {} channels on the device", self.ends.columns)?,
+            (None, [low, high]) if self.scene.is_continuous() => write!(f, " from {low} to {high}")?,
+            (None, _) => {}
+        }
+        match self.limits {
+            Some(_) => f.write_str(", clipped by picture"),
+            None => write!(f, ", clipped at {}", self.clip_limit),
+        }
+    }
+}

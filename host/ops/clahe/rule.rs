@@ -1,0 +1,191 @@
+//! Any kind of CLAHE as one value, and the scene that it makes of a source.
+
+use cutone_kernels::formula::clahe::{Axis, BitField};
+use cutone_kernels::formula::depth::Depth;
+use cutone_kernels::formula::tile_table::Rule;
+
+use crate::job::{ChannelOrder, Scene};
+use crate::layout::{Layout, PixelType};
+use crate::ops::depths::{ENTRY_DEPTHS, SENSOR_DEPTHS, TONE_DEPTHS};
+use crate::ops::{Clahe, ContinuousClahe, DynRange, Input, check_countable};
+use crate::runtime::packed_bytes;
+use crate::{Error, Result, Shape};
+
+const MOST_TILES_PER_SIDE: usize = 4096;
+const MOST_CONTINUOUS_BINS: usize = 4096;
+/// If a layer's tables are smaller than this, it is not the settings that have used up the memory.
+const LARGE_TABLES: usize = 1 << 20;
+
+/// Any kind of CLAHE with its settings, for [`Stream::clahe_with`](crate::Stream::clahe_with), lists and stages. A
+/// [`Clahe`] converts into the rule of [`Stream::clahe`](crate::Stream::clahe).
+///
+/// ```
+/// # use cutone::{ChannelOrder, Clahe, ClaheRule, ContinuousClahe};
+/// let soft_tissue = ClaheRule::continuous(ContinuousClahe::new(), [-160.0, 240.0]);
+/// let three_photos = ClaheRule::color(Clahe::new(), ChannelOrder::Rgb).clip_limits(&[1.5, 2.0, 4.0]);
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct ClaheRule<'a> {
+    pub(super) kind: Kind<'a>,
+    pub(super) limits: Option<Input<'a>>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Kind<'a> {
+    EachChannel(Clahe),
+    Color(Clahe, ChannelOrder),
+    Planar(Clahe, ChannelOrder, usize),
+    Continuous(ContinuousClahe, DynRange<'a>),
+}
+
+impl From<Clahe> for ClaheRule<'_> {
+    fn from(settings: Clahe) -> Self {
+        Self { kind: Kind::EachChannel(settings), limits: None }
+    }
+}
+
+impl From<&Clahe> for ClaheRule<'_> {
+    fn from(settings: &Clahe) -> Self {
+        settings.clone().into()
+    }
+}
+
+impl From<&Self> for ClaheRule<'_> {
+    fn from(rule: &Self) -> Self {
+        rule.clone()
+    }
+}
+
+impl<'a> ClaheRule<'a> {
+    /// That of [`Stream::clahe_color`](crate::Stream::clahe_color).
+    pub fn color(settings: Clahe, order: ChannelOrder) -> Self {
+        Self { kind: Kind::Color(settings, order), limits: None }
+    }
+
+    /// [`color`](Self::color) for an NCHW batch: frames of `u8`, of which each 3 or 4 are the `channels` of a picture.
+    /// A mask has a frame for each picture.
+    pub fn planar(settings: Clahe, order: ChannelOrder, channels: usize) -> Self {
+        Self { kind: Kind::Planar(settings, order, channels), limits: None }
+    }
+
+    /// That of [`Stream::clahe_continuous`](crate::Stream::clahe_continuous), over any
+    /// [tone range](crate::traits::ToneRange).
+    pub fn continuous(settings: ContinuousClahe, range: impl Into<DynRange<'a>>) -> Self {
+        Self { kind: Kind::Continuous(settings, range.into()), limits: None }
+    }
+
+    /// A clip limit for each picture, in place of that in the settings: a slice of `f64`, or an image with one `f32` or
+    /// `f64` in each frame. On the device, NaN means no limit.
+    pub fn clip_limits(self, limits: impl Into<Input<'a>>) -> Self {
+        Self { limits: Some(limits.into()), ..self }
+    }
+
+    pub(super) fn clip_limit(&self) -> f64 {
+        match &self.kind {
+            Kind::EachChannel(settings) | Kind::Color(settings, _) | Kind::Planar(settings, ..) => {
+                settings.get_clip_limit()
+            }
+            Kind::Continuous(settings, _) => settings.get_clip_limit(),
+        }
+    }
+
+    /// The tiles along the frames of a volume.
+    pub(super) fn volume(&self) -> Option<usize> {
+        if let Kind::Continuous(settings, _) = &self.kind { settings.get_volume() } else { None }
+    }
+
+    /// Checks the settings for such a source.
+    pub(super) fn scene(&self, shape: Shape, pixel_type: PixelType) -> Result<Scene> {
+        let exact = |settings: &Clahe, order: Option<ChannelOrder>, planes: usize| {
+            let color = order.map(|order| (settings.get_color_space(), order));
+            settings.field(pixel_type).map(|field| (settings.get_grid(), Rule::Clipped, field, color, planes))
+        };
+        let (grid, rule, field, color, planes) = match (&self.kind, pixel_type) {
+            (Kind::EachChannel(settings), _) => {
+                pixel_type.check_depth("source", TONE_DEPTHS).and_then(|()| exact(settings, None, 1))?
+            }
+            (Kind::Color(settings, order), PixelType { depth: Depth::U8, channels: 3 | 4 }) => {
+                exact(settings, Some(*order), 1)?
+            }
+            (Kind::Color(..), _) => return Err(pixel_type.mismatch("source", "[u8; 3] or [u8; 4]")),
+            (Kind::Planar(settings, order, planes), _) => {
+                pixel_type.check("planar source", PixelType::BYTES)?;
+                check_setting("number of planar channels", *planes, 3..=4, "3 or 4")?;
+                check_whole_pictures("number of planar frames", shape.frames, *planes)?;
+                exact(settings, Some(*order), *planes)?
+            }
+            (Kind::Continuous(settings, _), _) => {
+                pixel_type.check_depth("source", SENSOR_DEPTHS)?;
+                check_setting("number of bins", settings.get_bins(), 2..=MOST_CONTINUOUS_BINS, "2 to 4096")?;
+                let field = BitField { shift: 0, last_bin: settings.get_bins() as u32 - 1 };
+                (settings.get_grid(), Rule::Continuous, field, None, 1)
+            }
+        };
+        if ![grid.0, grid.1].iter().all(|tiles| (1..=MOST_TILES_PER_SIDE).contains(tiles)) {
+            return Err(Error::InvalidGrid { across: grid.0, down: grid.1 });
+        }
+        if let Some(tiles) = self.volume() {
+            check_setting("number of tiles along a volume", tiles, 1..=MOST_TILES_PER_SIDE, "1 to 4096")?;
+        }
+        // A scene that is never in memory keeps the limits of an image.
+        Layout::packed(shape, pixel_type)?;
+        let [across, down] =
+            Axis::pair([shape.width as u32, shape.height as u32], [grid.0 as u32, grid.1 as u32]);
+        let deep = Axis::deep((shape.frames / planes) as u32, self.volume().unwrap_or(0) as u32);
+        let scene = Scene { axes: [across, down, deep], pixel_type, planes, rule, field, color };
+        check_countable("pixels in a tile", scene.area()).map(|()| scene)
+    }
+}
+
+fn check_setting(
+    setting: &'static str,
+    value: usize,
+    valid: std::ops::RangeInclusive<usize>,
+    expected: &'static str,
+) -> Result<()> {
+    if valid.contains(&value) {
+        Ok(())
+    } else {
+        Err(Error::InvalidSetting { setting, value: value as f64, expected })
+    }
+}
+
+pub(super) fn check_whole_pictures(setting: &'static str, frames: usize, planes: usize) -> Result<()> {
+    match frames % planes {
+        0 => Ok(()),
+        _ => Err(Error::InvalidSetting {
+            setting,
+            value: frames as f64,
+            expected: "a multiple of the channels",
+        }),
+    }
+}
+
+impl Scene {
+    /// Checks that the rule can give this `depth`.
+    pub(in crate::ops) fn result(&self, depth: Depth) -> Result<PixelType> {
+        let result = self.pixel_type.with_depth(depth);
+        match self.is_continuous() {
+            true => result.check_depth("result", ENTRY_DEPTHS),
+            false => result.check("result", self.pixel_type),
+        }
+        .map(|()| result)
+    }
+
+    /// Blames the settings for memory that has run out, where they are the cause.
+    pub(super) fn explain(&self, error: Error) -> Error {
+        let (shape, entry) = self.tables();
+        let at_once = shape.with_frames(if self.is_volume() { shape.frames } else { 1 });
+        match error {
+            Error::OutOfMemory { bytes } if packed_bytes([(at_once, entry)]) >= LARGE_TABLES => {
+                Error::TablesTooLarge {
+                    grid: (self.axes[0].tiles as usize, self.axes[1].tiles as usize),
+                    bins: self.bins(),
+                    bytes,
+                }
+            }
+            error => error,
+        }
+    }
+}
