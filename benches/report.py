@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 
 ROOT = Path(__file__).resolve().parents[1]
 INPUTS = ("photo", "noise", "flat", "view")
-GPU_PEERS = ("NPP", "CUB", "CV-CUDA", "kornia-rs", "PyTorch", "CuPy", "cudaMemcpy")
+GPU_PEERS = ("NPP", "CUB", "CV-CUDA", "kornia", "kornia-rs", "PyTorch", "CuPy", "cudaMemcpy")
 TRANSFERS = ("upload_", "download_")
 ABSENT = "-"
 

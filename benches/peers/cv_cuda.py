@@ -10,7 +10,17 @@ import cv2
 import cvcuda
 import numpy as np
 
-from pictures import CLAHE_BATCHES, CLAHE_CLIP, CLAHE_GRID, CLAHE_SIZES, Array, batch_u8, photo_color, photo_u8
+from pictures import (
+    CLAHE_BATCHES,
+    CLAHE_CLIP,
+    CLAHE_GRID,
+    CLAHE_SIZES,
+    Array,
+    batch_u8,
+    mixed_u8,
+    photo_color,
+    photo_u8,
+)
 from runner import Trial, Workload, run_trials
 from timing import slot_count
 
@@ -43,6 +53,20 @@ def clahe(stream: cvcuda.Stream, batch: Array, row_alignment: int = 1) -> Worklo
     return workload(operator, batch, expected[..., None], row_alignment)
 
 
+def mixed_clahe(stream: cvcuda.Stream) -> Workload:
+    pictures = [picture[..., 0] for picture in mixed_u8()]
+    expected = np.concatenate([cv2.createCLAHE(CLAHE_CLIP, CLAHE_GRID).apply(picture).ravel() for picture in pictures])
+    slots = slot_count(expected)
+    arrays = [[[cupy.asarray(picture) for picture in pictures] for _ in ("dst", "src")] for _ in range(slots)]
+    batches = [[cvcuda.as_images(images, cvcuda.Format.U8) for images in pair] for pair in arrays]
+    operator = partial(cvcuda.clahe_into, clip_limit=CLAHE_CLIP, tile_grid_size=CLAHE_GRID, stream=stream)
+
+    def download() -> Array:
+        return np.concatenate([image.get().ravel() for image in arrays[0][0]])
+
+    return Workload(slots, lambda slot: operator(*batches[slot]), download, expected)
+
+
 def equalize(stream: cvcuda.Stream, batch: Array) -> Workload:
     expected = np.stack([np.dstack([cv2.equalizeHist(plane) for plane in cv2.split(image)]) for image in batch])
     return workload(partial(cvcuda.histogrameq_into, stream=stream), batch, expected)
@@ -64,6 +88,7 @@ def trials(stream: cvcuda.Stream) -> Iterator[Trial]:
         yield Trial(case, "packed rows", partial(clahe, stream, photo_u8(width, height)[None]))
     for case, (side, frames) in CLAHE_BATCHES.items():
         yield Trial(case, "one tensor", partial(clahe, stream, batch_u8(side, frames)))
+    yield Trial("clahe_u8_mixed", "one list", partial(mixed_clahe, stream))
     yield Trial("equalize_u8", "packed rows", partial(equalize, stream, photo_u8()[None]))
     yield Trial("equalize_u8_vga", "packed rows", partial(equalize, stream, photo_u8(640, 480)[None]))
     yield Trial("equalize_u8_224", "one tensor", partial(equalize, stream, batch_u8(224, 256)))

@@ -62,3 +62,12 @@ def flat_field_frames() -> list[Array]:
     """A raw frame, a dark one of 8 bits, and a flat one that is a little brighter than the raw."""
     raw = photo_u16()
     return [raw, raw >> 8, np.minimum(raw, 64535) + 1000]
+
+
+def mixed_u8() -> list[Array]:
+    """64 pictures with sides from 300 to 1,000."""
+
+    def side(index: int) -> int:
+        return 300 + index * 389 % 701
+
+    return [photo_u8(side(index + 1), side(7 * index + 3)) for index in range(64)]

@@ -15,5 +15,6 @@ python3 "$here/npp_and_cub.py" CUB "$libraries/cub.so" --json "$out/cub.json" ||
 python3 "$here/cv_cuda.py" --json "$out/cv_cuda.json" || status=1
 python3 "$here/kornia_cuda.py" --json "$out/kornia.json" || status=1
 python3 "$here/torch_cuda.py" --json "$out/torch.json" || status=1
+python3 "$here/torch_cuda.py" --kornia --json "$out/kornia_torch.json" || status=1
 python3 "$here/cupy_cuda.py" --json "$out/cupy.json" || status=1
 exit $status

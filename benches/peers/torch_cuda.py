@@ -6,10 +6,11 @@ from functools import partial
 from pathlib import Path
 
 import cv2
+import kornia
 import numpy as np
 import torch
 
-from pictures import Array, batch_u8, flat_field_frames, photo_f32, photo_u8
+from pictures import CLAHE_CLIP, CLAHE_GRID, Array, batch_u8, flat_field_frames, photo_f32, photo_u8
 from runner import Trial, Workload, run_trials
 from timing import slot_count
 
@@ -61,13 +62,26 @@ def trials() -> Iterator[Trial]:
         yield Trial(case, "compiled", partial(workload, torch.compile(extremes_and_deviation), [image], expected))
 
 
+def clahe(image: torch.Tensor) -> torch.Tensor:
+    return kornia.enhance.equalize_clahe(image, CLAHE_CLIP, CLAHE_GRID)
+
+
+def kornia_trials() -> Iterator[Trial]:
+    """kornia takes floats from 0 to 1, and gives 256 levels."""
+    image = photo_f32().transpose(2, 0, 1)[None] / 256
+    expected = clahe(torch.from_numpy(image)).numpy()
+    yield Trial("clahe_continuous_f32", "compiled", partial(workload, torch.compile(clahe), [image], expected))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--json", type=Path, required=True)
+    parser.add_argument("--kornia", action="store_true", help="time kornia, which runs on PyTorch")
     args = parser.parse_args()
 
     torch.cuda.set_stream(torch.cuda.Stream())
-    run_trials("PyTorch", torch.cuda.current_stream().cuda_stream, trials(), args.json)
+    name, chosen = ("kornia", kornia_trials()) if args.kornia else ("PyTorch", trials())
+    run_trials(name, torch.cuda.current_stream().cuda_stream, chosen, args.json)
 
 
 if __name__ == "__main__":

@@ -72,5 +72,7 @@ properties! {
     statistics_of_8_bits: TONE_8, 16 cases, 4 frames, 1 tiles;
     statistics_of_16_bits: TONE_16, 4 cases, 2 frames, 1 tiles;
     clahe_of_8_bits: CLAHE_8, 16 cases, 3 frames, 9 tiles;
+    clahe_in_stages_and_lists: STAGED, 10 cases, 5 frames, 5 tiles;
+    clahe_in_stages_with_many_bins: STAGED_16, 2 cases, 2 frames, 2 tiles;
     clahe_of_16_bits: CLAHE_16, 6 cases, 2 frames, 3 tiles;
 }

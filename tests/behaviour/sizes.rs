@@ -3,7 +3,9 @@
 use cutone::{ColorSpace, EqualizeRule};
 
 use crate::devices;
-use crate::operations::{self, CLAHE_8, CLAHE_16, TONE_16, clahe, counting, per_sample, run, tone};
+use crate::operations::{
+    self, CLAHE_8, CLAHE_16, STAGED, STAGED_16, TONE_16, clahe, counting, per_sample, run, staged, tone,
+};
 use crate::scene::Scene;
 
 fn fast(width: usize, height: usize, frames: usize) -> Scene {
@@ -56,7 +58,7 @@ fn ultra_hd() {
 #[cfg_attr(not(feature = "__gpu"), ignore = "too slow without a GPU to test")]
 fn ultra_hd_with_the_coarsest_and_finest_grids() {
     for grid in [(1, 1), (24, 17)] {
-        run(&[CLAHE_8, CLAHE_16].concat(), &Scene { grid, ..fast(3840, 2160, 1).in_odd_views() });
+        run(&[CLAHE_8, CLAHE_16, STAGED_16].concat(), &Scene { grid, ..fast(3840, 2160, 1).in_odd_views() });
     }
     let finest = Scene { grid: (256, 256), ..fast(3840, 2160, 1) };
     run(CLAHE_8, &finest);
@@ -69,6 +71,9 @@ fn grids_from_one_tile_to_the_most() {
         run(&[CLAHE_8, CLAHE_16].concat(), &Scene { grid, ..fast(1001, 777, 1) });
     }
     run(CLAHE_8, &Scene { grid: (256, 256), ..fast(1001, 777, 1) });
+    for grid in [(4096, 1), (2, 4096), (1, 1)] {
+        run(&[CLAHE_8, STAGED].concat(), &Scene { grid, ..fast(1001, 777, 1) });
+    }
     for grid in [(256, 1), (2, 256)] {
         let scene = Scene { grid, ..Scene::new(devices::all(), (300, 270)) };
         clahe::gray::<u8>(&scene, 8, 0);
@@ -102,6 +107,7 @@ fn more_frames_than_a_launch_has_rows() {
     tone::stretch::<u8, u8>(&scene);
     tone::match_histogram::<u8>(&scene);
     clahe::gray::<u8>(&scene, 8, 0);
+    staged::each_channel::<u8>(&scene, 8, 0);
     per_sample::divide_by_plane::<f32>(&Scene { devices: devices::all(), ..scene });
 }
 
@@ -120,11 +126,13 @@ fn batches_that_need_several_chunks_of_scratch() {
         });
     }
     clahe::gray::<u16>(&Scene { grid: (8, 8), ..fast(40, 24, 35) }, 16, 0);
+    staged::each_channel::<u16>(&Scene { grid: (8, 8), masked: true, ..fast(40, 24, 11) }, 16, 0);
 }
 
 /// Large tiles of 16 bits also keep interleaved tables, and their blocks meet in scratch.
 #[test]
 #[cfg_attr(not(feature = "__gpu"), ignore = "too slow without a GPU to test")]
 fn large_batches_of_deep_frames() {
-    run(&[CLAHE_16, TONE_16].concat(), &Scene { grid: (8, 8), ..fast(1100, 1050, 7) });
+    run(&[CLAHE_16, TONE_16, STAGED_16].concat(), &Scene { grid: (8, 8), ..fast(1100, 1050, 7) });
+    run(STAGED, &Scene { grid: (5, 4), masked: true, ..fast(200, 150, 40) });
 }

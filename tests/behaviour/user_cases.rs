@@ -300,3 +300,41 @@ fn otsus_level_of_counts_that_are_already_there() {
         assert_pixels(&stream, stream.otsu_from_histogram(&histogram), &[30u16]);
     }
 }
+
+/// albumentations 1006.
+#[test]
+fn clahe_of_floats() {
+    for stream in streams() {
+        let settings = cutone::ContinuousClahe::new().grid(1, 1).bins(2).clip_limit(0.0);
+        let enhanced =
+            stream.clahe_continuous(row(&stream, &[-1.0f32, -0.75, -0.5, 1.0]), AutoRange::new(), settings);
+        assert_pixels::<f32>(&stream, enhanced, &[0.0, 0.1875, 0.375, 1.0]);
+    }
+}
+
+/// AlbumentationsX 123.
+#[test]
+fn clahe_of_four_bands_of_16_bits() {
+    operations::staged::each_channel::<[u16; 4]>(&Scene::new(devices::all(), (61, 47)), 16, 0);
+}
+
+/// ImageMagick 1404. The sums are those of OpenCV's result.
+#[test]
+fn clahe_on_a_grid_of_300() {
+    let pixels: Vec<u8> = (0..600 * 600usize).map(|index| (index * index / 7 % 251) as u8).collect();
+    for device in devices::fast() {
+        let stream = device.stream().unwrap();
+        let enhanced =
+            stream.clahe(upload(&stream, &pixels, (600, 600)), Clahe::new().grid(300, 300)).unwrap();
+        let weighted = stream
+            .download(enhanced)
+            .unwrap()
+            .into_iter()
+            .zip(1..)
+            .map(|(pixel, place)| [pixel.into(), u64::from(pixel) * place]);
+        assert_eq!(
+            weighted.fold([0, 0], |sums, own| [sums[0] + own[0], sums[1] + own[1]]),
+            [52_755_564, 9_494_996_586_877]
+        );
+    }
+}

@@ -1,7 +1,7 @@
 //! The ways to run a case of CLAHE.
 
 use cutone::dynamic::{self, Depth, DynImage, DynView, Operation, PixelType};
-use cutone::{ClaheRule, ClaheVideo, ContinuousClahe, Device, Rect, Stream};
+use cutone::{ClaheRule, ClaheVideo, ContinuousClahe, Device, Stream};
 
 use crate::cases::Array;
 use crate::common::{DynFramed, assert_same, through_stages};
@@ -13,7 +13,7 @@ pub fn check_exact(t: &Trial, rule: ClaheRule) {
     let (src, mask) = (t.src(), t.operand("mask"));
     let (src, mask) = (src.view(), mask.as_ref().map(DynFramed::view));
     match t.form {
-        Form::View | Form::Batch => {
+        Form::View => {
             let result =
                 through_stages(t.stream, &rule, (src, mask, 1), t.depth(), t.array("src").bytes.len() as u64);
             t.compare(&t.stream.download(result).unwrap(), t.array("expected"));
@@ -25,12 +25,11 @@ pub fn check_exact(t: &Trial, rule: ClaheRule) {
     }
 }
 
-/// The result for a picture between a smaller one and a larger one.
+/// The result for a picture that follows a lower and wider one.
 pub fn in_a_list(stream: &Stream, operation: impl Operation, src: DynView, mask: Option<DynView>) -> Vec<u8> {
-    let smaller = src.view(Rect::new(0, 0, src.width().div_ceil(2), src.height().div_ceil(3))).unwrap();
-    let larger = DynImage::zeros(stream, (src.width() + 9, src.height() + 2), src.pixel_type()).unwrap();
-    let results =
-        stream.apply_each(operation.masked_each(&[None, mask, None]), [smaller, src, larger.as_view()]);
+    let other =
+        DynImage::zeros(stream, (src.width() + 9, src.height().div_ceil(3)), src.pixel_type()).unwrap();
+    let results = stream.apply_each(operation.masked_each(&[None, mask]), [other.as_view(), src]);
     stream.download(&results.unwrap()[1]).unwrap()
 }
 

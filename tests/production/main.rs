@@ -12,6 +12,8 @@ mod capture;
 mod chains;
 mod driver;
 #[cfg(feature = "__gpu")]
+mod gigapixels;
+#[cfg(feature = "__gpu")]
 mod interop;
 mod memory;
 mod ordering;

@@ -2,7 +2,7 @@
 //! [fused routes](super::clahe) do not: patches of a scene, masks, lists of pictures, several channels, planar colour,
 //! volumes and the continuous rule.
 //!
-//! Threads move single *elements*, which are samples or colour pixels, so nothing needs to be aligned.
+//! An *element* is a sample or a colour pixel. Threads move four at once where those are aligned, and else one by one.
 //!
 //! Counts and tables have a row for each tile, with its channels one after another, and a frame for each *layer* of
 //! tiles. A layer is a frame of a batch, a picture of a list, or a slab of a volume. A launch has its layers along y and z.
@@ -16,7 +16,7 @@ use crate::formula::mapping::Ends;
 use crate::formula::tile_table::Rule;
 
 /// More would leave a thread too few registers.
-pub const THREADS: u32 = 768;
+pub const THREADS: u32 = 512;
 
 /// Where an image's elements are.
 #[derive(Clone, Copy, Debug, Default)]

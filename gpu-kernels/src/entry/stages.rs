@@ -17,7 +17,7 @@ pub struct Family {
 }
 
 macro_rules! family {
-    ($name:literal, $format:ty, $direct:ty, $color_bytes:expr) => {
+    ($name:literal, $format:ty, $color_bytes:expr) => {
         Family {
             count: kernel!(concat!("tiles_count_", $name), THREADS, Counting, count::run::<$format>),
             apply_staged: kernel!(
@@ -30,18 +30,18 @@ macro_rules! family {
                 concat!("tiles_apply_direct_", $name),
                 THREADS,
                 Applying,
-                apply::run::<$direct, false>
+                apply::run::<$format, false>
             ),
             color_bytes: $color_bytes,
         }
     };
 }
 
-pub static U8: Family = family!("u8", exact::Gray<1, 4>, exact::Gray<1, 1>, 0);
-pub static U16: Family = family!("u16", exact::Gray<2, 2>, exact::Gray<2, 1>, 0);
-pub static LAB: Family = family!("lab", exact::ThroughLab, exact::ThroughLab, LAB_TABLE_BYTES);
-pub static YCRCB: Family = family!("ycrcb", exact::ThroughYCrCb, exact::ThroughYCrCb, 0);
-pub static CONTINUOUS: Family = family!("continuous", Continuous<4>, Continuous<2>, 0);
+pub static U8: Family = family!("u8", exact::Gray<1>, 0);
+pub static U16: Family = family!("u16", exact::Gray<2>, 0);
+pub static LAB: Family = family!("lab", exact::ThroughLab, LAB_TABLE_BYTES);
+pub static YCRCB: Family = family!("ycrcb", exact::ThroughYCrCb, 0);
+pub static CONTINUOUS: Family = family!("continuous", Continuous, 0);
 
 pub static FINISH: Kernel<Finishing> = kernel!("tiles_finish", THREADS, Finishing, table::run);
 pub static FOLLOW_RANGES: Kernel<FollowingRanges> =

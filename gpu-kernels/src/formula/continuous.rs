@@ -57,11 +57,18 @@ pub fn between(from: f32, to: f32, share: f32) -> f32 {
     math::fma_f32(share, to - from, from)
 }
 
-/// A bin's two edges in the top-left, top-right, bottom-left and bottom-right tables, blended by the shares of the
-/// right and the bottom ones.
+/// An edge's tones in the top-left, top-right, bottom-left and bottom-right tables, with each right one as its step from
+/// the left one.
+#[inline(always)]
+pub fn with_slopes([a, b, c, d]: [f32; 4]) -> [f32; 4] {
+    [a, b - a, c, d - c]
+}
+
+/// A bin's two edges [`with_slopes`], blended by the shares of the right and the bottom tables.
 #[inline(always)]
 pub fn blend([start, end]: [[f32; 4]; 2], fraction: f32, across: f32, down: f32) -> f32 {
-    let of_edge = |[a, b, c, d]: [f32; 4]| between(between(a, b, across), between(c, d, across), down);
+    let of_edge =
+        |[a, b, c, d]: [f32; 4]| between(math::fma_f32(across, b, a), math::fma_f32(across, d, c), down);
     between(of_edge(start), of_edge(end), fraction)
 }
 

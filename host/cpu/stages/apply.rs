@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 use cutone_kernels::formula::clahe::{self, Brightness, Weights};
-use cutone_kernels::formula::continuous::{self, Scale, between};
+use cutone_kernels::formula::continuous::{self, Scale, between, with_slopes};
 use cutone_kernels::formula::depth::Depth;
 
 use super::strips::{Start, load, selection, store};
@@ -96,7 +96,7 @@ impl Strip<'_> {
                     let edge = reader::<f32>(tables);
                     for x in 0..len {
                         tones[x] = continuous::blend(
-                            [edge(bins[x]), edge(bins[x] + 1)],
+                            [with_slopes(edge(bins[x])), with_slopes(edge(bins[x] + 1))],
                             fractions[x],
                             across[x],
                             self.down.far,

@@ -12,6 +12,7 @@ macro_rules! assert_refused {
 }
 
 mod channels;
+mod clahe;
 mod extremes;
 mod layouts;
 mod limits;

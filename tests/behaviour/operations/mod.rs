@@ -5,6 +5,7 @@ pub mod channels;
 pub mod clahe;
 pub mod counting;
 pub mod per_sample;
+pub mod staged;
 pub mod tone;
 
 use arithmetic::{combine, combine_to, flat_field, mean_of_frames};
@@ -13,9 +14,11 @@ use clahe::{color, gray};
 use counting::{calc_hist, each, hist_even, hist_range, same};
 use cutone::ColorSpace::{Lab, YCrCb};
 use cutone::EqualizeRule::{OpenCv, Pillow};
+use cutone::dynamic::Depth::{F32, U8, U16};
 use cutone::f16;
 use per_sample::{bitwise, convert, copy_and_fill, divide, divide_by_plane, look_up, threshold};
 use rayon::prelude::*;
+use staged::{continuous, each_channel, equalized_list, in_color, volume};
 use tone::{equalize, match_histogram, otsu, percentiles, statistics, stretch, stretch_over};
 
 use crate::scene::Scene;
@@ -118,9 +121,25 @@ pub const CLAHE_16: &[Check] = checks! {
     gray::<u16>(12, 0), gray::<u16>(12, 4), gray::<u16>(13, 0), gray::<u16>(14, 1), gray::<u16>(16, 0),
 };
 
+/// What has no fused route.
+pub const STAGED: &[Check] = checks! {
+    each_channel::<u8>(8, 0), each_channel::<[u8; 3]>(8, 0), each_channel::<[u8; 2]>(1, 7), each_channel::<u16>(10, 6),
+    each_channel::<[u16; 4]>(9, 7), in_color::<[u8; 3]>(Lab), in_color::<[u8; 4]>(YCrCb), continuous::<u8>(U8, 256),
+    continuous::<[u16; 3]>(U8, 100), continuous::<i16>(U16, 2), continuous::<[f32; 2]>(F32, 256), volume::<i16>(U8),
+    volume::<[f32; 2]>(F32), equalized_list::<u8>(), equalized_list::<[u8; 4]>(),
+};
+
+/// The same with thousands of bins.
+pub const STAGED_16: &[Check] = checks! {
+    each_channel::<u16>(16, 0), each_channel::<[u16; 2]>(14, 2), continuous::<[u16; 4]>(U16, 4096), equalized_list::<[u16; 2]>(),
+};
+
 pub fn all() -> Vec<Check> {
-    [BITWISE, ARITHMETIC, COMBINING, CHANNELS, MEASURES, LOOK_UP, BINNED, TONE_8, TONE_16, CLAHE_8, CLAHE_16]
-        .concat()
+    [
+        BITWISE, ARITHMETIC, COMBINING, CHANNELS, MEASURES, LOOK_UP, BINNED, TONE_8, TONE_16, CLAHE_8,
+        CLAHE_16, STAGED,
+    ]
+    .concat()
 }
 
 impl Check {

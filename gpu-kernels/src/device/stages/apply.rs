@@ -1,16 +1,16 @@
 //! Sends each element of a patch through the tables around it.
 
-use super::Format;
 use super::header::Shared;
-use super::strips::{MOST_COLUMNS, Strip, Team, settled};
-use crate::abi::WARP;
+use super::lines::{Line, Team, settled};
+use super::moves::Moves;
+use super::{Format, GROUP};
 use crate::abi::stages::{Applying, Header};
 use crate::backend::gpu;
 use crate::backend::select::pick;
 use crate::device::frame;
 use crate::formula::clahe::{Weights, within_patch};
 
-/// What a thread keeps for each of its columns.
+/// What a thread keeps for each element of its group.
 pub struct Column<F: Format + ?Sized> {
     /// The address of the channel's staged tables. If they are not staged, how far into a row of tiles those of the
     /// left and the right tile are.
@@ -74,65 +74,81 @@ impl Territory {
 }
 
 #[inline(always)]
-unsafe fn apply_strip<F: Format, const STAGED: bool>(
+fn result_bytes<F: Format>(parameters: &Applying) -> u32 {
+    if F::IS_CONTINUOUS {
+        F::RESULTS.select_size(parameters.result, |bytes| bytes)
+    } else {
+        F::element_bytes(&parameters.pixels)
+    }
+}
+
+#[inline(always)]
+unsafe fn apply_line<F: Format, const STAGED: bool>(
     parameters: &Applying,
     territory: &Territory,
-    strip: &Strip,
+    line: &Line,
+    is_volume: bool,
     is_masked: bool,
 ) {
-    let (pixels, is_volume) = (&parameters.pixels, F::IS_CONTINUOUS && is_volume(parameters));
-    let (across, down, table_bytes) =
-        (Shared::<F>::extent(0), Shared::<F>::extent(1), F::table_bytes(parameters, STAGED));
+    let (pixels, table_bytes) = (&parameters.pixels, F::table_bytes(parameters, STAGED));
     let column = |index: usize| {
-        let (pixel, channel) = strip.pixel_and_channel(pixels, index);
+        let (across, (pixel, channel)) = (Shared::<F>::extent(0), line.pixel_and_channel(pixels, index));
         let (cell, weights) = across.axis.locate(across.origin + pixel);
         let [left, right] = across.axis.tiles_around(cell);
         let pitch = if STAGED { pixels.channels * table_bytes } else { parameters.tables.pitch as u32 };
         let offset = |tile: u32| tile * pitch + channel * table_bytes;
         let staged =
             || Shared::<F>::at(Header::BYTES) + offset((cell - territory.first_cell) << u32::from(is_volume));
-        let tables = if STAGED { [gpu::recomputed(staged()), 0] } else { [offset(left), offset(right)] };
+        let tables = if STAGED {
+            [gpu::recomputed(staged() + F::own_copy(parameters)), 0]
+        } else {
+            [offset(left), offset(right)]
+        };
         Column::<F> { tables, channel: F::channel(channel), across: F::across(weights) }
     };
-    let (mut columns, mut present) = ([column(0); MOST_COLUMNS], [strip.has(0); MOST_COLUMNS]);
-    for index in 1..F::COLUMNS {
-        (columns[index], present[index]) = (column(index), strip.has(index));
-    }
+    let columns = [column(0), column(1), column(2), column(3)];
     let rows = [territory.tiles(parameters, 0, false), territory.tiles(parameters, 1, false)];
-    let deep = is_volume.then(|| {
-        let (deep, behind) = (Shared::<F>::extent(2), territory.tiles(parameters, 0, true) - rows[0]);
-        let behind = if STAGED { (pixels.channels * table_bytes).into() } else { behind };
-        (behind, deep.axis.weights_in(territory.layer, deep.origin + strip.frame).far)
-    });
-    // Only colour pixels and single columns have elements of a size that is not a constant.
-    let bytes = F::RESULTS.select_size(parameters.result, |bytes| {
-        if F::IS_CONTINUOUS { bytes } else { F::element_bytes(pixels) }
-    });
-    let to = strip.cursor(Shared::<F>::dst(), bytes);
+    let behind = if STAGED {
+        (pixels.channels * table_bytes).into()
+    } else {
+        territory.tiles(parameters, 0, true) - rows[0]
+    };
+    let (down, deep) = (Shared::<F>::extent(1), Shared::<F>::extent(2));
+    let (mut y, mut frame, mut to) = (
+        down.origin + line.y,
+        deep.origin + line.frame,
+        line.destination::<F>(result_bytes::<F>(parameters)),
+    );
 
-    strip.for_each_batch::<F>(pixels, is_masked, |y, rows_left, mut elements, selected| {
-        for row in 0..F::ROWS {
-            let down = down.axis.weights_in(territory.row, down.origin + y + row as u32);
-            for index in 0..F::COLUMNS {
-                let spot = Spot { column: columns[index], rows, down, deep };
-                elements[row][index] =
-                    F::enhance::<STAGED>(parameters, &spot, elements[row][index], selected[row][index] != 0);
-            }
+    let at_once = if STAGED { F::ENHANCED_AT_ONCE } else { 1 };
+    line.for_each_group::<F>(pixels, at_once, is_masked, |mut elements, selected| {
+        let (down, deep) = (
+            down.axis.weights_in(territory.row, y),
+            is_volume.then(|| (behind, deep.axis.weights_in(territory.layer, frame).far)),
+        );
+        for index in 0..GROUP {
+            let spot = Spot { column: columns[index], rows, down, deep };
+            elements[index] =
+                F::enhance::<STAGED>(parameters, &spot, elements[index], selected & 0xff << (8 * index) != 0);
         }
         F::RESULTS.select(
             parameters.result,
             #[inline(always)]
             |depth| {
-                for row in 0..F::ROWS {
-                    for index in 0..F::COLUMNS {
-                        if present[index] & (row == 0 || (row as u32) < rows_left) {
-                            let at = to.at(y + row as u32) + u64::from(WARP * index as u32 * bytes);
-                            F::store(pixels, at, to.channel_stride, depth, elements[row][index]);
-                        }
+                (0..GROUP).for_each(|index| elements[index] = F::encode(elements[index], depth));
+                if to.is_whole {
+                    return F::Moves::store_group(pixels, &to, depth, elements);
+                }
+                for index in 0..GROUP {
+                    if line.has(index) {
+                        F::Moves::store(pixels, &to, index as u32, depth, elements[index]);
                     }
                 }
             },
         );
+        to.advance();
+        (y, frame) =
+            if is_volume && line.is_deep { (y, frame + line.turns) } else { (y + line.turns, frame) };
     });
 }
 
@@ -187,11 +203,25 @@ pub unsafe fn run<F: Format, const STAGED: bool>(parameters: &Applying) {
         );
         gpu::barrier();
     }
-    team.share::<F>(pixels, runs, |strip| {
+    team.share(pixels, (|| Shared::<F>::dst(), result_bytes::<F>(parameters)), runs, |line| {
+        let is_masked = parameters.heeds_mask && Shared::<F>::mask().plane.is_present();
         settled(
-            parameters.heeds_mask && Shared::<F>::mask().plane.is_present(),
+            is_volume,
             #[inline(always)]
-            |is_masked| apply_strip::<F, STAGED>(parameters, &territory, &strip, is_masked),
+            |is_volume| {
+                // Reading the tables where they lie is slow enough to hide the tests.
+                if STAGED {
+                    settled(
+                        is_masked,
+                        #[inline(always)]
+                        |is_masked| {
+                            apply_line::<F, STAGED>(parameters, &territory, &line, is_volume, is_masked)
+                        },
+                    );
+                } else {
+                    apply_line::<F, STAGED>(parameters, &territory, &line, is_volume, is_masked);
+                }
+            },
         );
     });
 }

@@ -3,13 +3,13 @@
 use super::Format;
 use super::apply::Spot;
 use super::header::{Shared, from_quads};
+use super::moves::Samples;
 use crate::abi::stages::{Applying, Header, Pixels};
 use crate::backend::gpu;
-use crate::device::group::words_of;
 use crate::device::scan::lane;
 use crate::device::{block_share, stepping};
 use crate::formula::clahe::Weights;
-use crate::formula::continuous::{Scale, between, blend};
+use crate::formula::continuous::{Scale, between, blend, with_slopes};
 use crate::formula::depth::{Depth, Depths};
 use crate::formula::functor::Value;
 use crate::formula::tone::whole_range;
@@ -17,14 +17,14 @@ use crate::formula::tone::whole_range;
 /// An edge's tones in the four tables of a cell.
 const CORNER_BYTES: u32 = 16;
 
-pub struct Continuous<const ROWS: usize>;
+pub struct Continuous;
 
-impl<const ROWS: usize> Format for Continuous<ROWS> {
-    const COLUMNS: usize = 1;
-    const ROWS: usize = ROWS;
+impl Format for Continuous {
+    const ENHANCED_AT_ONCE: usize = 2;
     const SOURCES: Depths = Depths::of(&[Depth::U8, Depth::U16, Depth::I16, Depth::F32]);
     const RESULTS: Depths = Depths::of(&[Depth::U8, Depth::U16, Depth::F32]);
     const IS_CONTINUOUS: bool = true;
+    type Moves = Samples;
     type Channel = Scale;
     /// The share of the right tile.
     type Across = f32;
@@ -35,20 +35,19 @@ impl<const ROWS: usize> Format for Continuous<ROWS> {
     }
 
     #[inline(always)]
-    unsafe fn load(_: &Pixels, at: u64, _: u64, depth: Depth) -> u32 {
-        f32::decode(gpu::load(at, depth.bytes() as u32)[0].into(), depth).to_bits()
+    fn decode(pattern: u32, depth: Depth) -> u32 {
+        f32::decode(pattern.into(), depth).to_bits()
     }
 
     #[inline(always)]
-    unsafe fn store(_: &Pixels, at: u64, _: u64, depth: Depth, tone: u32) {
-        let result = f32::from_bits(tone) * whole_range(depth)[1];
-        gpu::store(at, depth.bytes() as u32, words_of(result.encode(depth)));
+    fn encode(tone: u32, depth: Depth) -> u32 {
+        (f32::from_bits(tone) * whole_range(depth)[1]).encode(depth) as u32
     }
 
     #[inline(always)]
-    unsafe fn bin(_: &Pixels, scale: &Scale, element: u32) -> Option<u32> {
+    unsafe fn bin(_: &Pixels, scale: &Scale, element: u32) -> (u32, bool) {
         let value = f32::from_bits(element);
-        (!value.is_nan()).then_some(scale.split(scale.place(value)).0)
+        (scale.split(scale.place(value)).0, !value.is_nan())
     }
 
     #[inline(always)]
@@ -59,6 +58,11 @@ impl<const ROWS: usize> Format for Continuous<ROWS> {
     #[inline(always)]
     fn table_bytes(parameters: &Applying, is_staged: bool) -> u32 {
         (parameters.pixels.bins + 1) * if is_staged { parameters.copies * CORNER_BYTES } else { 4 }
+    }
+
+    #[inline(always)]
+    fn own_copy(parameters: &Applying) -> u32 {
+        (lane() & (parameters.copies - 1)) * CORNER_BYTES
     }
 
     #[inline(always)]
@@ -73,8 +77,9 @@ impl<const ROWS: usize> Format for Continuous<ROWS> {
             ((parameters.pixels.channels * (parameters.pixels.bins + 1)).max(1), parameters.copies);
         for piece in block_share(cells * layers * edges) {
             let [a, b, c, d] = tables((piece / edges) >> (layers - 1), (piece / edges) & (layers - 1));
-            let tone = |table: u64| gpu::load(table + u64::from(piece % edges * 4), 4)[0];
-            let corners = [tone(a), tone(b), tone(c), tone(d)];
+            let tone = |table: u64| f32::from_bits(gpu::load(table + u64::from(piece % edges * 4), 4)[0]);
+            let [a, b, c, d] = with_slopes([tone(a), tone(b), tone(c), tone(d)]);
+            let corners = [a.to_bits(), b.to_bits(), c.to_bits(), d.to_bits()];
             // Neighbouring lanes start at different copies, and so in different banks.
             for copy in stepping(lane(), lane() + copies, 1) {
                 gpu::store_shared(to + (piece * copies + (copy & (copies - 1))) * CORNER_BYTES, 16, corners);
@@ -90,7 +95,7 @@ impl<const ROWS: usize> Format for Continuous<ROWS> {
         is_selected: bool,
     ) -> u32 {
         let step = parameters.copies * CORNER_BYTES;
-        let own_copy = spot.column.tables[0] + (gpu::thread() & (parameters.copies - 1)) * CORNER_BYTES;
+        let own_copy = spot.column.tables[0];
         let tone = spot.column.channel.tone(f32::from_bits(element), is_selected, |bin, fraction| {
             let corners = |layer: u64, edge: u32| {
                 let direct = |corner| gpu::load(spot.table(corner) + layer + u64::from(4 * edge), 4)[0];
@@ -98,7 +103,8 @@ impl<const ROWS: usize> Format for Continuous<ROWS> {
                     true => gpu::load_shared(own_copy + layer as u32 + edge * step, 16),
                     false => [direct(0), direct(1), direct(2), direct(3)],
                 };
-                [f32::from_bits(a), f32::from_bits(b), f32::from_bits(c), f32::from_bits(d)]
+                let tones = [f32::from_bits(a), f32::from_bits(b), f32::from_bits(c), f32::from_bits(d)];
+                if STAGED { tones } else { with_slopes(tones) }
             };
             let in_layer = |layer: u64| {
                 blend(

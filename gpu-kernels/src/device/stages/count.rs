@@ -3,8 +3,8 @@
 use core::hint::select_unpredictable;
 
 use super::header::Shared;
-use super::strips::{MOST_COLUMNS, Strip, Team, settled};
-use super::{Format, table};
+use super::lines::{Line, Team, settled};
+use super::{Format, GROUP, table};
 use crate::abi::stages::{Counting, Header, Pixels};
 use crate::backend::gpu;
 use crate::backend::select::pick;
@@ -40,41 +40,29 @@ impl Task {
 }
 
 #[inline(always)]
-unsafe fn count_strip<F: Format>(
+unsafe fn count_line<F: Format>(
     pixels: &Pixels,
-    strip: &Strip,
+    line: &Line,
     counters: &SharedCounters,
     first_slot: u32,
     is_masked: bool,
 ) {
     let (slots, copies) = (counters.size.slots, counters.size.copies);
-    let (own_copy, discard) =
-        (counters.address + 4 * (lane() & (copies - 1)), counters.address + 4 * (slots * copies + lane()));
-    let (mut channels, mut first_slots) =
-        ([F::channel(strip.pixel_and_channel(pixels, 0).1); MOST_COLUMNS], [0; MOST_COLUMNS]);
-    for column in 0..F::COLUMNS {
-        let channel = strip.pixel_and_channel(pixels, column).1;
-        if column > 0 {
-            channels[column] = F::channel(channel);
-        }
-        first_slots[column] =
-            if strip.has(column) { (channel * pixels.bins).wrapping_sub(first_slot) } else { NO_BIN };
+    let own_copy = counters.address + 4 * (lane() & (copies - 1));
+    let (mut channels, mut first_slots) = ([F::channel(0); GROUP], [0; GROUP]);
+    for index in 0..GROUP {
+        let channel = line.pixel_and_channel(pixels, index).1;
+        channels[index] = F::channel(channel);
+        first_slots[index] =
+            if line.has(index) { (channel * pixels.bins).wrapping_sub(first_slot) } else { NO_BIN };
     }
-    strip.for_each_batch::<F>(pixels, is_masked, |_, rows, elements, selected| {
-        for row in 0..F::ROWS {
-            if row == 0 || (row as u32) < rows {
-                for column in 0..F::COLUMNS {
-                    let bin = F::bin(pixels, &channels[column], elements[row][column]);
-                    let slot = first_slots[column].wrapping_add(bin.unwrap_or(NO_BIN));
-                    // A dropped element is counted where nobody looks, which is cheaper than a branch.
-                    let counts = (slot < slots) & (selected[row][column] != 0);
-                    gpu::increment_shared(select_unpredictable(
-                        counts,
-                        own_copy.wrapping_add(slot.wrapping_mul(4 * copies)),
-                        discard,
-                    ));
-                }
-            }
+    line.for_each_group::<F>(pixels, F::COUNTED_AT_ONCE, is_masked, |elements, selected| {
+        for index in 0..GROUP {
+            let (bin, is_counted) = F::bin(pixels, &channels[index], elements[index]);
+            // A dropped element is counted behind the last slot, which is cheaper than a branch.
+            let slot = first_slots[index].wrapping_add(bin).min(slots);
+            let slot = select_unpredictable(is_counted & (selected & 0xff << (8 * index) != 0), slot, slots);
+            gpu::increment_shared(own_copy + slot * (4 * copies));
         }
     });
 }
@@ -121,11 +109,11 @@ pub unsafe fn run<F: Format>(parameters: &Counting) {
                 Shared::<F>::run(2, digits / 16),
             ]
         };
-        team.share::<F>(pixels, runs, |strip| {
+        team.share(pixels, (|| Shared::<F>::src(), F::element_bytes(pixels)), runs, |line| {
             settled(
                 Shared::<F>::mask().plane.is_present(),
                 #[inline(always)]
-                |is_masked| count_strip::<F>(pixels, &strip, &counters, first_slot, is_masked),
+                |is_masked| count_line::<F>(pixels, &line, &counters, first_slot, is_masked),
             );
         });
         digits += 1;

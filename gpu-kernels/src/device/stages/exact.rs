@@ -4,6 +4,7 @@ use core::hint::select_unpredictable;
 
 use super::Format;
 use super::apply::Spot;
+use super::moves::{Colors, Moves, Samples};
 use crate::abi::stages::{Applying, Pixels};
 use crate::backend::gpu;
 use crate::device::block_share;
@@ -18,20 +19,19 @@ pub trait Exact {
     /// Of a sample, and of a table's entry.
     const DEPTH: Depth = Depth::U8;
     const IS_COLOR: bool = true;
-    const COLUMNS: usize = 1;
     const COLOR_BYTES: u32 = 0;
+    type Moves: Moves;
     type Brightness: Brightness;
 
     unsafe fn brightness(pixels: &Pixels) -> Self::Brightness;
 }
 
-/// Tables that are not staged leave the registers for one column only.
-pub struct Gray<const BYTES: u32, const COLUMNS: usize>;
+pub struct Gray<const BYTES: u32>;
 
-impl<const BYTES: u32, const COLUMNS: usize> Exact for Gray<BYTES, COLUMNS> {
-    const COLUMNS: usize = COLUMNS;
+impl<const BYTES: u32> Exact for Gray<BYTES> {
     const DEPTH: Depth = if BYTES == 1 { Depth::U8 } else { Depth::U16 };
     const IS_COLOR: bool = false;
+    type Moves = Samples;
     type Brightness = BitField;
 
     #[inline(always)]
@@ -45,6 +45,7 @@ pub struct ThroughLab;
 
 impl Exact for ThroughLab {
     const COLOR_BYTES: u32 = LAB_TABLE_BYTES;
+    type Moves = Colors;
     type Brightness = Lightness<Lab<StagedLab>>;
 
     #[inline(always)]
@@ -56,6 +57,7 @@ impl Exact for ThroughLab {
 pub struct ThroughYCrCb;
 
 impl Exact for ThroughYCrCb {
+    type Moves = Colors;
     type Brightness = Lightness<YCrCb>;
 
     #[inline(always)]
@@ -70,11 +72,12 @@ const fn bytes<E: Exact>() -> u32 {
 }
 
 impl<E: Exact> Format for E {
-    const COLUMNS: usize = <E as Exact>::COLUMNS;
-    const ROWS: usize = if <E as Exact>::COLUMNS == 2 { 4 } else { 2 };
+    const COUNTED_AT_ONCE: usize = if E::IS_COLOR { 2 } else { 4 };
+    const ENHANCED_AT_ONCE: usize = if E::IS_COLOR { 1 } else { 4 };
     const SOURCES: Depths = Depths::of(&[E::DEPTH]);
     const RESULTS: Depths = Self::SOURCES;
     const COLOR_BYTES: u32 = <E as Exact>::COLOR_BYTES;
+    type Moves = <E as Exact>::Moves;
     type Channel = ();
     type Across = ScaledWeights;
 
@@ -87,33 +90,8 @@ impl<E: Exact> Format for E {
     unsafe fn channel(_: u32) {}
 
     #[inline(always)]
-    unsafe fn load(pixels: &Pixels, at: u64, channel_stride: u64, _: Depth) -> u32 {
-        let sample = |channel: u64| gpu::load(at + channel * channel_stride, bytes::<E>())[0];
-        if !E::IS_COLOR {
-            return sample(0);
-        }
-        // Without alpha, the third channel is read again, since a branch would keep the loads apart.
-        let [first, second, third, fourth] =
-            [sample(0), sample(1), sample(2), sample(2 + u64::from(pixels.has_alpha))];
-        first | second << 8 | third << 16 | fourth << 24
-    }
-
-    #[inline(always)]
-    unsafe fn store(pixels: &Pixels, at: u64, channel_stride: u64, _: Depth, element: u32) {
-        for channel in 0u32..if E::IS_COLOR { 4 } else { 1 } {
-            if channel < 3 || pixels.has_alpha {
-                gpu::store(
-                    at + u64::from(channel) * channel_stride,
-                    bytes::<E>(),
-                    [element >> (8 * channel); 4],
-                );
-            }
-        }
-    }
-
-    #[inline(always)]
-    unsafe fn bin(pixels: &Pixels, (): &(), element: u32) -> Option<u32> {
-        Some(E::brightness(pixels).bin(element))
+    unsafe fn bin(pixels: &Pixels, (): &(), element: u32) -> (u32, bool) {
+        (E::brightness(pixels).bin(element), true)
     }
 
     #[inline(always)]

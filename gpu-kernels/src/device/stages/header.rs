@@ -39,8 +39,9 @@ impl<F: Format> Shared<F> {
     /// `runs(axis, extent, note)` calls `note(index, run)` for the block's runs along each axis.
     #[inline(always)]
     pub unsafe fn fill(pixels: &Pixels, layer: u32, runs: impl Fn(u32, Extent, &dyn Fn(u32, (u32, u32)))) {
-        gpu::wait_for_earlier_kernels();
-        stage(pixels.lab_tables, gpu::shared_memory(), F::COLOR_BYTES / 16, 16);
+        if pixels.list != 0 {
+            gpu::wait_for_earlier_kernels();
+        }
         let thread = gpu::thread();
         if thread < 3 {
             let mut patch = pixels.patch;
@@ -60,6 +61,8 @@ impl<F: Format> Shared<F> {
             };
             runs(thread, choose(thread == 0, across, choose(thread == 1, down, deep)), &note);
         }
+        gpu::wait_for_earlier_kernels();
+        stage(pixels.lab_tables, gpu::shared_memory(), F::COLOR_BYTES / 16, 16);
         // From the other end, so that another warp does this meanwhile.
         let channel = gpu::threads() - 1 - thread;
         if F::IS_CONTINUOUS && channel < pixels.channels {

@@ -6,22 +6,27 @@ pub mod count;
 pub mod exact;
 pub mod follow;
 mod header;
-mod strips;
+mod lines;
+mod moves;
 pub mod table;
 
 use crate::abi::stages::{Applying, Pixels};
 use crate::formula::clahe::Weights;
 use crate::formula::depth::{Depth, Depths};
 
+/// The elements that a thread takes side by side.
+const GROUP: usize = 4;
+
 /// How a kind of element is moved and binned. An element is a word.
 pub trait Format {
-    /// A thread takes so many columns, a warp's width apart, and loads so many rows of them at once.
-    const COLUMNS: usize;
-    const ROWS: usize;
+    /// The groups that a thread loads at once, to count them and to enhance them.
+    const COUNTED_AT_ONCE: usize = 4;
+    const ENHANCED_AT_ONCE: usize;
     const SOURCES: Depths;
     const RESULTS: Depths;
     const COLOR_BYTES: u32 = 0;
     const IS_CONTINUOUS: bool = false;
+    type Moves: moves::Moves;
     /// What binning needs to know of a channel.
     type Channel: Copy;
     /// The weights of a column, as blending takes them.
@@ -33,15 +38,30 @@ pub trait Format {
         pixels.element_bytes
     }
 
+    /// From what lies in memory to an element, and back.
+    #[inline(always)]
+    fn decode(pattern: u32, _: Depth) -> u32 {
+        pattern
+    }
+
+    #[inline(always)]
+    fn encode(element: u32, _: Depth) -> u32 {
+        element
+    }
+
     unsafe fn channel(channel: u32) -> Self::Channel;
-    unsafe fn load(pixels: &Pixels, at: u64, channel_stride: u64, depth: Depth) -> u32;
-    unsafe fn store(pixels: &Pixels, at: u64, channel_stride: u64, depth: Depth, element: u32);
-    /// `None` for an element that is not counted.
-    unsafe fn bin(pixels: &Pixels, channel: &Self::Channel, element: u32) -> Option<u32>;
+    /// Also whether the element is counted.
+    unsafe fn bin(pixels: &Pixels, channel: &Self::Channel, element: u32) -> (u32, bool);
 
     fn across(weights: Weights) -> Self::Across;
     /// The bytes of a channel's table: where it lies, or staged with the other three of a cell.
     fn table_bytes(parameters: &Applying, is_staged: bool) -> u32;
+    /// How far into a staged table this thread's copy starts.
+    #[inline(always)]
+    fn own_copy(_: &Applying) -> u32 {
+        0
+    }
+
     /// The block copies a piece of four tables each, from the addresses that `tables(cell, layer)` gives. A cell has
     /// so many `layers`. A barrier must follow.
     unsafe fn stage(

@@ -13,7 +13,7 @@ use crate::job::Scene;
 use crate::layout::Layout;
 
 fn knob(name: &str, default: usize) -> usize {
-    std::env::var(name).map_or(default, |value| value.parse().unwrap())
+    std::env::var(format!("K{name}")).map_or(default, |value| value.parse().unwrap())
 }
 
 /// A smaller share of a tile or a territory does not repay a block of its own.
@@ -73,7 +73,8 @@ impl Load {
 /// each sets up its own shared memory.
 fn threads(properties: &Properties, elements: usize, shared_bytes: u32, wanted: usize) -> u32 {
     let fitting = (properties.shared_bytes_per_block / (shared_bytes + 1024)).max(1);
-    let busy = (elements / 32).clamp(2 * WARP as usize, wanted) as u32;
+    let fitting = fitting.min(if wanted == THREADS as usize { 1 } else { fitting });
+    let busy = (elements / knob("E", 128)).clamp(2 * WARP as usize, wanted) as u32;
     busy.max(THREADS / fitting).next_multiple_of(WARP).min(THREADS)
 }
 
@@ -105,7 +106,7 @@ pub fn count(properties: &Properties, load: &Load, may_share: bool) -> CountPlan
     let parts = if may_share { (per_tile / elements_per_part).clamp(1, multiprocessors * 4) } else { 1 };
 
     let is_crowded = tiles * parts * windows as usize > multiprocessors;
-    let wanted = if is_crowded { knob("CT", 256) } else { THREADS as usize };
+    let wanted = if is_crowded { knob("CT", 128) } else { THREADS as usize };
     // Copies are summed into one more, and must leave room for the other blocks of a multiprocessor.
     let own_room = room / (THREADS / wanted as u32) - 1024;
     let counters =
@@ -114,7 +115,7 @@ pub fn count(properties: &Properties, load: &Load, may_share: bool) -> CountPlan
     let shared_bytes = load.color_bytes + Header::BYTES + sums + counters.bytes();
     let grid = Grid {
         blocks: blocks_per_frame(parts as u32 * windows * covered[0] * covered[1], covered[2] as usize),
-        threads: threads(properties, per_tile / parts, shared_bytes, wanted),
+        threads: threads(properties, load.elements / (tiles * parts), shared_bytes, wanted),
         shared_bytes,
     };
     let elements_per_part = elements_per_part.min(u32::MAX as usize) as u32;
@@ -155,7 +156,7 @@ pub fn apply(properties: &Properties, load: &Load, tables: &Layout) -> ApplyPlan
 
     let multiprocessors = properties.multiprocessors as usize;
     let is_crowded = cells as usize * rows as usize * layers as usize > multiprocessors;
-    let wanted = if is_crowded { knob("AT", 256) } else { knob("AU", THREADS as usize) };
+    let wanted = if is_crowded { knob("AT", 128) } else { knob("AU", THREADS as usize) };
     let blocks_each = THREADS as usize / wanted;
     let own_room = room / blocks_each as u32 - 1024;
     let worthwhile = per_cell / (cell_layers * tables.shape.width) / knob("AC", 4);
@@ -179,7 +180,12 @@ pub fn apply(properties: &Properties, load: &Load, tables: &Layout) -> ApplyPlan
     let shared_bytes = load.color_bytes + Header::BYTES + cells_per_territory * staged_bytes;
     let grid = Grid {
         blocks: blocks_per_frame(parts as u32 * territories * rows, layers as usize),
-        threads: threads(properties, per_territory / parts, shared_bytes, wanted),
+        threads: threads(
+            properties,
+            load.elements / (territories as usize * rows as usize * layers as usize),
+            shared_bytes,
+            wanted,
+        ),
         shared_bytes,
     };
     let (covered, elements_per_part) =
