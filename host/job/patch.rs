@@ -59,16 +59,14 @@ impl<'a> Patch<'a> {
         })
     }
 
-    /// The whole scene as the fused routes take it, if they do.
+    /// The whole scene as the fused routes take it, if its rule and pixels suit them.
     pub fn fused(&self) -> Option<Tiles<'a>> {
         let Scene { axes: [across, down, _], field, color, rule, planes, .. } = self.scene;
-        (rule == Rule::Clipped && planes == 1 && self.scene.channels() == 1 && self.mask.is_none()).then(
-            || {
-                let clipping =
-                    Clipping::new(self.tuning.clip_limit, self.scene.area() as u32, field.last_bin + 1);
-                Tiles { across, down, clipping, field, color, limits: self.tuning.limits }
-            },
-        )
+        (rule == Rule::Clipped && planes == 1 && self.scene.channels() == 1).then(|| {
+            let clipping =
+                Clipping::new(self.tuning.clip_limit, self.scene.area() as u32, field.last_bin + 1);
+            Tiles { across, down, clipping, field, color, limits: self.tuning.limits, mask: self.mask }
+        })
     }
 }
 

@@ -11,7 +11,7 @@ use crate::layout::PixelType;
 use crate::runtime::Region;
 use crate::{Result, Shape};
 
-/// OpenCV's CLAHE for whole, unmasked frames with one table per tile, which has fused routes.
+/// OpenCV's CLAHE for whole frames with one table per tile, which has fused routes.
 #[derive(Clone, Copy)]
 pub struct Tiles<'a> {
     pub across: Axis,
@@ -21,12 +21,14 @@ pub struct Tiles<'a> {
     pub color: Option<(ColorSpace, ChannelOrder)>,
     /// As in [`Tuning`](super::Tuning).
     pub limits: Option<Region<'a>>,
+    /// Only a GPU takes one, and only for [plain bytes](Self::has_plain_bytes).
+    pub mask: Option<Region<'a>>,
 }
 
 impl Tiles<'_> {
     /// For some frames of the batch.
     pub fn serving(&self, frames: &Range<usize>) -> Result<Self> {
-        Ok(Self { limits: serving(self.limits, frames)?, ..*self })
+        Ok(Self { limits: serving(self.limits, frames)?, mask: serving(self.mask, frames)?, ..*self })
     }
 
     pub fn per_frame(&self) -> usize {

@@ -1,4 +1,4 @@
-//! The parameters and shared memory of CLAHE's kernels. A whole, unmasked image takes one of three routes.
+//! The parameters and shared memory of CLAHE's kernels. A whole image takes one of three routes.
 //!
 //! - Usually one kernel builds a table per tile ([`LargeTiles`] or [`SmallTiles`]), and a second sends each
 //!   pixel through the four tables around it ([`Blend`]).
@@ -6,7 +6,7 @@
 //! - Where a tile has far fewer pixels than bins, most of its table would never be read. The [`Sparse`] route
 //!   works out only the four entries that each pixel needs.
 //!
-//! All else goes through the [stages](super::stages).
+//! Gray bytes take the first route also under a mask, and in a list. All else goes through the [stages](super::stages).
 
 use super::count::Counters;
 use super::statistics::SCAN_BYTES;
@@ -27,16 +27,19 @@ pub struct Format {
     pub sample_bytes: u32,
     /// Shared memory for colour tables, which come first in it.
     pub color_bytes: u32,
+    pub is_masked: bool,
 }
 
 impl Format {
     pub const fn gray(sample_bytes: u32) -> Self {
-        Self { pixel_bytes: sample_bytes, sample_bytes, color_bytes: 0 }
+        Self { pixel_bytes: sample_bytes, sample_bytes, color_bytes: 0, is_masked: false }
     }
 
     pub const fn color(channels: u32, lab: bool) -> Self {
-        Self { pixel_bytes: channels, sample_bytes: 1, color_bytes: if lab { LAB_TABLE_BYTES } else { 0 } }
+        Self { pixel_bytes: channels, color_bytes: if lab { LAB_TABLE_BYTES } else { 0 }, ..Self::gray(1) }
     }
+
+    pub const MASKED_BYTES: Self = Self { is_masked: true, ..Self::gray(1) };
 
     #[inline(always)]
     pub const fn counting(self) -> Packing {
@@ -49,9 +52,9 @@ impl Format {
         self.packing(8)
     }
 
-    /// The most threads in a block of [`LargeTiles`] or [`Blend`]. Fewer leave each the registers for 16-bit tables.
+    /// The most threads in a block of [`LargeTiles`] or [`Blend`]. Fewer leave each the registers for 16-bit tables or a mask.
     pub const fn threads(self) -> u32 {
-        if self.sample_bytes == 2 { THREADS / 4 * 3 } else { THREADS }
+        if self.sample_bytes == 2 || self.is_masked { THREADS / 4 * 3 } else { THREADS }
     }
 
     #[inline(always)]
@@ -72,6 +75,8 @@ impl Format {
 #[repr(C)]
 pub struct Tiling {
     pub src: Plane,
+    /// Only a masked format reads it.
+    pub mask: Plane,
     pub across: Axis,
     pub down: Axis,
     pub field: BitField,
@@ -245,3 +250,16 @@ impl Sparse {
         Self::counters_at(entries) + 4 * Self::counters(area)
     }
 }
+
+/// A launch on a list, whose pictures are its frames. They share all but their images and the size of their tiles.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct Listed<Parameters> {
+    pub shared: Parameters,
+    /// The address of a [`Patch`](super::stages::Patch) for each picture.
+    pub list: u64,
+    pub clip_limit: f64,
+}
+
+/// Smaller blocks leave a thread the registers for its picture's parameters.
+pub const LISTED_THREADS: u32 = THREADS / 2;

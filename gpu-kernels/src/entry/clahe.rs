@@ -1,9 +1,11 @@
 //! CLAHE's kernels.
 
 use crate::abi::Kernel;
-use crate::abi::clahe::{Blend, Format, LargeTiles, SmallFrames, SmallTiles, Sparse, THREADS};
+use crate::abi::clahe::{
+    Blend, Format, LISTED_THREADS, LargeTiles, Listed, SmallFrames, SmallTiles, Sparse, THREADS,
+};
 #[cfg(feature = "device")]
-use crate::device::clahe::{blend, format, large_tiles, small_frames, small_tiles, sparse};
+use crate::device::clahe::{blend, format, large_tiles, listed, small_frames, small_tiles, sparse};
 
 /// The kernels of a pixel format.
 #[derive(Clone, Copy, Debug)]
@@ -59,6 +61,7 @@ macro_rules! family {
 }
 
 pub static U8: Family = family!("u8", Format::gray(1), format::Bytes);
+pub static U8_MASKED: Family = family!("u8_masked", Format::MASKED_BYTES, format::Bytes<true>, None);
 pub static U8_FIELD: Family = family!("u8_field", Format::gray(1), format::Field<1>);
 pub static U16: Family = family!("u16", Format::gray(2), format::Field<2>, None);
 pub static LAB_3: Family = family!("lab3", Format::color(3, true), format::ThroughLab<3>);
@@ -69,6 +72,11 @@ pub static YCRCB_4: Family = family!("ycrcb4", Format::color(4, false), format::
 /// For cells whose tables do not fit in shared memory.
 pub static BLEND_U16_IN_WINDOWS: Kernel<Blend> =
     kernel!("clahe_blend_u16_in_windows", Format::gray(2).threads(), Blend, blend::run_in_windows);
+
+pub static LISTED_TABLES: Kernel<Listed<LargeTiles>> =
+    kernel!("clahe_listed_tables", LISTED_THREADS, Listed<LargeTiles>, listed::tables);
+pub static LISTED_BLEND: Kernel<Listed<Blend>> =
+    kernel!("clahe_listed_blend", LISTED_THREADS, Listed<Blend>, listed::blend);
 
 pub static SPARSE_ENTRIES: Kernel<Sparse> = kernel!("clahe_sparse_entries", THREADS, Sparse, sparse::entries);
 pub static SPARSE_BLEND: Kernel<Sparse> = kernel!("clahe_sparse_blend", THREADS, Sparse, sparse::blend);

@@ -1,14 +1,20 @@
 //! Pictures of different sizes, as the layers of one launch.
 
-use cutone_kernels::abi::stages as abi;
+use cutone_kernels::abi::clahe::{LargeTiles, Listed};
+use cutone_kernels::abi::{Plane, stages as abi};
+use cutone_kernels::entry::clahe::{self, LISTED_BLEND, LISTED_TABLES};
 
+use super::super::plan::clahe as plan;
 use super::super::plan::clahe::stages::Load;
 use super::stages::{Stages, describe, family};
-use super::{Gpu, lab_tables};
-use crate::job::{Patch, Picture, Tuning};
+use super::{Gpu, lab_tables, tiling};
+use crate::job::{Patch, Picture, Scene, Tiles, Tuning};
 use crate::layout::PixelType;
-use crate::runtime::{Buffers, Region, frame_chunks, packed_bytes};
+use crate::runtime::{Access, Buffers, Region, RegionMut, frame_chunks, packed_bytes};
 use crate::{Result, Shape};
+
+/// The stages give each picture as many blocks as it needs, which pays if one is larger than this many times the mean.
+const MOST_OVER_MEAN: usize = 4;
 
 fn describe_picture(Picture { scene, target, mask }: &Picture<'_>) -> abi::Patch {
     let whole = Patch { scene: *scene, tuning: Tuning::new(0.0), origin: [0; 3], mask: *mask };
@@ -45,16 +51,20 @@ impl Gpu<'_> {
                     [target.dst.write(), target.src.and_then(Region::read), mask.and_then(Region::read)]
                 })
                 .collect();
+            let (tuning, list) = (tuning.serving(&chunk)?, (list.shared(), &images[..]));
+            if let Some(tiles) = fused(listed, &scene, &tuning).filter(|_| is_all) {
+                return self.enhance_gray_list(listed, &tiles, tuning.clip_limit, list, tables);
+            }
             let elements =
                 listed.iter().map(|picture| picture.scene.shape().area()).sum::<usize>() * scene.channels();
             let size = scene.axes.map(|axis| axis.length);
             let stages = Stages {
                 gpu: self,
                 load: Load { scene, origin: [0; 3], size, listed: Some(listed.len()), elements, color_bytes },
-                tuning: tuning.serving(&chunk)?,
+                tuning,
                 patch: patches[0],
                 images: [None; 3],
-                list: Some((list.shared(), &images)),
+                list: Some(list),
                 lab_tables,
             };
             stages.make_tables(&tables, is_all, &mut scratch.zeros)?;
@@ -62,4 +72,63 @@ impl Gpu<'_> {
         }
         Ok(())
     }
+
+    fn enhance_gray_list(
+        self,
+        pictures: &[Picture<'_>],
+        tiles: &Tiles<'_>,
+        clip_limit: f64,
+        (list, images): (Region<'_>, &[Option<Access<'_>>]),
+        tables: RegionMut<'_>,
+    ) -> Result<()> {
+        let (format, tiling) = (clahe::U8.format, tiling(tiles, pictures[0].target.src(), None));
+        let (grid, counters) = plan::tables::listed(self.properties, tiles, pictures.len());
+        let shared = LargeTiles {
+            tiling,
+            clipping: tiles.clipping,
+            tables: tables.address,
+            counters,
+            first_tile: 0,
+            merged_counts: 0,
+        };
+        let (parameters, operands) = (
+            Listed { shared, list: list.address, clip_limit },
+            [tables.write(), list.read(), tiles.limits.and_then(Region::read)],
+        );
+        // SAFETY: see the back end's module.
+        unsafe { self.queue.launch_many(&LISTED_TABLES, grid, &parameters, &operands, images) }?;
+
+        let plan = plan::blend::plan(
+            self.properties,
+            tiles,
+            format,
+            &plan::blend::Extents::of_list(tiles, format, pictures),
+        );
+        let parameters = Listed {
+            shared: plan.parameters(tiling, tables.address, Plane::ABSENT),
+            list: list.address,
+            clip_limit,
+        };
+        // SAFETY: the same. In place, each thread reads only the pixels that it then writes.
+        unsafe {
+            self.queue.launch_many(
+                &LISTED_BLEND,
+                plan.grid,
+                &parameters,
+                &[tables.shared().read(), list.read()],
+                images,
+            )
+        }
+    }
+}
+
+/// The tiles of the `largest` picture, if the pictures are plain bytes and alike enough to share a plan.
+fn fused<'a>(pictures: &[Picture<'_>], largest: &Scene, tuning: &Tuning<'a>) -> Option<Tiles<'a>> {
+    let tiles = Patch { scene: *largest, tuning: *tuning, origin: [0; 3], mask: None }.fused()?;
+    let is_plain = |Picture { scene, mask, .. }: &Picture<'_>| {
+        mask.is_none() && scene.axes.iter().all(|axis| axis.length < 1 << 16)
+    };
+    let areas: usize = pictures.iter().map(|picture| picture.scene.area()).sum();
+    let are_alike = largest.area() * pictures.len() <= MOST_OVER_MEAN * areas;
+    (tiles.has_plain_bytes(largest.pixel_type) && are_alike && pictures.iter().all(is_plain)).then_some(tiles)
 }

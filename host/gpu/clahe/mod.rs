@@ -20,6 +20,7 @@ use crate::runtime::{Buffers, Constant, Region};
 
 fn family(tiles: &Tiles<'_>, pixels: PixelType) -> &'static Family {
     match (tiles.color, pixels.pixel_bytes()) {
+        _ if tiles.mask.is_some() => &clahe::U8_MASKED,
         (None, 1) if tiles.has_plain_bytes(pixels) => &clahe::U8,
         (None, 1) => &clahe::U8_FIELD,
         (None, _) => &clahe::U16,
@@ -34,6 +35,7 @@ fn tiling(tiles: &Tiles<'_>, src: Region<'_>, lab_tables: Option<Region<'_>>) ->
     let Tiles { across, down, field, .. } = *tiles;
     Tiling {
         src: src.plane(),
+        mask: plane(tiles.mask),
         across,
         down,
         field,

@@ -1,6 +1,6 @@
 //! The usual route: each tile's table, then the blend.
 
-use cutone_kernels::abi::clahe::{Blend, LargeTiles, SmallTiles, Tiling};
+use cutone_kernels::abi::clahe::{LargeTiles, SmallTiles, Tiling};
 use cutone_kernels::abi::{Grid, Kernel};
 use cutone_kernels::entry::clahe::{BLEND_U16_IN_WINDOWS, Family};
 
@@ -97,6 +97,7 @@ impl Chunk<'_> {
             self.target.src().read(),
             self.lab_tables.and_then(Region::read),
             self.tiles.limits.and_then(Region::read),
+            self.tiles.mask.and_then(Region::read),
         ];
         for first_tile in (0..all_tiles).step_by(per_launch as usize) {
             let parameters = LargeTiles {
@@ -116,20 +117,22 @@ impl Chunk<'_> {
 
     fn blend(&self) -> Result<()> {
         let (src, dst) = (self.target.src(), &self.target.dst);
-        let plan::blend::Plan { grid, cells_per_territory, teams, period, window } =
-            plan::blend::plan(self.gpu.properties, self.tiles, self.family.format, &src, dst);
-        let (tiling, tables) = (self.tiling(), self.tables.shared());
-        let parameters = Blend {
-            tiling,
-            tables: tables.address,
-            dst: dst.plane(),
-            cells_per_territory,
-            teams,
-            period,
-            window,
+        let (extents, tables) =
+            (plan::blend::Extents::of_batch(self.tiles, self.family.format, &src, dst), self.tables.shared());
+        let plan = plan::blend::plan(self.gpu.properties, self.tiles, self.family.format, &extents);
+        let (grid, parameters) = (plan.grid, plan.parameters(self.tiling(), tables.address, dst.plane()));
+        let kernel = if parameters.window < parameters.tiling.entries {
+            &BLEND_U16_IN_WINDOWS
+        } else {
+            &self.family.blend
         };
-        let kernel = if window < tiling.entries { &BLEND_U16_IN_WINDOWS } else { &self.family.blend };
-        let operands = [dst.write(), src.read(), tables.read(), self.lab_tables.and_then(Region::read)];
+        let operands = [
+            dst.write(),
+            src.read(),
+            tables.read(),
+            self.lab_tables.and_then(Region::read),
+            self.tiles.mask.and_then(Region::read),
+        ];
         // SAFETY: see the back end's module. In place, each thread reads only the pixels that it then writes.
         unsafe { self.gpu.queue.launch(kernel, grid, &parameters, &operands) }
     }

@@ -108,7 +108,7 @@ fn enhance(
     mut previous: Option<Previous<'_>>,
     scratch: &mut Buffers,
 ) -> Result<()> {
-    if let Some(tiles) = whole.fused() {
+    if let Some(tiles) = whole.fused().filter(|tiles| backend.can_fuse(tiles, whole.scene.pixel_type)) {
         return backend.clahe(target, &tiles, scratch);
     }
     let (scene, pictures) = (&whole.scene, whole.scene.axes[2].length as usize);

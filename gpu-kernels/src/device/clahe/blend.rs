@@ -61,26 +61,37 @@ impl<'a> Share<'a> {
         (cursor(&tiling.src), cursor(dst))
     }
 
-    /// Runs `stage`, and then calls `enhance(pixels, weights down, destination)` for each row of the strip.
+    /// Runs `stage`, and then calls `enhance(pixels, mask bytes, weights down, destination)` for each row of the strip.
     /// Loads run a row ahead, so the first overlaps the staging.
     #[inline(always)]
     unsafe fn for_each_row<P: Pixels, const ALIGNED: bool>(
         &self,
         (mut from, mut to): (Cursor<P, ALIGNED>, Cursor<P, ALIGNED>),
         stage: impl FnOnce(),
-        mut enhance: impl FnMut(Group, Weights, &Cursor<P, ALIGNED>),
+        mut enhance: impl FnMut(Group, Option<Group>, Weights, &Cursor<P, ALIGNED>),
     ) {
         let (Strip { first_row, rows_at_once, .. }, bottom) = (self.strip, self.territory.bottom);
-        let mut next = if first_row < bottom { from.load() } else { Group::default() };
+        let tiling = &self.parameters.tiling;
+        let mut mask = P::FORMAT.is_masked.then(|| {
+            Cursor::<P, ALIGNED>::new(self.strip, &tiling.mask, self.territory.frame, tiling.across.length)
+        });
+        let load_mask =
+            |mask: &Option<Cursor<P, ALIGNED>>| mask.as_ref().map_or(Group::default(), |mask| mask.load());
+        let (mut next, mut next_mask) =
+            if first_row < bottom { (from.load(), load_mask(&mask)) } else { Default::default() };
         stage();
         gpu::barrier();
         for y in stepping(first_row, bottom, rows_at_once) {
             let pixels = from.pixels(next);
             from.advance();
+            let selected = mask.as_mut().map(|mask| {
+                mask.advance();
+                mask.pixels(next_mask)
+            });
             if y + rows_at_once < bottom {
-                next = from.load();
+                (next, next_mask) = (from.load(), load_mask(&mask));
             }
-            enhance(pixels, self.parameters.tiling.down.weights_in(self.territory.row, y), &to);
+            enhance(pixels, selected, tiling.down.weights_in(self.territory.row, y), &to);
             to.advance();
         }
     }
@@ -91,7 +102,7 @@ pub unsafe fn run<P: Pixels>(parameters: &Blend) {
     gpu::prefer_registers_to_blocks();
     let Some(territory) = Territory::of_block(parameters) else { return };
     let share = Share::new::<P>(parameters, territory);
-    if strip::all_are_aligned(parameters, &territory, P::FORMAT.blending()) {
+    if strip::all_are_aligned::<P>(parameters, &territory) {
         blend_at_once::<P, true>(&share);
     } else {
         blend_at_once::<P, false>(&share);
@@ -112,8 +123,8 @@ unsafe fn blend_at_once<P: Pixels, const ALIGNED: bool>(share: &Share<'_>) {
             share.territory.cells * P::entries(tiling),
         );
     };
-    share.for_each_row(cursors, stage, |pixels, down, to| {
-        to.store(&Group::from_fn(packing, |index| {
+    share.for_each_row(cursors, stage, |pixels, selected, down, to| {
+        let mut enhanced = Group::from_fn(packing, |index| {
             let column = share.columns[index as usize];
             u64::from(if P::BYTES_ARE_BINS {
                 // One instruction picks the byte, scales it and adds the address.
@@ -124,8 +135,23 @@ unsafe fn blend_at_once<P: Pixels, const ALIGNED: bool>(share: &Share<'_>) {
                 P::brightness(tiling)
                     .remap(pixel, |bin| column.blend::<P>(column.corners + bin * corner_bytes, down))
             })
-        }));
+        });
+        if let Some(selected) = selected {
+            for word in 0..packing.len as usize / 4 {
+                enhanced.words[word] =
+                    where_selected(selected.words[word], enhanced.words[word], pixels.words[word]);
+            }
+        }
+        to.store(&enhanced);
     });
+}
+
+/// Each byte of `enhanced` whose byte in the `mask` is not zero, and else that of `plain`.
+#[inline(always)]
+fn where_selected(mask: u32, enhanced: u32, plain: u32) -> u32 {
+    let top_bits = (((mask & 0x7f7f_7f7f) + 0x7f7f_7f7f) | mask) & 0x8080_8080;
+    let whole_bytes = (top_bits >> 7) * 0xff;
+    enhanced & whole_bytes | plain & !whole_bytes
 }
 
 /// The first pass copies the pixels of later windows to the destination unchanged, and the later passes work
@@ -147,7 +173,7 @@ pub unsafe fn run_in_windows(parameters: &Blend) {
             corners::stage::<P>(parameters, &territory, first_bin, bins);
         };
         let mut to_do_at = gpu::shared_memory() + Blend::corners_end(P::FORMAT, 1, *window) + gpu::thread();
-        share.for_each_row((from, to.fork()), stage, |pixels, down, to| {
+        share.for_each_row((from, to.fork()), stage, |pixels, _, down, to| {
             let pixel = |index| pixels.get(packing.element_bytes, index) as u32;
             let slot = |index| tiling.field.bin(pixel(index)).wrapping_sub(first_bin);
             let to_do = if first_bin == 0 { share.strip.present } else { gpu::load_shared(to_do_at, 1)[0] };

@@ -33,10 +33,10 @@ pub trait Pixels {
 }
 
 /// 8-bit gray with all its bits.
-pub struct Bytes;
+pub struct Bytes<const IS_MASKED: bool = false>;
 
-impl Pixels for Bytes {
-    const FORMAT: Format = Format::gray(1);
+impl<const IS_MASKED: bool> Pixels for Bytes<IS_MASKED> {
+    const FORMAT: Format = if IS_MASKED { Format::MASKED_BYTES } else { Format::gray(1) };
     const BYTES_ARE_BINS: bool = true;
     type Brightness = FullRange;
 

@@ -18,7 +18,7 @@ struct Bins<P: Pixels> {
 
 impl<P: Pixels> Tally for Bins<P> {
     const PACKING: Packing = P::FORMAT.counting();
-    const PERIOD: u32 = 1;
+    const PERIOD: u32 = if P::FORMAT.is_masked { 4 } else { 1 };
     // Other pixels need the registers for their bins.
     const ROWS_IN_FLIGHT: usize = if P::BYTES_ARE_BINS { 4 } else { 3 };
     const CAN_MISS: bool = P::FORMAT.sample_bytes > 1;
@@ -103,14 +103,19 @@ unsafe fn count_tile<P: Pixels>(tiling: &Tiling, tile: u32, counters: &SharedCou
     let team = Team { rank: gpu::block_y() * threads + gpu::thread(), size: gpu::blocks_y() * threads };
     let patch = |(x, width): (u32, u32), (y, height): (u32, u32)| {
         let src = tiling.src.patch(tile.frame, x * packing.element_bytes, y);
-        let sweep = Sweep::new(&src, width, packing, |_| true).for_team(team.size, height);
-        Patch { src, mask: Plane::ABSENT, height, channels: 1, sweep, rank: team.rank, team: team.size }
+        let mask = if P::FORMAT.is_masked { tiling.mask.patch(tile.frame, x, y) } else { Plane::ABSENT };
+        let mask_starts_word = |x| !P::FORMAT.is_masked || packing.starts_word(&mask, x);
+        let sweep = Sweep::new(&src, width, packing, mask_starts_word).for_team(team.size, height);
+        Patch { src, mask, height, channels: 1, sweep, rank: team.rank, team: team.size }
     };
 
     let (mut across, mut down) = (tiling.across.runs(tile.column), tiling.down.runs(tile.row));
     let (Some(first_across), Some(mut rows)) = (across.next(), down.next()) else { return };
     let (mut current, later_across) = (patch(first_across, rows), across);
     current.prefetch(packing);
+    if P::FORMAT.is_masked {
+        team.prefetch(&current.mask, first_across.1, rows.1);
+    }
     counters.clear();
     gpu::wait_for_earlier_kernels();
     P::stage(tiling, false);

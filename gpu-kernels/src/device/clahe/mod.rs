@@ -4,6 +4,7 @@ pub mod blend;
 pub mod corners;
 pub mod format;
 pub mod large_tiles;
+pub mod listed;
 pub mod small_frames;
 pub mod small_tiles;
 pub mod sparse;

@@ -33,13 +33,14 @@ fn pixels_before(address: u64, packing: Packing) -> u32 {
     }
 }
 
-/// Whether every group of a territory is whole, and aligned in both images.
+/// Whether every group of a territory is whole, and aligned in all images.
 #[inline(always)]
-pub fn all_are_aligned(parameters: &Blend, territory: &Territory, packing: Packing) -> bool {
-    let Territory { frame, left, right, top, .. } = *territory;
+pub fn all_are_aligned<P: Pixels>(parameters: &Blend, territory: &Territory) -> bool {
+    let (Territory { frame, left, right, top, .. }, packing) = (*territory, P::FORMAT.blending());
     let start = |plane: &Plane| plane.patch(frame, left * packing.element_bytes, top).address as u32;
+    let mask = if P::FORMAT.is_masked { start(&parameters.tiling.mask) } else { 0 };
     parameters.period == 1
-        && (start(&parameters.tiling.src) | start(&parameters.dst)).is_multiple_of(packing.alignment())
+        && (start(&parameters.tiling.src) | start(&parameters.dst) | mask).is_multiple_of(packing.alignment())
         && (right - left).is_multiple_of(packing.len)
 }
 

@@ -19,6 +19,12 @@ pub struct Territory {
     pub team: Team,
 }
 
+/// The frames that were counted last are the likeliest to be in the L2 cache, so they come first.
+#[inline(always)]
+pub fn frame() -> u32 {
+    gpu::blocks_z() - 1 - gpu::block_z()
+}
+
 impl Territory {
     /// `None` if the block has nothing to do.
     #[inline(always)]
@@ -51,11 +57,9 @@ impl Territory {
         let bound = axis.cell_start(cell);
         let (left, right) = (gpu::shuffle(bound, 0), gpu::shuffle(bound, 1));
         let (top, bottom) = (gpu::shuffle(bound, 2), gpu::shuffle(bound, 3));
-        // The frames that were counted last are the likeliest to be in the L2 cache, so they come first.
-        let frame = gpu::blocks_z() - 1 - gpu::block_z();
         let team = Team { rank: part * gpu::threads() + gpu::thread(), size: blocks * gpu::threads() };
         (part < blocks && left < right && top < bottom).then_some(Self {
-            frame,
+            frame: frame(),
             row,
             first_cell,
             cells,

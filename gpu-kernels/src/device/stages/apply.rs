@@ -120,7 +120,8 @@ unsafe fn apply_line<F: Format, const STAGED: bool>(
         line.destination::<F>(result_bytes::<F>(parameters)),
     );
 
-    let at_once = if STAGED { F::ENHANCED_AT_ONCE } else { 1 };
+    // Fewer leave the registers for the addresses of tables, and keep the code small.
+    let at_once = if STAGED && !(F::IS_CONTINUOUS && is_masked) { F::ENHANCED_AT_ONCE } else { 1 };
     line.for_each_group::<F>(pixels, at_once, is_masked, |mut elements, selected| {
         let (down, deep) = (
             down.axis.weights_in(territory.row, y),

@@ -145,6 +145,7 @@ impl<E: Exact> Format for E {
             };
             spot.column.across.blend([entry(0), entry(1), entry(2), entry(3)], spot.down)
         });
-        select_unpredictable(is_selected, enhanced, element)
+        // Hiding the value keeps its work out of a branch, where the elements of a group could not overlap.
+        select_unpredictable(is_selected, gpu::recomputed(enhanced), element)
     }
 }

@@ -26,6 +26,13 @@ pub unsafe fn from_quads<T>(load: impl Fn(u32) -> [u32; 4]) -> T {
     transmute_copy(&quads)
 }
 
+#[inline(always)]
+pub unsafe fn listed_patch(list: u64, picture: u32) -> Patch {
+    from_quads(|offset| {
+        gpu::load(list + u64::from(picture) * size_of::<Patch>() as u64 + u64::from(offset), 16)
+    })
+}
+
 pub struct Shared<F>(PhantomData<F>);
 
 impl<F: Format> Shared<F> {
@@ -46,8 +53,7 @@ impl<F: Format> Shared<F> {
         if thread < 3 {
             let mut patch = pixels.patch;
             if pixels.list != 0 {
-                let entry = pixels.list + u64::from(frame()) * size_of::<Patch>() as u64;
-                patch = from_quads(|offset| gpu::load(entry + u64::from(offset), 16));
+                patch = listed_patch(pixels.list, frame());
             }
             if thread == 0 {
                 let quads: [[u32; 4]; PATCH_QUADS] = transmute_copy(&patch);

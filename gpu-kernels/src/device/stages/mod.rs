@@ -10,6 +10,7 @@ mod lines;
 mod moves;
 pub mod table;
 
+pub use self::header::listed_patch;
 use crate::abi::stages::{Applying, Pixels};
 use crate::formula::clahe::Weights;
 use crate::formula::depth::{Depth, Depths};

@@ -1,14 +1,12 @@
 //! A block turns a tile's counts into its tables.
 
-use core::mem::offset_of;
-
+use super::listed_patch;
 use crate::abi::WARP;
-use crate::abi::stages::{Extent, Finishing, Patch, Tabling};
+use crate::abi::stages::{Finishing, Tabling};
 use crate::backend::gpu;
 use crate::device::clahe::table::own_limit;
 use crate::device::scan::BinScan;
 use crate::device::{frame, stepping};
-use crate::formula::clahe::Axis;
 use crate::formula::tile_table::Tabler;
 
 /// One tile's counts, at an address that [`gpu::load_either`] takes.
@@ -95,10 +93,8 @@ pub unsafe fn run(parameters: &Finishing) {
     }
     gpu::wait_for_earlier_kernels();
     if list != 0 {
-        let first = offset_of!(Patch, extents) + offset_of!(Extent, axis) + offset_of!(Axis, tile_length);
-        let entry = list + u64::from(layer) * size_of::<Patch>() as u64;
-        area =
-            (0..2).map(|axis| gpu::load(entry + (first + axis * size_of::<Extent>()) as u64, 4)[0]).product();
+        let [across, down, _] = listed_patch(list, layer).extents;
+        area = across.axis.tile_length * down.axis.tile_length;
     }
     let counts = Counts { at: tabling.counts.row(layer, gpu::block_x()), channels, bins, area, clears };
     counts.write_tables(&tabling, layer, gpu::block_x(), gpu::shared_memory());

@@ -1,13 +1,13 @@
 //! The kernels that send pixels through their tables.
 
-use cutone_kernels::abi::clahe::{Blend, ByPlace, Format, THREADS};
-use cutone_kernels::abi::{Grid, WARP};
+use cutone_kernels::abi::clahe::{Blend, ByPlace, Format, LISTED_THREADS, THREADS, Tiling};
+use cutone_kernels::abi::{Grid, Plane, WARP};
 use cutone_kernels::formula::clahe::Axis;
 
 use super::super::power_of_two;
 use super::block;
 use crate::driver::Properties;
-use crate::job::Tiles;
+use crate::job::{Picture, Tiles};
 use crate::layout::Layout;
 
 /// The shared memory that a block spends on more than one cell.
@@ -17,10 +17,67 @@ const MARKS_SHARE: u32 = 7;
 
 pub struct Plan {
     pub grid: Grid,
-    pub cells_per_territory: u32,
-    pub teams: ByPlace<ByPlace<u32>>,
-    pub period: u32,
-    pub window: u32,
+    cells_per_territory: u32,
+    teams: ByPlace<ByPlace<u32>>,
+    period: u32,
+    window: u32,
+}
+
+impl Plan {
+    pub fn parameters(&self, tiling: Tiling, tables: u64, dst: Plane) -> Blend {
+        let Self { cells_per_territory, teams, period, window, .. } = *self;
+        Blend { tiling, tables, dst, cells_per_territory, teams, period, window }
+    }
+}
+
+/// What a plan has to cover.
+pub struct Extents {
+    /// Of the territories, at most.
+    widths: ByPlace<u32>,
+    heights: ByPlace<u32>,
+    /// The bits of every image's pitch.
+    pitches: usize,
+    pixels: usize,
+    frames: usize,
+    is_list: bool,
+}
+
+/// Whole rows of pixels are the fastest to move, but large tables are best used one cell at a time.
+fn cells_per_territory(tiles: &Tiles<'_>, format: Format) -> u32 {
+    let (cells, cell_bytes) = (tiles.across.tiles + 1, tiles.entries() as u32 * format.corner_bytes());
+    cells.div_ceil(cells.div_ceil((STAGING_BUDGET / cell_bytes).max(1)))
+}
+
+impl Extents {
+    pub fn of_batch(tiles: &Tiles<'_>, format: Format, src: &Layout, dst: &Layout) -> Self {
+        Self {
+            widths: longest(tiles.across, cells_per_territory(tiles, format)),
+            heights: longest(tiles.down, 1),
+            pitches: src.pitch | dst.pitch | tiles.mask.map_or(0, |mask| mask.pitch),
+            pixels: dst.shape.area() * dst.shape.frames,
+            frames: dst.shape.frames,
+            is_list: false,
+        }
+    }
+
+    /// The pictures have the grid of these `tiles`, and sides below 2^16, where rounding moves a cell's end by at most one.
+    pub fn of_list(tiles: &Tiles<'_>, format: Format, pictures: &[Picture<'_>]) -> Self {
+        let longest = |side: usize, cells: u32| {
+            let axes = pictures.iter().map(|picture| picture.scene.axes[side]);
+            let most = axes.map(|axis| (cells * axis.tile_length + 2).min(axis.length)).fold(0, u32::max);
+            ByPlace { outer: most, inner: most }
+        };
+        Self {
+            widths: longest(0, cells_per_territory(tiles, format)),
+            heights: longest(1, 1),
+            pitches: pictures
+                .iter()
+                .fold(0, |bits, Picture { target, .. }| bits | target.src().pitch | target.dst.pitch),
+            pixels: pictures.iter().map(|picture| picture.target.dst.shape.area()).sum(),
+            frames: pictures.len(),
+            is_list: true,
+        }
+    }
 }
 
 /// The greatest lengths of the outer and the inner territories along an axis.
@@ -39,21 +96,25 @@ fn for_both<T, U>(values: ByPlace<T>, map: impl Fn(T) -> U) -> ByPlace<U> {
     ByPlace { outer: map(values.outer), inner: map(values.inner) }
 }
 
-pub fn plan(properties: &Properties, tiles: &Tiles<'_>, format: Format, src: &Layout, dst: &Layout) -> Plan {
+pub fn plan(properties: &Properties, tiles: &Tiles<'_>, format: Format, extents: &Extents) -> Plan {
+    let Extents { widths, heights, pitches, pixels, frames, is_list } = *extents;
     let (packing, entries, room) =
         (format.blending(), tiles.entries() as u32, properties.shared_bytes_per_block);
     let (cells, cell_bytes) = (tiles.across.tiles + 1, entries * format.corner_bytes());
     let has_windows = Blend::corners_end(format, 1, entries) > room;
-    // Whole rows of pixels are the fastest to move, but large tables are best used one cell at a time.
-    let territories = cells.div_ceil((STAGING_BUDGET / cell_bytes).max(1));
-    let cells_per_territory = cells.div_ceil(territories);
-    let (widths, heights) = (longest(tiles.across, cells_per_territory), longest(tiles.down, 1));
-    let pitches = (src.pitch | dst.pitch) as u32 | packing.alignment();
+    let cells_per_territory = cells_per_territory(tiles, format);
+    let (territories, pitches) = (cells.div_ceil(cells_per_territory), pitches as u32 | packing.alignment());
     let period = packing.alignment() >> pitches.trailing_zeros();
 
     // Each block stages its own tables, so there are no more blocks than fill the GPU once.
-    let blocks_each = if territories > 1 && 2 * cell_bytes < room { 2 } else { 1 };
-    let all_groups = dst.shape.area() * dst.shape.frames / packing.len as usize;
+    let blocks_each = if is_list {
+        super::stages::knob("LB", 4) as u32
+    } else if territories > 1 && 2 * cell_bytes < room {
+        2
+    } else {
+        1
+    };
+    let all_groups = pixels / packing.len as usize;
     let fair_share =
         (all_groups / (properties.multiprocessors * blocks_each) as usize).max(4 * WARP as usize);
     let groups = |width: u32, height: u32| width as usize * height as usize / packing.len as usize;
@@ -63,6 +124,12 @@ pub fn plan(properties: &Properties, tiles: &Tiles<'_>, format: Format, src: &La
     let least_threads = power_of_two((cells_per_territory * cell_bytes / 128) as usize, 2 * WARP, THREADS);
     let wanted = if largest >= fair_share { fair_share / 2 } else { largest / 8 }.next_power_of_two();
     let threads = block(format, power_of_two(wanted, least_threads, most_threads.max(least_threads)));
+
+    let threads = if is_list {
+        threads.min(LISTED_THREADS).min(super::stages::knob("LT", 512) as u32)
+    } else {
+        threads
+    };
 
     let most_rows = if has_windows { room / MARKS_SHARE / threads } else { u32::MAX };
     let team = |width: u32, height: u32| {
@@ -77,8 +144,7 @@ pub fn plan(properties: &Properties, tiles: &Tiles<'_>, format: Format, src: &La
     let windows = cell_bytes.div_ceil((room - marks_bytes) / 32 * 32);
     let window = entries.div_ceil(windows).next_multiple_of(4);
     let per_row = Blend::blocks_per_row(teams);
-    let blocks =
-        [2 * per_row.outer + (tiles.down.tiles - 1) * per_row.inner, territories, dst.shape.frames as u32];
+    let blocks = [2 * per_row.outer + (tiles.down.tiles - 1) * per_row.inner, territories, frames as u32];
     let shared_bytes = Blend::corners_end(format, cells_per_territory, window) + marks_bytes;
     Plan { grid: Grid { blocks, threads, shared_bytes }, cells_per_territory, teams, period, window }
 }

@@ -12,7 +12,7 @@ use crate::driver::Properties;
 use crate::job::Scene;
 use crate::layout::Layout;
 
-fn knob(name: &str, default: usize) -> usize {
+pub fn knob(name: &str, default: usize) -> usize {
     std::env::var(format!("K{name}")).map_or(default, |value| value.parse().unwrap())
 }
 
@@ -106,7 +106,7 @@ pub fn count(properties: &Properties, load: &Load, may_share: bool) -> CountPlan
     let parts = if may_share { (per_tile / elements_per_part).clamp(1, multiprocessors * 4) } else { 1 };
 
     let is_crowded = tiles * parts * windows as usize > multiprocessors;
-    let wanted = if is_crowded { knob("CT", 128) } else { THREADS as usize };
+    let wanted = if is_crowded { knob("CT", 256) } else { THREADS as usize };
     // Copies are summed into one more, and must leave room for the other blocks of a multiprocessor.
     let own_room = room / (THREADS / wanted as u32) - 1024;
     let counters =
@@ -156,7 +156,7 @@ pub fn apply(properties: &Properties, load: &Load, tables: &Layout) -> ApplyPlan
 
     let multiprocessors = properties.multiprocessors as usize;
     let is_crowded = cells as usize * rows as usize * layers as usize > multiprocessors;
-    let wanted = if is_crowded { knob("AT", 128) } else { knob("AU", THREADS as usize) };
+    let wanted = if is_crowded { knob("AT", 256) } else { knob("AU", THREADS as usize) };
     let blocks_each = THREADS as usize / wanted;
     let own_room = room / blocks_each as u32 - 1024;
     let worthwhile = per_cell / (cell_layers * tables.shape.width) / knob("AC", 4);

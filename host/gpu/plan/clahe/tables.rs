@@ -1,6 +1,6 @@
 //! The kernels that build a table per tile.
 
-use cutone_kernels::abi::clahe::{Format, LargeTiles, SmallTiles, THREADS};
+use cutone_kernels::abi::clahe::{Format, LISTED_THREADS, LargeTiles, SmallTiles, THREADS};
 use cutone_kernels::abi::count::Counters;
 use cutone_kernels::abi::statistics::SCAN_BYTES;
 use cutone_kernels::abi::{Grid, WARP};
@@ -83,4 +83,23 @@ pub fn large(properties: &Properties, tiles: &Tiles<'_>, format: Format, frames:
     let shared_bytes = LargeTiles::counters_at(format, counters) + counters.bytes();
     let grid = Grid { blocks: [per_launch, parts as u32, windows], threads, shared_bytes };
     LargePlan { grid, counters, merged_bytes: per_launch * merged_per_tile }
+}
+
+/// A block for each tile of a list of gray pictures, the largest of which has these `tiles`.
+pub fn listed(properties: &Properties, tiles: &Tiles<'_>, pictures: usize) -> (Grid, Counters) {
+    let (format, all_tiles) = (Format::gray(1), tiles.per_frame() * pictures);
+    let groups_per_thread =
+        if fills_device(properties, tiles, pictures) { super::stages::knob("LG", 8) } else { 1 };
+    let threads = power_of_two(
+        tiles.area() / format.counting().len as usize / groups_per_thread,
+        super::stages::knob("LM", 64) as u32,
+        LISTED_THREADS,
+    );
+    let counters = counters(
+        tiles.entries() as u32,
+        tiles.area() / super::stages::knob("LC", 2),
+        properties.shared_bytes_per_block / 4 * 3,
+    );
+    let shared_bytes = LargeTiles::counters_at(format, counters) + counters.bytes();
+    (Grid { blocks: [all_tiles as u32, 1, 1], threads, shared_bytes }, counters)
 }
