@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
-use common::{COFFEE, Common, FilePixel, Job, Picture, with_input};
-use cutone::{HostView, Image};
+use common::samples::COFFEE;
+use common::{Common, Job, Picture, white};
+use cutone::dynamic::{self, DynImage};
 
-/// Combines a gray or RGB image of 8 or 16 bits with another.
+/// Combines an image with another.
 #[derive(Parser)]
 struct Args {
     #[command(flatten)]
@@ -38,25 +39,29 @@ enum Operation {
 fn main() -> Result<()> {
     let args = Args::parse();
     let job = args.common.start(COFFEE)?;
-    with_input!(job, [Gray8, Gray16, Rgb8, Rgb16], |image| job.save(&combined(&job, &image, &args)?))
+    let (other, depth) =
+        (&args.other.map_or_else(|| mirrored(&job), |path| job.upload(&Picture::read(&path)?))?, job.depth());
+    job.save(&match args.op {
+        Operation::Add => job.apply(dynamic::add(other, depth)),
+        Operation::Subtract => job.apply(dynamic::subtract(other, depth)),
+        Operation::Multiply => job.apply(dynamic::multiply(other, white(depth).recip(), depth)),
+        Operation::Absdiff => job.apply(dynamic::absdiff(other)),
+        Operation::Min => job.apply(dynamic::min(other)),
+        Operation::Max => job.apply(dynamic::max(other)),
+        Operation::Blend => {
+            job.apply(dynamic::add_weighted(1.0 - args.weight, other, args.weight, 0.0, depth))
+        }
+    }?)
 }
 
-fn combined<P: FilePixel>(job: &Job, image: &Image<P>, args: &Args) -> Result<Image<P>> {
-    let other = &match &args.other {
-        Some(path) => Picture::read(path)?.upload::<P>(&job.stream)?,
-        None => {
-            let mut pixels = job.stream.download(image)?;
-            pixels.chunks_mut(image.width()).for_each(<[P]>::reverse);
-            job.stream.upload(HostView::new(&pixels, image.shape())?)?
-        }
-    };
-    job.time(|stream| match args.op {
-        Operation::Add => stream.add(image, other),
-        Operation::Subtract => stream.subtract(image, other),
-        Operation::Multiply => stream.multiply(image, other, f64::from(job.input.values() - 1).recip()),
-        Operation::Absdiff => stream.absdiff(image, other),
-        Operation::Min => stream.min(image, other),
-        Operation::Max => stream.max(image, other),
-        Operation::Blend => stream.add_weighted(image, 1.0 - args.weight, other, args.weight, 0.0),
-    })
+fn mirrored(job: &Job) -> Result<DynImage> {
+    let (bytes, pixel_type) = (job.stream.download(&job.image)?, job.image.pixel_type());
+    let pixel_bytes = pixel_type.channels * pixel_type.depth.bytes();
+    let pixels = bytes.chunks(job.image.width() * pixel_bytes).flat_map(|row| row.rchunks(pixel_bytes));
+    Ok(DynImage::upload(
+        &job.stream,
+        &pixels.flatten().copied().collect::<Vec<_>>(),
+        job.image.shape(),
+        pixel_type,
+    )?)
 }

@@ -2,9 +2,11 @@
 
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
-use common::{COFFEE, Common, with_input};
+use common::Common;
+use common::samples::COFFEE;
+use cutone::dynamic;
 
-/// Combines the bits of each sample of an 8-bit gray or RGB image with a number.
+/// Combines the bits of each sample with a number.
 #[derive(Parser)]
 struct Args {
     #[command(flatten)]
@@ -12,9 +14,9 @@ struct Args {
     /// The operation
     #[arg(long, value_enum, default_value = "and")]
     op: Operation,
-    /// The other operand of and, or and xor
-    #[arg(long, default_value_t = 0b1100_0000)]
-    value: u8,
+    /// The other operand of and, or and xor [default: the top two bits of 8 or 16]
+    #[arg(long, allow_negative_numbers = true)]
+    value: Option<i32>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -28,12 +30,14 @@ enum Operation {
 fn main() -> Result<()> {
     let Args { common, op, value } = Args::parse();
     let job = common.start(COFFEE)?;
-    with_input!(job, [Gray8, Rgb8], |image| {
-        job.save(&job.time(|stream| match op {
-            Operation::And => stream.bitwise_and(&image, value),
-            Operation::Or => stream.bitwise_or(&image, value),
-            Operation::Xor => stream.bitwise_xor(&image, value),
-            Operation::Not => stream.bitwise_not(&image),
-        })?)
-    })
+    let value = match value {
+        Some(value) => value.into(),
+        None => (job.values()? / 4 * 3) as f64,
+    };
+    job.save(&match op {
+        Operation::And => job.apply(dynamic::bitwise_and(value)),
+        Operation::Or => job.apply(dynamic::bitwise_or(value)),
+        Operation::Xor => job.apply(dynamic::bitwise_xor(value)),
+        Operation::Not => job.apply(dynamic::bitwise_not()),
+    }?)
 }

@@ -2,9 +2,11 @@
 
 use anyhow::Result;
 use clap::Parser;
-use common::{COFFEE, Common, with_input};
+use common::Common;
+use common::samples::COFFEE;
+use cutone::dynamic;
 
-/// Draws the histogram of a gray or RGB image of 8 or 16 bits.
+/// Draws the histogram of an image of 8 or 16 bits.
 #[derive(Parser)]
 struct Args {
     #[command(flatten)]
@@ -13,7 +15,6 @@ struct Args {
 
 fn main() -> Result<()> {
     let job = Args::parse().common.start(COFFEE)?;
-    with_input!(job, [Gray8, Gray16, Rgb8, Rgb16], |image| {
-        job.save_chart(&job.time(|stream| stream.calc_hist(&image))?)
-    })
+    job.values()?;
+    job.save_chart(&job.apply(dynamic::calc_hist())?)
 }

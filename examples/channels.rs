@@ -2,7 +2,9 @@
 
 use anyhow::Result;
 use clap::Parser;
-use common::{COFFEE, Common, Rgb8};
+use common::Common;
+use common::samples::COFFEE;
+use cutone::dynamic::{DynImage, PixelType};
 use cutone::{ColorModel, Image};
 
 /// Makes the colours of an 8-bit RGB image stronger or weaker.
@@ -18,13 +20,14 @@ struct Args {
 fn main() -> Result<()> {
     let args = Args::parse();
     let job = args.common.start(COFFEE)?;
-    let photo = job.input.upload::<Rgb8>(&job.stream)?;
+    job.require(job.image.pixel_type() == PixelType::of::<[u8; 3]>(), "8-bit RGB")?;
+    let photo = job.image.as_view().typed::<[u8; 3]>()?;
     job.save(&job.time(|stream| {
-        let mut image: Image<Rgb8> = stream.convert_color(&photo, ColorModel::Rgb, ColorModel::Hsv)?;
+        let mut image: Image<[u8; 3]> = stream.convert_color(photo, ColorModel::Rgb, ColorModel::Hsv)?;
         let [hue, mut saturation, value] = stream.split(&image)?;
         stream.multiply_in_place(&mut saturation, args.saturation, 1.0)?;
         stream.merge_into([&hue, &saturation, &value], &mut image)?;
         stream.convert_color_in_place(&mut image, ColorModel::Hsv, ColorModel::Rgb)?;
-        Ok(image)
+        Ok(DynImage::from(image))
     })?)
 }

@@ -1,13 +1,12 @@
-//! CLAHE on a file of any common kind, which keeps its depth and channels.
+//! CLAHE on a file of any common kind, which keeps its channels.
 
 use anyhow::{Result, ensure};
 use clap::Parser;
-use common::{CAMERA, ClaheOptions, FilePixel, Job, brightest, with_input};
-use cutone::traits::ToneSample;
-use cutone::{ChannelOrder, Clahe, HostView, Image};
-use image::ColorType;
+use common::samples::CAMERA;
+use common::{ClaheOptions, through_luma};
+use cutone::dynamic::{self, PixelType};
 
-/// Enhances local contrast in a gray image of 8 or 16 bits, or a colour image of 8. Alpha is kept.
+/// Enhances local contrast: by OpenCV's rule for 8 or 16 bits, and by the continuous one for signed and float samples.
 #[derive(Parser)]
 struct Args {
     #[command(flatten)]
@@ -19,41 +18,22 @@ struct Args {
 
 fn main() -> Result<()> {
     let args = Args::parse();
-    let job = args.clahe.common.start(CAMERA)?;
-    let mut settings = args.clahe.settings();
+    let job = args.clahe.common.start(CAMERA)?.in_sensor_depth()?;
     if let Some(bits) = args.bits {
-        settings = settings.bits(bits);
-    }
-    match job.input.color() {
-        ColorType::L8 => job.save(&gray::<u8>(&job, job.input.pixels()?, &settings)?),
-        ColorType::L16 => job.save(&gray::<u16>(&job, job.input.pixels()?, &settings)?),
-        ColorType::La8 => gray_with_alpha::<u8>(&job, &settings),
-        ColorType::La16 => gray_with_alpha::<u16>(&job, &settings),
-        // All that is left is colour.
-        _ => with_input!(job, [Rgb8, Rgba8], |photo| {
-            ensure!(args.bits.is_none(), "--bits is for gray images, and {} is in colour", job.input.name);
-            job.save(&job.time(|stream| stream.clahe_color(&photo, &settings, ChannelOrder::Rgb))?)
-        }),
-    }
-}
-
-fn gray<S: ToneSample + FilePixel>(job: &Job, pixels: &[S], settings: &Clahe) -> Result<Image<S>> {
-    let image = job.stream.upload(HostView::new(pixels, job.input.size())?)?;
-    if let Some(bits) = settings.get_bits() {
+        ensure!(
+            job.image.pixel_type().channels != 3,
+            "--bits is for gray images, and {} is in colour",
+            job.input.name
+        );
+        job.values()?;
         // The library would count larger values as the largest that fits, which flattens the highlights.
-        let needed = u32::BITS - brightest(&job.stream, &image)?.leading_zeros();
+        let needed = u32::BITS - (job.brightest(&job.image)? as u32).leading_zeros();
         ensure!(needed <= bits, "{} holds values of {needed} bits, but --bits is {bits}", job.input.name);
+        return job.save(&job.apply(dynamic::clahe(args.clahe.settings().bits(bits), job.depth()))?);
     }
-    job.time(|stream| stream.clahe(&image, settings))
-}
-
-fn gray_with_alpha<S: ToneSample + FilePixel>(job: &Job, settings: &Clahe) -> Result<()>
-where
-    [S; 2]: FilePixel,
-{
-    let (tones, alphas): (Vec<S>, Vec<S>) =
-        job.input.pixels::<[S; 2]>()?.iter().map(|&pixel| pixel.into()).unzip();
-    let enhanced = job.stream.download(gray(job, &tones, settings)?)?;
-    let pixels: Vec<[S; 2]> = enhanced.into_iter().zip(alphas).map(Into::into).collect();
-    job.save_pixels(&pixels, job.input.size())
+    if job.image.pixel_type() == PixelType::of::<[u16; 3]>() {
+        return job.save(&job.time(|stream| through_luma(stream, &job.image, &args.clahe.settings()))?);
+    }
+    let (rule, depth) = args.clahe.rule(&job)?;
+    job.save(&job.apply(dynamic::clahe(rule, depth))?)
 }

@@ -2,10 +2,11 @@
 
 use anyhow::Result;
 use clap::Parser;
-use common::{CELL, Common, Depth, FilePixel, Job, with_input};
-use cutone::Image;
+use common::samples::CELL;
+use common::{Bits, Common};
+use cutone::dynamic;
 
-/// Computes `value * alpha + beta` for a gray or RGB image, then rounds and clamps it.
+/// Computes `value * alpha + beta`, then rounds and clamps it.
 #[derive(Parser)]
 #[command(allow_negative_numbers = true)]
 struct Args {
@@ -19,22 +20,11 @@ struct Args {
     beta: f64,
     /// The bits in a sample of the output [default: the input's]
     #[arg(long, value_enum)]
-    depth: Option<Depth>,
+    depth: Option<Bits>,
 }
 
 fn main() -> Result<()> {
-    let args = Args::parse();
-    let job = args.common.start(CELL)?;
-    with_input!(job, [Gray8, Gray16, Rgb8, Rgb16], |image| match (args.depth, job.input.sample_bits()) {
-        (Some(Depth::Eight), _) | (None, 8) => convert::<u8, _>(&job, &image, &args),
-        _ => convert::<u16, _>(&job, &image, &args),
-    })
-}
-
-fn convert<T: cutone::Sample, P: FilePixel<With<T>: FilePixel>>(
-    job: &Job,
-    image: &Image<P>,
-    args: &Args,
-) -> Result<()> {
-    job.save::<P::With<T>>(&job.time(|stream| stream.convert_scale(image, args.alpha, args.beta))?)
+    let Args { common, alpha, beta, depth } = Args::parse();
+    let job = common.start(CELL)?;
+    job.save(&job.apply(dynamic::convert_scale(&[alpha], &[beta], depth.map_or(job.depth(), Bits::depth)))?)
 }

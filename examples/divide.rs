@@ -1,13 +1,14 @@
 //! Removing a vignette, by a model of the lens or by a picture of a blank field.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Parser;
-use common::{COFFEE, Common, FilePixel, Job, Picture, brightest, with_input};
-use cutone::{Divide, HostView, Image};
+use common::samples::COFFEE;
+use common::{Common, Job, Picture};
+use cutone::{Divide, HostView, Image, dynamic};
 
-/// Brightens the dark corners of a gray or RGB image of 8 or 16 bits.
+/// Brightens the dark corners of an image.
 #[derive(Parser)]
 struct Args {
     #[command(flatten)]
@@ -23,25 +24,22 @@ struct Args {
 fn main() -> Result<()> {
     let args = Args::parse();
     let job = args.common.start(COFFEE)?;
-    with_input!(job, [Gray8, Gray16, Rgb8, Rgb16], |image| match &args.flat {
-        Some(path) => job.save(&over_flat_field(&job, &image, path)?),
-        None => {
-            let light = light_received(&job, args.falloff)?;
-            job.save(&job.time(|stream| stream.divide_by_plane(&image, &light))?)
-        }
-    })
-}
-
-fn over_flat_field<P: FilePixel>(job: &Job, image: &Image<P>, path: &Path) -> Result<Image<P>> {
-    let flat = Picture::read(path)?.upload::<P>(&job.stream)?;
-    let settings = Divide::new().scale(brightest(&job.stream, &flat)?.into());
-    job.time(|stream| stream.divide(image, &flat, &settings))
+    if let Some(path) = &args.flat {
+        let flat = job.upload(&Picture::read(path)?)?;
+        return job.save(&job.apply(dynamic::divide(
+            &flat,
+            Divide::new().scale(job.brightest(&flat)?),
+            job.depth(),
+        ))?);
+    }
+    let job = job.in_sensor_depth()?;
+    job.save(&job.apply(dynamic::divide_by_plane(&light_received(&job, args.falloff)?))?)
 }
 
 /// 1 at the centre, falling with the square of the distance from it.
 fn light_received(job: &Job, falloff: f32) -> Result<Image<f32>> {
     ensure!((0.0..1.0).contains(&falloff), "the falloff is {falloff}, but must be from 0 to below 1");
-    let (width, height) = job.input.size();
+    let (width, height) = (job.image.width(), job.image.height());
     let offset = |position: usize, length: usize| position as f32 + 0.5 - length as f32 / 2.0;
     let corner = (width as f32).hypot(height as f32) / 2.0;
     let light: Vec<f32> = (0..width * height)

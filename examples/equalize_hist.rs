@@ -2,10 +2,11 @@
 
 use anyhow::Result;
 use clap::Parser;
-use common::{CELL, Common, with_input};
-use cutone::{Equalize, EqualizeRule};
+use common::Common;
+use common::samples::CELL;
+use cutone::{Equalize, EqualizeRule, dynamic};
 
-/// Spreads the values of each channel evenly over the whole range. Alpha is kept.
+/// Spreads the values of each channel of 8 or 16 bits evenly over the whole range.
 #[derive(Parser)]
 struct Args {
     #[command(flatten)]
@@ -18,9 +19,7 @@ struct Args {
 fn main() -> Result<()> {
     let args = Args::parse();
     let job = args.common.start(CELL)?;
+    job.values()?;
     let rule = if args.pillow { EqualizeRule::Pillow } else { EqualizeRule::OpenCv };
-    let settings = Equalize::new().rule(rule).keep_alpha(true);
-    with_input!(job, [Gray8, Gray16, GrayAlpha8, GrayAlpha16, Rgb8, Rgb16, Rgba8, Rgba16], |image| {
-        job.save(&job.time(|stream| stream.equalize(&image, &settings))?)
-    })
+    job.save(&job.apply(dynamic::equalize(Equalize::new().rule(rule)))?)
 }

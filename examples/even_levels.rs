@@ -2,10 +2,11 @@
 
 use anyhow::Result;
 use clap::Parser;
-use common::{CAMERA, Common, ValueRange, with_input};
-use cutone::{Levels, even_levels};
+use common::samples::CAMERA;
+use common::{Common, ValueRange};
+use cutone::{Levels, dynamic, even_levels};
 
-/// Prints evenly spaced levels, and draws a gray or RGB image's counts between them.
+/// Prints evenly spaced levels, and draws an integer image's counts between them.
 #[derive(Parser)]
 struct Args {
     #[command(flatten)]
@@ -20,10 +21,8 @@ struct Args {
 fn main() -> Result<()> {
     let args = Args::parse();
     let job = args.common.start(CAMERA)?;
-    let edges = even_levels(args.count, args.range.lower, args.range.upper(&job.input))?;
+    let (lower, upper) = args.range.bounds(&job)?;
+    let edges = even_levels(args.count, lower, upper)?;
     println!("levels: {edges:?}");
-    let even = Levels::new(&job.stream, &edges)?;
-    with_input!(job, [Gray8, Gray16, Rgb8, Rgb16], |image| {
-        job.save_chart(&job.time(|stream| stream.hist_range(&image, &even))?)
-    })
+    job.save_chart(&job.apply(dynamic::hist_range(&Levels::new(&job.stream, &edges)?))?)
 }

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::Parser;
-use common::{CELL, Common, FilePixel, Job, Picture, with_input};
-use cutone::traits::Calibration;
-use cutone::{HostView, Image};
+use common::samples::CELL;
+use common::{Common, Job, Picture};
+use cutone::dynamic::{self, Depth, DynImage, PixelType};
 
-/// Removes a sensor's offset and uneven lighting from a gray or RGB image of 8 or 16 bits.
+/// Removes a sensor's offset and uneven lighting from an image.
 #[derive(Parser)]
 struct Args {
     #[command(flatten)]
@@ -23,41 +23,38 @@ struct Args {
 
 fn main() -> Result<()> {
     let args = Args::parse();
-    let job = args.common.start(CELL)?;
-    with_input!(job, [Gray8, Gray16, Rgb8, Rgb16], |raw| job.save(&corrected(&job, &raw, &args)?))
-}
-
-fn corrected<P: FilePixel<With<f32>: Calibration<P>>>(
-    job: &Job,
-    raw: &Image<P>,
-    args: &Args,
-) -> Result<Image<P>> {
-    let stream = &job.stream;
-    let dark = if args.dark.is_empty() { stream.zeros(raw.shape())? } else { mean::<P>(job, &args.dark)? };
-    let flat = if args.flat.is_empty() { fading_light::<P>(job)? } else { mean::<P>(job, &args.flat)? };
+    let job = args.common.start(CELL)?.in_sensor_depth()?;
+    let dark = if args.dark.is_empty() { by_column(&job, |_| 0.0)? } else { mean(&job, &args.dark)? };
+    let flat =
+        if args.flat.is_empty() { by_column(&job, |across| 2.0 - across)? } else { mean(&job, &args.flat)? };
     // With the mean response as the gain, the picture keeps its brightness.
-    let response: Image<P::With<f32>> = stream.subtract(&flat, &dark)?;
-    let channels = stream.download(stream.statistics(&response)?)?;
-    let gain = channels.iter().map(|channel| channel.mean).sum::<f64>() / channels.len() as f64;
-    job.time(|stream| stream.flat_field(raw, &dark, &flat, gain))
+    let channels = job.statistics(&job.stream.apply(dynamic::subtract(&dark, Depth::F32), &flat)?)?;
+    let gain = channels.iter().map(|[.., mean, _]| mean).sum::<f64>() / channels.len() as f64;
+    job.save(&job.apply(dynamic::flat_field(&dark, &flat, &[gain], job.depth()))?)
 }
 
-fn mean<P: FilePixel>(job: &Job, paths: &[PathBuf]) -> Result<Image<P::With<f32>>> {
-    let (width, height) = job.input.size();
-    let mut frames = job.stream.zeros::<P>((width, height, paths.len()))?;
-    for (index, path) in paths.iter().enumerate() {
-        job.stream.copy_into(Picture::read(path)?.upload::<P>(&job.stream)?, frames.frame_mut(index)?)?;
+/// The mean of the files, each of which may be a stack.
+fn mean(job: &Job, paths: &[PathBuf]) -> Result<DynImage> {
+    let mut sum = by_column(job, |_| 0.0)?;
+    for path in paths {
+        let own = job.stream.apply(dynamic::mean_of_frames(), &job.upload(&Picture::read(path)?)?)?;
+        let adding = dynamic::add_weighted(1.0, &own, (paths.len() as f64).recip(), 0.0, Depth::F32);
+        job.stream
+            .apply_in_place(adding, &mut sum)
+            .with_context(|| format!("cannot use {}", path.display()))?;
     }
-    Ok(job.stream.mean_of_frames(&frames)?)
+    Ok(sum)
 }
 
-fn fading_light<P: FilePixel>(job: &Job) -> Result<Image<P::With<f32>>> {
-    let (width, height) = job.input.size();
+/// A frame of floats, whose `value` depends on how far across a pixel lies.
+fn by_column(job: &Job, value: impl Fn(f32) -> f32) -> Result<DynImage> {
+    let (size, channels) = (job.image.shape().with_frames(1), job.image.pixel_type().channels);
     let row: Vec<f32> =
-        (0..width * P::CHANNELS).map(|x| 2.0 - (x / P::CHANNELS) as f32 / width as f32).collect();
-    Ok(job.stream.upload(HostView::from_samples(
-        &row.repeat(height),
-        (width, height),
-        size_of_val(&row[..]),
-    )?)?)
+        (0..size.width * channels).map(|x| value((x / channels) as f32 / size.width as f32)).collect();
+    Ok(DynImage::upload(
+        &job.stream,
+        bytemuck::cast_slice(&row.repeat(size.height)),
+        size,
+        PixelType::new(Depth::F32, channels),
+    )?)
 }

@@ -2,10 +2,11 @@
 
 use anyhow::Result;
 use clap::Parser;
-use common::{COFFEE, Common, ValueRange, with_input};
-use cutone::EvenBins;
+use common::samples::COFFEE;
+use common::{Common, ValueRange};
+use cutone::{EvenBins, dynamic};
 
-/// Counts a gray or RGB image in bins of equal width, and draws the counts.
+/// Counts an integer image in bins of equal width, and draws the counts.
 #[derive(Parser)]
 struct Args {
     #[command(flatten)]
@@ -20,8 +21,6 @@ struct Args {
 fn main() -> Result<()> {
     let args = Args::parse();
     let job = args.common.start(COFFEE)?;
-    let bins = EvenBins::new(args.bins, args.range.lower, args.range.upper(&job.input))?;
-    with_input!(job, [Gray8, Gray16, Rgb8, Rgb16], |image| {
-        job.save_chart(&job.time(|stream| stream.hist_even(&image, bins))?)
-    })
+    let (lower, upper) = args.range.bounds(&job)?;
+    job.save_chart(&job.apply(dynamic::hist_even(&[EvenBins::new(args.bins, lower, upper)?]))?)
 }

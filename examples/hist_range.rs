@@ -1,28 +1,38 @@
 //! A histogram with bins of any widths.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Parser;
-use common::{CAMERA, Common, with_input};
+use common::Common;
+use common::samples::CAMERA;
 use cutone::Levels;
+use cutone::dynamic::{self, Depth};
 
-/// Counts a gray or RGB image in the bins between some levels, and draws the counts.
+/// Counts an image in the bins between some levels, and draws the counts.
 #[derive(Parser)]
 struct Args {
     #[command(flatten)]
     common: Common,
     /// The edges of the bins, in rising order [default: 0 and each power of two]
     #[arg(long, value_delimiter = ',', allow_hyphen_values = true)]
-    levels: Option<Vec<i32>>,
+    levels: Option<Vec<f64>>,
 }
 
 fn main() -> Result<()> {
     let args = Args::parse();
-    let job = args.common.start(CAMERA)?;
-    let stops = (0..=job.input.values().ilog2()).map(|bit| 1 << bit);
-    let edges = args.levels.unwrap_or_else(|| [0].into_iter().chain(stops).collect());
-    let levels = Levels::new(&job.stream, &edges)?;
-    println!("levels: {edges:?}");
-    with_input!(job, [Gray8, Gray16, Rgb8, Rgb16], |image| {
-        job.save_chart(&job.time(|stream| stream.hist_range(&image, &levels))?)
+    let job = args.common.start(CAMERA)?.in_sensor_depth()?;
+    let stops = (0..=8 * job.depth().bytes().min(2)).map(|bit| f64::from(1 << bit));
+    let edges = args.levels.unwrap_or_else(|| [0.0].into_iter().chain(stops).collect());
+    job.save_chart(&if job.depth() == Depth::F32 {
+        let levels: Vec<_> = edges.iter().map(|&edge| edge as f32).collect();
+        println!("levels: {levels:?}");
+        job.apply(dynamic::hist_range(&Levels::new(&job.stream, &levels)?))?
+    } else {
+        let levels: Vec<_> = edges.iter().map(|&edge| edge as i32).collect();
+        ensure!(
+            levels.iter().map(|&level| f64::from(level)).eq(edges),
+            "an integer image needs whole levels of 32 bits"
+        );
+        println!("levels: {levels:?}");
+        job.apply(dynamic::hist_range(&Levels::new(&job.stream, &levels)?))?
     })
 }

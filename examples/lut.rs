@@ -2,10 +2,11 @@
 
 use anyhow::{Result, ensure};
 use clap::Parser;
-use common::{CELL, Common, with_input};
-use cutone::LookUpTable;
+use common::samples::CELL;
+use common::{Common, white};
+use cutone::dynamic::{self, Depth, DynImage, DynTable, PixelType};
 
-/// Sends an 8-bit gray or RGB image through a gamma curve.
+/// Sends an image of 8 or 16 bits through a gamma curve.
 #[derive(Parser)]
 struct Args {
     #[command(flatten)]
@@ -22,17 +23,20 @@ fn main() -> Result<()> {
     let args = Args::parse();
     ensure!(args.gamma > 0.0, "the gamma is {}, but must be above 0", args.gamma);
     let job = args.common.start(CELL)?;
-    let curve = (0..=255).map(|value| (f64::from(value) / 255.0).powf(1.0 / args.gamma));
-    if args.false_color {
-        let heat = |tone: f64| [0.0, 1.0, 2.0].map(|start| to_byte(3.0 * tone - start));
-        let table = LookUpTable::from_slice(&job.stream, &curve.map(heat).collect::<Vec<_>>())?;
-        let gray = job.input.upload::<u8>(&job.stream)?;
-        return job.save(&job.time(|stream| stream.look_up(&gray, &table))?);
-    }
-    let table = LookUpTable::from_slice(&job.stream, &curve.map(to_byte).collect::<Vec<_>>())?;
-    with_input!(job, [Gray8, Rgb8], |image| job.save(&job.time(|stream| stream.look_up(&image, &table))?))
-}
-
-fn to_byte(tone: f64) -> u8 {
-    (255.0 * tone.clamp(0.0, 1.0)).round() as u8
+    job.require(!args.false_color || job.image.pixel_type().channels == 1, "gray")?;
+    let (values, top, channels) = (job.values()?, white(job.depth()), if args.false_color { 3 } else { 1 });
+    let curve = (0..values).map(|value| (value as f64 / top).powf(1.0 / args.gamma));
+    // In false colour, each channel rises over its own third of the tones.
+    let tones =
+        curve.flat_map(|tone| (0..channels).map(move |channel| channels as f64 * tone - channel as f64));
+    let entries: Vec<f64> = tones.map(|tone| (top * tone).round()).collect();
+    let entries = DynImage::upload(
+        &job.stream,
+        bytemuck::cast_slice(&entries),
+        (values, 1),
+        PixelType::new(Depth::F64, channels),
+    )?;
+    let table =
+        DynTable::new(&job.stream, job.depth(), &job.convert(&entries, 1.0, job.depth())?, values.ilog2())?;
+    job.save(&job.apply(dynamic::look_up(&table))?)
 }

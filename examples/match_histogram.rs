@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Parser;
-use common::{CAMERA, CELL, Common, FilePixel, Job, Picture, with_input};
-use cutone::Image;
+use common::samples::{CAMERA, CELL};
+use common::{Common, Picture};
+use cutone::{Matching, dynamic};
 
-/// Gives each channel of a gray or RGB image the histogram of a reference.
+/// Gives each channel of 8 or 16 bits the histogram of a reference.
 #[derive(Parser)]
 struct Args {
     #[command(flatten)]
@@ -19,11 +20,8 @@ struct Args {
 
 fn main() -> Result<()> {
     let args = Args::parse();
-    let (job, reference) = (args.common.start(CELL)?, Picture::read_or(args.reference.as_deref(), CAMERA)?);
-    with_input!(job, [Gray8, Gray16, Rgb8, Rgb16], |image| job.save(&matched(&job, &image, &reference)?))
-}
-
-fn matched<P: FilePixel>(job: &Job, image: &Image<P>, reference: &Picture) -> Result<Image<P>> {
-    let reference = reference.upload::<P>(&job.stream)?;
-    job.time(|stream| stream.match_histogram(image, &reference))
+    let job = args.common.start(CELL)?;
+    job.values()?;
+    let reference = job.upload(&args.reference.as_deref().map_or_else(CAMERA, Picture::read)?)?;
+    job.save(&job.apply(dynamic::match_histogram(&reference, None, Matching::new()))?)
 }

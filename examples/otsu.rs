@@ -2,9 +2,11 @@
 
 use anyhow::Result;
 use clap::Parser;
-use common::{CAMERA, Common, with_input};
+use common::Common;
+use common::samples::CAMERA;
+use cutone::dynamic;
 
-/// Splits a gray image of 8 or 16 bits into black and white at the level that separates them best.
+/// Splits each channel of 8 or 16 bits into black and white at the level that separates them best.
 #[derive(Parser)]
 struct Args {
     #[command(flatten)]
@@ -13,12 +15,11 @@ struct Args {
 
 fn main() -> Result<()> {
     let job = Args::parse().common.start(CAMERA)?;
-    with_input!(job, [Gray8, Gray16], |image| {
-        let (mask, level) = job.time(|stream| {
-            let level = stream.otsu_threshold(&image)?;
-            Ok((stream.threshold(&image, &level)?, level))
-        })?;
-        println!("level: {}", job.stream.download(&level)?[0]);
-        job.save(&mask)
-    })
+    job.values()?;
+    let (mask, levels) = job.time(|stream| {
+        let levels = stream.apply(dynamic::otsu_threshold(), &job.image)?;
+        Ok((stream.apply(dynamic::threshold(&levels), &job.image)?, levels))
+    })?;
+    job.numbers(&levels)?.iter().for_each(|level| println!("level: {level}"));
+    job.save(&mask)
 }

@@ -2,10 +2,11 @@
 
 use anyhow::Result;
 use clap::Parser;
-use common::{CAMERA, Common, with_input};
-use cutone::Rect;
+use common::Common;
+use common::samples::CAMERA;
+use cutone::{Rect, dynamic};
 
-/// Prints percentiles of a gray or RGB image, and marks the samples above the last one.
+/// Prints percentiles of each channel, and marks the samples above the last one.
 #[derive(Parser)]
 struct Args {
     #[command(flatten)]
@@ -17,13 +18,13 @@ struct Args {
 
 fn main() -> Result<()> {
     let Args { common, percents } = Args::parse();
-    let job = common.start(CAMERA)?;
-    with_input!(job, [Gray8, Gray16, Rgb8, Rgb16], |image| {
-        let values = job.time(|stream| stream.percentiles(&image, &percents))?;
-        for (percent, value) in percents.iter().zip(job.stream.download(&values)?) {
-            println!("percentile {percent}: {value:?}");
-        }
-        let last = values.view(Rect::new(percents.len() - 1, 0, 1, 1))?;
-        job.save(&job.stream.threshold(&image, last)?)
-    })
+    let job = common.start(CAMERA)?.in_sensor_depth()?;
+    let values = job.apply(dynamic::percentiles(&percents))?;
+    let column = |index| values.as_view().view(Rect::new(index, 0, 1, 1));
+    for (index, percent) in percents.iter().enumerate() {
+        let each: Vec<_> =
+            job.numbers(column(index)?)?.iter().map(|&value| (value as f32).to_string()).collect();
+        println!("percentile {percent}: {}", each.join(", "));
+    }
+    job.save(&job.stream.apply(dynamic::threshold(column(percents.len() - 1)?), &job.image)?)
 }

@@ -4,7 +4,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use clap::Parser;
-use common::{CAMERA, Common, Job, parse_pair};
+use common::samples::CAMERA;
+use common::{Common, Job, Picture, parse_pair};
+use cutone::dynamic::PixelType;
 use cutone::{Clahe, Device, HostView, Image, PinnedImage, Stream};
 
 const SETTINGS: Clahe = Clahe::new().clip_limit(2.0);
@@ -45,7 +47,8 @@ struct Source {
 impl Source {
     /// Each `index` pans the picture further, so that no two frames are alike.
     fn new(job: &Job, size: (usize, usize), index: usize) -> Result<Self> {
-        let (picture, (width, height)) = (job.input.pixels::<u8>()?, job.input.size());
+        let (picture, (width, height)) =
+            (job.stream.download(&job.image)?, (job.image.width(), job.image.height()));
         let mut frame = PinnedImage::zeros(&job.stream.device(), size)?;
         for (y, row) in frame.pixels_mut()?.chunks_mut(size.0).enumerate() {
             let panned = picture[y % height * width..][..width].iter().cycle().skip(7 * index);
@@ -110,6 +113,7 @@ fn frames_per_second(lanes: &mut [Lane], sources: &[Source], work: Work, duratio
 fn main() -> Result<()> {
     let Args { common, size, streams, seconds } = Args::parse();
     let job = common.start(CAMERA)?;
+    job.require(job.image.pixel_type() == PixelType::of::<u8>(), "8-bit gray")?;
     let device = job.stream.device();
     // One more source than lanes, so that a lane's stale result cannot pass for the next.
     let sources =
@@ -130,5 +134,5 @@ fn main() -> Result<()> {
     if device.cuda_ordinal().is_none() {
         println!("nothing overlaps on the CPU, so the ratio means something only on a GPU");
     }
-    job.save_pixels(lanes[0].result.pixels()?, size)
+    job.write(Picture::from_pixels("a frame", lanes[0].result.pixels()?, size))
 }

@@ -2,10 +2,11 @@
 
 use anyhow::Result;
 use clap::Parser;
-use common::{CELL, Common, FilePixel, Job, with_input};
-use cutone::{ChannelStatistics, Image};
+use common::Common;
+use common::samples::CELL;
+use cutone::dynamic::{self, Depth};
 
-/// Prints the statistics of a gray or RGB image, and stretches the values around the first channel's mean to 8 bits.
+/// Prints the statistics of each channel, and stretches the values around the first one's mean to 8 bits.
 #[derive(Parser)]
 struct Args {
     #[command(flatten)]
@@ -18,21 +19,20 @@ struct Args {
 fn main() -> Result<()> {
     let args = Args::parse();
     let job = args.common.start(CELL)?;
-    with_input!(job, [Gray8, Gray16, Rgb8, Rgb16], |image| show(&job, &image, args.deviations))
-}
-
-fn show<P: FilePixel<With<u8>: FilePixel>>(job: &Job, image: &Image<P>, deviations: f64) -> Result<()> {
-    let channels = job.stream.download(job.time(|stream| stream.statistics(image))?)?;
-    for (index, ChannelStatistics { count, minimum, maximum, mean, deviation, .. }) in
-        channels.iter().enumerate()
-    {
+    let results = job.numbers(&job.apply(dynamic::statistics())?)?;
+    let (rows, channels) = (results.as_chunks().0, job.image.pixel_type().channels);
+    for (index, [count, minimum, maximum, _, mean, deviation]) in rows.iter().enumerate() {
+        let page =
+            if rows.len() > channels { format!("page {}, ", index / channels + 1) } else { String::new() };
         println!(
-            "channel {index}: {count} samples from {minimum} to {maximum}, mean {mean:.3}, deviation {deviation:.3}"
+            "{page}channel {}: {count} samples from {minimum} to {maximum}, mean {mean:.3}, deviation {deviation:.3}",
+            index % channels
         );
     }
     // A constant image has no deviation, and still needs a window.
-    let (centre, reach) = (channels[0].mean, deviations * channels[0].deviation.max(0.5));
-    job.save::<P::With<u8>>(
-        &job.stream.stretch_over(image, [(centre - reach) as f32, (centre + reach) as f32])?,
+    let [.., mean, deviation] = rows[0];
+    let gain = 127.5 / (args.deviations * if deviation > 0.0 { deviation } else { 0.5 });
+    job.save(
+        &job.stream.apply(dynamic::convert_scale(&[gain], &[127.5 - gain * mean], Depth::U8), &job.image)?,
     )
 }

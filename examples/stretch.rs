@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 use clap::Parser;
-use common::{CELL, Common, Depth, FilePixel, Job, with_input};
-use cutone::Image;
-use cutone::traits::ToneOutput;
+use common::samples::CELL;
+use common::{Bits, Common};
+use cutone::{AutoRange, dynamic};
 
-/// Stretches each channel of a gray or RGB image of 8 or 16 bits over the whole range of the output.
+/// Stretches each channel over the whole range of the output.
 #[derive(Parser)]
 struct Args {
     #[command(flatten)]
@@ -19,22 +19,13 @@ struct Args {
     high: f64,
     /// The bits in a sample of the output
     #[arg(long, value_enum, default_value = "8")]
-    depth: Depth,
+    depth: Bits,
 }
 
 fn main() -> Result<()> {
     let args = Args::parse();
-    let job = args.common.start(CELL)?;
-    with_input!(job, [Gray8, Gray16, Rgb8, Rgb16], |image| match args.depth {
-        Depth::Eight => stretch::<u8, _>(&job, &image, &args),
-        Depth::Sixteen => stretch::<u16, _>(&job, &image, &args),
-    })
-}
-
-fn stretch<T: ToneOutput, P: FilePixel<With<T>: FilePixel>>(
-    job: &Job,
-    image: &Image<P>,
-    args: &Args,
-) -> Result<()> {
-    job.save::<P::With<T>>(&job.time(|stream| stream.stretch(image, args.low, args.high))?)
+    let job = args.common.start(CELL)?.in_sensor_depth()?;
+    job.save(
+        &job.apply(dynamic::stretch(AutoRange::new().percentiles(args.low, args.high), args.depth.depth()))?,
+    )
 }

@@ -2,10 +2,12 @@
 
 use anyhow::Result;
 use clap::Parser;
-use common::{COFFEE, Common, Rgb8, with_input};
-use cutone::{Planar, Tensor, f16};
+use common::samples::COFFEE;
+use common::{Common, white};
+use cutone::Planar;
+use cutone::dynamic::{self, Depth};
 
-/// Makes the normalised f16 NCHW tensor of a colour image for an ImageNet model, and writes it back as a picture.
+/// Makes the normalised f16 NCHW tensor of an image for an ImageNet model, and writes it back as a picture.
 #[derive(Parser)]
 struct Args {
     #[command(flatten)]
@@ -14,11 +16,14 @@ struct Args {
 
 fn main() -> Result<()> {
     let job = Args::parse().common.start(COFFEE)?;
-    let imagenet =
-        Planar::new().channels(&[0, 1, 2]).normalize(&[0.485, 0.456, 0.406], &[0.229, 0.224, 0.225]);
-    let settings = imagenet.clone().scale(&[f64::from(job.input.values() - 1).recip()]);
-    let tensor: Tensor<f16> = with_input!(job, [Rgb8, Rgba8, Rgb16, Rgba16], |image| job
-        .time(|stream| stream.to_planar(&image, &settings)))?;
-    println!("{tensor:?} starts with {}", job.stream.download(&tensor)?[0]);
-    job.save::<Rgb8>(&job.stream.from_planar(&tensor, imagenet.scale(&[1.0 / 255.0]).inverse())?)
+    // A gray channel serves as all three.
+    let order = if job.image.pixel_type().channels == 1 { [0; 3] } else { [0, 1, 2] };
+    let imagenet = Planar::new().normalize(&[0.485, 0.456, 0.406], &[0.229, 0.224, 0.225]);
+    let settings = imagenet.clone().channels(&order).scale(&[white(job.depth()).recip()]);
+    let planes = job.apply(dynamic::to_planar(settings, Depth::F16))?;
+    println!("the tensor is {planes:?}");
+    job.save(
+        &job.stream
+            .apply(dynamic::from_planar(3, imagenet.scale(&[1.0 / 255.0]).inverse(), Depth::U8), &planes)?,
+    )
 }

@@ -1,6 +1,9 @@
 //! The examples, run as a user runs them. Their handling of files is the same on every device.
 #![cfg(not(feature = "__gpu"))]
 
+#[path = "examples/files.rs"]
+mod files;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -51,6 +54,7 @@ impl Folder {
             ColorType::La16 => ramps.to_luma_alpha16().into(),
             ColorType::Rgb8 => ramps.to_rgb8().into(),
             ColorType::Rgba8 => ramps.to_rgba8().into(),
+            ColorType::Rgb16 => ramps.to_rgb16().into(),
             _ => ramps,
         };
         picture.save(self.0.join(name)).unwrap();
@@ -58,32 +62,40 @@ impl Folder {
     }
 }
 
+fn examples() -> impl Iterator<Item = String> {
+    let files =
+        fs::read_dir(Path::new(ROOT).join("examples")).unwrap().map(|entry| entry.unwrap().file_name());
+    files.filter_map(|file| file.to_str().unwrap().strip_suffix(".rs").map(str::to_owned))
+}
+
 #[test]
 fn every_example_runs_on_its_sample() {
     let folder = Folder::new("samples");
-    for entry in fs::read_dir(Path::new(ROOT).join("examples")).unwrap() {
-        let file = entry.unwrap().file_name();
-        let Some(example) = file.to_str().unwrap().strip_suffix(".rs") else { continue };
+    for example in examples() {
         let arguments = if example == "pipeline" { "--size 321x200 --seconds 0.05" } else { "" };
-        let printed = folder.run(example, arguments).unwrap();
+        let printed = folder.run(&example, arguments).unwrap();
         assert!(printed.contains("CPU"), "{printed}");
         folder.open(printed.lines().find_map(|line| line.strip_prefix("wrote ")).unwrap());
     }
 }
 
 #[test]
-fn clahe_keeps_depth_channels_and_alpha() {
-    use ColorType::{L8, L16, La8, La16, Rgb8, Rgba8};
+fn depth_channels_and_alpha_are_kept() {
+    use ColorType::{L8, L16, La8, La16, Rgb8, Rgb16, Rgba8, Rgba16};
     let folder = Folder::new("kinds");
     let alpha =
         |picture: &DynamicImage| picture.to_rgba16().pixels().map(|pixel| pixel[3]).collect::<Vec<_>>();
-    let kinds = [L8, L16, La8, La16, Rgb8, Rgba8].map(|color| (color, "png"));
-    for (color, extension) in kinds.into_iter().chain([(L16, "tif")]) {
+    let kinds = [L8, L16, La8, La16, Rgb8, Rgba8, Rgb16, Rgba16].map(|color| (color, "png"));
+    let formats = [(L16, "tif"), (Rgba16, "tif"), (Rgba8, "webp"), (Rgb8, "bmp"), (L8, "pgm"), (Rgb8, "ppm")];
+    for (color, extension) in kinds.into_iter().chain(formats) {
         let before = folder.save_ramps(&format!("in.{extension}"), color);
-        folder.run("clahe", &format!("in.{extension} out.{extension}")).unwrap();
-        let after = folder.open(&format!("out.{extension}"));
-        assert_eq!((after.color(), alpha(&after)), (color, alpha(&before)));
-        assert_ne!(after, before);
+        let depth = 8 * color.bytes_per_pixel() / color.channel_count();
+        for (example, flags) in [("clahe", String::new()), ("stretch", format!("--depth {depth}"))] {
+            folder.run(example, &format!("in.{extension} out.{extension} {flags}")).unwrap();
+            let after = folder.open(&format!("out.{extension}"));
+            assert_eq!((after.color(), alpha(&after)), (color, alpha(&before)), "{example} of {extension}");
+            assert_ne!(after, before);
+        }
     }
 }
 
@@ -96,7 +108,7 @@ fn bad_input_is_named_and_nothing_is_written() {
     for (arguments, cause) in [
         ("missing.png out.png", "cannot read missing.png"),
         ("text.png out.png", "cannot read text.png"),
-        ("deep-color.png out.png", "deep-color.png is 16-bit RGB with alpha"),
+        ("deep-color.png out.png --bits 12", "deep-color.png is in colour"),
         ("deep.png out.jpg", "cannot write out.jpg"),
         ("deep.png missing/out.png", "cannot write missing/out.png"),
         ("deep.png out.png --bits 12", "holds values of 15 bits"),

@@ -6,8 +6,9 @@ const WIDTH: usize = 768;
 const HEIGHT: usize = 256;
 pub const SIZE: (usize, usize) = (WIDTH, HEIGHT);
 
-/// One channel is drawn in white. Three are drawn in red, green and blue, which add up where they overlap.
-pub fn draw(channels: &[&[u32]]) -> Vec<[u8; 3]> {
+/// One channel is drawn in white. Three are drawn in red, green and blue, which add up where they overlap. A fourth
+/// is not drawn.
+pub fn draw(channels: &[&[usize]]) -> Vec<[u8; 3]> {
     let bars: Vec<_> = channels.iter().map(|counts| columns(counts)).collect();
     let tallest = bars.iter().flatten().copied().fold(1, usize::max);
     let pixel = |x: usize, rows_below: usize| {
@@ -19,10 +20,10 @@ pub fn draw(channels: &[&[u32]]) -> Vec<[u8; 3]> {
 }
 
 /// The largest count under each column.
-fn columns(counts: &[u32]) -> [usize; WIDTH] {
+fn columns(counts: &[usize]) -> [usize; WIDTH] {
     let first_bin = |x| x * counts.len() / WIDTH;
     array::from_fn(|x| {
         let bins = first_bin(x)..first_bin(x + 1).max(first_bin(x) + 1);
-        counts[bins].iter().copied().fold(0, u32::max) as usize
+        counts[bins].iter().copied().fold(0, usize::max)
     })
 }

@@ -2,9 +2,10 @@
 
 use anyhow::{Context, Result};
 use clap::ValueEnum;
-use cutone::{Clahe, ColorSpace, Device};
+use cutone::dynamic::{self, Depth, DynImage, PixelType};
+use cutone::{AutoRange, ChannelOrder, Clahe, ClaheRule, ColorSpace, ContinuousClahe, Device, Stream};
 
-use super::{Common, Picture};
+use crate::{Common, Job};
 
 #[derive(Clone, Copy, Default, ValueEnum)]
 pub enum DeviceChoice {
@@ -28,11 +29,24 @@ impl DeviceChoice {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-pub enum Depth {
+pub enum Bits {
     #[value(name = "8")]
     Eight,
     #[value(name = "16")]
     Sixteen,
+    /// Floats
+    #[value(name = "32")]
+    Float,
+}
+
+impl Bits {
+    pub fn depth(self) -> Depth {
+        match self {
+            Self::Eight => Depth::U8,
+            Self::Sixteen => Depth::U16,
+            Self::Float => Depth::F32,
+        }
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -64,21 +78,57 @@ impl ClaheOptions {
         };
         Clahe::new().clip_limit(self.clip).grid(self.grid.0, self.grid.1).color_space(space)
     }
+
+    pub fn continuous(&self) -> ContinuousClahe {
+        ContinuousClahe::new().clip_limit(self.clip).grid(self.grid.0, self.grid.1)
+    }
+
+    /// The rule that suits the input, and the depth that it gives.
+    pub fn rule(&self, job: &Job) -> Result<(ClaheRule<'static>, Depth)> {
+        Ok(match job.image.pixel_type() {
+            PixelType { depth: Depth::U8, channels: 3 } => {
+                (ClaheRule::color(self.settings(), ChannelOrder::Rgb), Depth::U8)
+            }
+            PixelType { depth: depth @ (Depth::U8 | Depth::U16), .. } => (self.settings().into(), depth),
+            PixelType { depth, channels } => {
+                let whole = dynamic::tone_range(AutoRange::new().joint_channels(true).joint_frames(true));
+                let ends = job.numbers(&job.stream.apply(whole, &job.image)?)?;
+                let rule = ClaheRule::continuous(self.continuous(), [ends[0] as f32, ends[channels] as f32]);
+                (rule, if depth == Depth::I16 { Depth::U16 } else { Depth::F32 })
+            }
+        })
+    }
+}
+
+/// Colour CLAHE for 16 bits. Adding what the luma gains to each channel keeps the chroma, as a way through YCrCb does.
+pub fn through_luma(stream: &Stream, rgb: &DynImage, settings: &Clahe) -> cutone::Result<DynImage> {
+    let floats = stream.apply(dynamic::convert_scale(&[1.0], &[0.0], Depth::F32), rgb)?;
+    let [red, green, blue] =
+        [0, 1, 2].map(|channel| stream.apply(dynamic::pick_channels(&[channel]), &floats));
+    let yellow = stream.apply(dynamic::add_weighted(0.299, &green?, 0.587, 0.0, Depth::F32), &red?)?;
+    let luma = stream.apply(dynamic::add_weighted(1.0, &blue?, 0.114, 0.0, Depth::U16), &yellow)?;
+    let gain = stream.apply(
+        dynamic::subtract(&luma, Depth::F32),
+        &stream.apply(dynamic::clahe(settings, Depth::U16), &luma)?,
+    )?;
+    stream.apply(dynamic::add(&stream.apply(dynamic::pick_channels(&[0; 3]), &gain)?, Depth::U16), &floats)
 }
 
 #[derive(clap::Args)]
 pub struct ValueRange {
-    /// The lowest value that is counted
-    #[arg(long, default_value_t = 0, allow_negative_numbers = true)]
-    pub lower: i32,
-    /// One more than the highest value that is counted [default: 256, or 65536 for 16 bits]
+    /// The lowest value that is counted [default: 0, or -32768 for signed samples]
+    #[arg(long, allow_negative_numbers = true)]
+    lower: Option<i32>,
+    /// One more than the highest value that is counted [default: 256, 65536 for 16 bits, or 32768 for signed ones]
     #[arg(long, allow_negative_numbers = true)]
     upper: Option<i32>,
 }
 
 impl ValueRange {
-    pub fn upper(&self, picture: &Picture) -> i32 {
-        self.upper.unwrap_or(picture.values())
+    pub fn bounds(&self, job: &Job) -> Result<(i32, i32)> {
+        let (lower, upper) =
+            if job.depth() == Depth::I16 { (-32_768, 32_768) } else { (0, job.values()? as i32) };
+        Ok((self.lower.unwrap_or(lower), self.upper.unwrap_or(upper)))
     }
 }
 

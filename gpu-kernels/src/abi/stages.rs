@@ -17,6 +17,8 @@ use crate::formula::tile_table::Rule;
 
 /// More would leave a thread too few registers.
 pub const THREADS: u32 = 512;
+/// The same, where tables are read where they lie.
+pub const DIRECT_THREADS: u32 = 384;
 
 /// Where an image's elements are.
 #[derive(Clone, Copy, Debug, Default)]

@@ -73,8 +73,8 @@ pub static YCRCB_4: Family = family!("ycrcb4", Format::color(4, false), format::
 pub static BLEND_U16_IN_WINDOWS: Kernel<Blend> =
     kernel!("clahe_blend_u16_in_windows", Format::gray(2).threads(), Blend, blend::run_in_windows);
 
-pub static LISTED_TABLES: Kernel<Listed<LargeTiles>> =
-    kernel!("clahe_listed_tables", LISTED_THREADS, Listed<LargeTiles>, listed::tables);
+pub static LISTED_TABLES: Kernel<Listed<SmallTiles>> =
+    kernel!("clahe_listed_tables", LISTED_THREADS, Listed<SmallTiles>, listed::tables);
 pub static LISTED_BLEND: Kernel<Listed<Blend>> =
     kernel!("clahe_listed_blend", LISTED_THREADS, Listed<Blend>, listed::blend);
 

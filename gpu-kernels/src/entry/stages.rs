@@ -1,7 +1,9 @@
 //! The kernels of CLAHE in stages.
 
 use crate::abi::Kernel;
-use crate::abi::stages::{Applying, Counting, Finishing, FollowingRanges, FollowingTables, THREADS};
+use crate::abi::stages::{
+    Applying, Counting, DIRECT_THREADS, Finishing, FollowingRanges, FollowingTables, THREADS,
+};
 #[cfg(feature = "device")]
 use crate::device::stages::{apply, continuous::Continuous, count, exact, follow, table};
 use crate::formula::color::LAB_TABLE_BYTES;
@@ -28,7 +30,7 @@ macro_rules! family {
             ),
             apply_direct: kernel!(
                 concat!("tiles_apply_direct_", $name),
-                THREADS,
+                DIRECT_THREADS,
                 Applying,
                 apply::run::<$format, false>
             ),

@@ -31,7 +31,18 @@ impl Scale {
     /// NaN gets place 0.
     #[inline(always)]
     pub fn place(&self, value: f32) -> f32 {
-        ((value.max(self.low).min(self.high) - self.low) * self.per_unit).min(self.bins)
+        self.roughly(value).min(self.bins)
+    }
+
+    /// Rounding can carry this past the last edge.
+    #[inline(always)]
+    fn roughly(&self, value: f32) -> f32 {
+        (value.max(self.low).min(self.high) - self.low) * self.per_unit
+    }
+
+    #[inline(always)]
+    pub fn bin(&self, value: f32) -> u32 {
+        self.split(self.roughly(value)).0
     }
 
     /// The bin of a `place`, and how far into it the place lies.

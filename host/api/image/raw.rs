@@ -125,8 +125,13 @@ impl Stream {
     }
 }
 
+fn worth_keeping<O: Send + 'static>(owner: O) -> Option<Owner> {
+    std::mem::needs_drop::<O>().then(|| Box::new(owner) as Owner)
+}
+
 impl DynImage {
-    /// Like [`Stream::adopt_image_with_owner`].
+    /// Like [`Stream::adopt_image_with_owner`]. With an `owner` that has nothing to drop, such as `()`, it is like
+    /// [`Stream::adopt_image`], and costs no event.
     ///
     /// # Safety
     /// The same.
@@ -137,7 +142,7 @@ impl DynImage {
         owner: impl Send + 'static,
     ) -> Result<Self> {
         // SAFETY: the caller's contract.
-        unsafe { stream.adopt(raw, pixel_type, Some(Box::new(owner))) }.map(Self)
+        unsafe { stream.adopt(raw, pixel_type, worth_keeping(owner)) }.map(Self)
     }
 }
 

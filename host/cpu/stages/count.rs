@@ -68,7 +68,7 @@ fn count_tile(
                     if scene.is_continuous() {
                         to_bins(words, selected, dropped, |word| match f32::from_bits(word) {
                             value if value.is_nan() => dropped,
-                            value => scale.split(scale.place(value)).0,
+                            value => scale.bin(value),
                         });
                     } else {
                         with_brightness!(scene, |brightness| to_bins(words, selected, dropped, |word| {

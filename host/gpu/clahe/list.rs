@@ -1,6 +1,6 @@
 //! Pictures of different sizes, as the layers of one launch.
 
-use cutone_kernels::abi::clahe::{LargeTiles, Listed};
+use cutone_kernels::abi::clahe::{Listed, SmallTiles};
 use cutone_kernels::abi::{Plane, stages as abi};
 use cutone_kernels::entry::clahe::{self, LISTED_BLEND, LISTED_TABLES};
 
@@ -15,6 +15,8 @@ use crate::{Result, Shape};
 
 /// The stages give each picture as many blocks as it needs, which pays if one is larger than this many times the mean.
 const MOST_OVER_MEAN: usize = 4;
+/// They also count larger tiles faster.
+const LARGEST_FUSED_TILE: usize = 1 << 15;
 
 fn describe_picture(Picture { scene, target, mask }: &Picture<'_>) -> abi::Patch {
     let whole = Patch { scene: *scene, tuning: Tuning::new(0.0), origin: [0; 3], mask: *mask };
@@ -82,15 +84,10 @@ impl Gpu<'_> {
         tables: RegionMut<'_>,
     ) -> Result<()> {
         let (format, tiling) = (clahe::U8.format, tiling(tiles, pictures[0].target.src(), None));
-        let (grid, counters) = plan::tables::listed(self.properties, tiles, pictures.len());
-        let shared = LargeTiles {
-            tiling,
-            clipping: tiles.clipping,
-            tables: tables.address,
-            counters,
-            first_tile: 0,
-            merged_counts: 0,
-        };
+        let plan::tables::SmallPlan { grid, team, prefetches } =
+            plan::tables::listed(self.properties, tiles, pictures.len());
+        let shared =
+            SmallTiles { tiling, clipping: tiles.clipping, tables: tables.address, team, prefetches };
         let (parameters, operands) = (
             Listed { shared, list: list.address, clip_limit },
             [tables.write(), list.read(), tiles.limits.and_then(Region::read)],
@@ -122,13 +119,14 @@ impl Gpu<'_> {
     }
 }
 
-/// The tiles of the `largest` picture, if the pictures are plain bytes and alike enough to share a plan.
+/// The tiles of the `largest` picture, if the pictures are plain bytes that are small and alike enough to share a plan.
 fn fused<'a>(pictures: &[Picture<'_>], largest: &Scene, tuning: &Tuning<'a>) -> Option<Tiles<'a>> {
     let tiles = Patch { scene: *largest, tuning: *tuning, origin: [0; 3], mask: None }.fused()?;
     let is_plain = |Picture { scene, mask, .. }: &Picture<'_>| {
         mask.is_none() && scene.axes.iter().all(|axis| axis.length < 1 << 16)
     };
     let areas: usize = pictures.iter().map(|picture| picture.scene.area()).sum();
-    let are_alike = largest.area() * pictures.len() <= MOST_OVER_MEAN * areas;
+    let are_alike =
+        largest.area() <= LARGEST_FUSED_TILE && largest.area() * pictures.len() <= MOST_OVER_MEAN * areas;
     (tiles.has_plain_bytes(largest.pixel_type) && are_alike && pictures.iter().all(is_plain)).then_some(tiles)
 }

@@ -20,7 +20,7 @@ impl<P: Pixels> Tally for Bins<P> {
     const PACKING: Packing = P::FORMAT.counting();
     const PERIOD: u32 = if P::FORMAT.is_masked { 4 } else { 1 };
     // Other pixels need the registers for their bins.
-    const ROWS_IN_FLIGHT: usize = if P::BYTES_ARE_BINS { 4 } else { 3 };
+    const ROWS_IN_FLIGHT: usize = if P::BYTES_ARE_BINS && !P::FORMAT.is_masked { 4 } else { 3 };
     const CAN_MISS: bool = P::FORMAT.sample_bytes > 1;
     type Lane = ();
 

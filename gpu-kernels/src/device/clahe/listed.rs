@@ -1,8 +1,8 @@
 //! The usual route for a list of gray pictures. A block reads its picture's parameters, and goes on as for a frame.
 
 use super::format::Bytes;
-use super::{blend, large_tiles};
-use crate::abi::clahe::{BYTE_ENTRIES, Blend, LargeTiles, Listed, Tiling};
+use super::{blend, small_tiles};
+use crate::abi::clahe::{BYTE_ENTRIES, Blend, Listed, SmallTiles, Tiling};
 use crate::abi::stages::Patch;
 use crate::backend::gpu;
 use crate::device::stages::listed_patch;
@@ -19,14 +19,12 @@ fn own_tiling(shared: &Tiling, picture: &Patch) -> Tiling {
 }
 
 #[inline(always)]
-pub unsafe fn tables(Listed { shared, list, clip_limit }: &Listed<LargeTiles>) {
+pub unsafe fn tables(Listed { shared, list, clip_limit }: &Listed<SmallTiles>) {
     gpu::wait_for_earlier_kernels();
-    let tiles_each = (shared.tiling.across.tiles * shared.tiling.down.tiles).max(1);
-    let tiling =
-        own_tiling(&shared.tiling, &listed_patch(*list, (shared.first_tile + gpu::block_x()) / tiles_each));
+    let tiling = own_tiling(&shared.tiling, &listed_patch(*list, gpu::block_z()));
     let clipping =
         Clipping::new(*clip_limit, tiling.across.tile_length * tiling.down.tile_length, BYTE_ENTRIES);
-    large_tiles::run::<Bytes>(&LargeTiles { tiling, clipping, ..*shared });
+    small_tiles::run::<Bytes>(&SmallTiles { tiling, clipping, prefetches: false, ..*shared });
 }
 
 #[inline(always)]

@@ -173,7 +173,7 @@ pub unsafe fn run<F: Format, const STAGED: bool>(parameters: &Applying) {
     let (tiles_across, is_volume) =
         (&pixels.patch.extents[0].axis, F::IS_CONTINUOUS && is_volume(parameters));
     let cells = (tiles_across.tiles + 1 - territory.first_cell).min(*cells_per_territory);
-    Shared::<F>::fill(pixels, territory.layer, |axis, extent, note| {
+    Shared::<F>::locate(pixels, |axis, extent, note| {
         let first = pick(
             &[territory.first_cell, territory.row, if pixels.list == 0 { territory.layer } else { 0 }, 0],
             axis,
@@ -187,7 +187,9 @@ pub unsafe fn run<F: Format, const STAGED: bool>(parameters: &Applying) {
     let runs = || [Shared::<F>::run(0, 0), Shared::<F>::run(1, 0), Shared::<F>::run(2, 0)];
     let [(_, width), (_, height), (_, depth)] = runs();
     let elements = (width * pixels.channels) as f32 * height as f32 * depth as f32;
+    // A block without work leaves before the wait, and so makes room in time for one that has some.
     let Some(team) = Team::new(pixels, part, elements) else { return };
+    Shared::<F>::fetch(pixels, territory.layer);
     if STAGED {
         F::stage(
             parameters,
@@ -202,8 +204,8 @@ pub unsafe fn run<F: Format, const STAGED: bool>(parameters: &Applying) {
                 [table(0, left), table(0, right), table(1, left), table(1, right)]
             },
         );
-        gpu::barrier();
     }
+    gpu::barrier();
     team.share(pixels, (|| Shared::<F>::dst(), result_bytes::<F>(parameters)), runs, |line| {
         let is_masked = parameters.heeds_mask && Shared::<F>::mask().plane.is_present();
         settled(

@@ -47,7 +47,7 @@ impl Format for Continuous {
     #[inline(always)]
     unsafe fn bin(_: &Pixels, scale: &Scale, element: u32) -> (u32, bool) {
         let value = f32::from_bits(element);
-        (scale.split(scale.place(value)).0, !value.is_nan())
+        (scale.bin(value), !value.is_nan())
     }
 
     #[inline(always)]

@@ -82,7 +82,7 @@ pub unsafe fn run<F: Format>(parameters: &Counting) {
     };
     counters.clear();
     let Task { part, first_slot, column, row, layer } = Task::of_block(parameters);
-    Shared::<F>::fill(pixels, layer, |axis, extent, note| {
+    Shared::<F>::locate(pixels, |axis, extent, note| {
         let mut runs =
             extent.axis.runs(pick(&[column, row, if pixels.list == 0 { layer } else { 0 }, 0], axis));
         let mut found = 0;
@@ -94,6 +94,7 @@ pub unsafe fn run<F: Format>(parameters: &Counting) {
             found += u32::from(run.1 > 0);
         }
     });
+    Shared::<F>::fetch(pixels, layer);
     gpu::barrier();
 
     let length = |axis| (0..MOST_RUNS).map(|index| Shared::<F>::run(axis, index).1).sum::<u32>() as f32;

@@ -41,11 +41,11 @@ impl<F: Format> Shared<F> {
         gpu::shared_memory() + F::COLOR_BYTES + offset
     }
 
-    /// Waits for earlier kernels, and fills in the header for a `layer`. A barrier must follow.
+    /// Fills in the patch and the runs. A barrier must follow.
     ///
     /// `runs(axis, extent, note)` calls `note(index, run)` for the block's runs along each axis.
     #[inline(always)]
-    pub unsafe fn fill(pixels: &Pixels, layer: u32, runs: impl Fn(u32, Extent, &dyn Fn(u32, (u32, u32)))) {
+    pub unsafe fn locate(pixels: &Pixels, runs: impl Fn(u32, Extent, &dyn Fn(u32, (u32, u32)))) {
         if pixels.list != 0 {
             gpu::wait_for_earlier_kernels();
         }
@@ -67,10 +67,15 @@ impl<F: Format> Shared<F> {
             };
             runs(thread, choose(thread == 0, across, choose(thread == 1, down, deep)), &note);
         }
+    }
+
+    /// Waits for earlier kernels, and fills in the colour tables and the scales of a `layer`. A barrier must follow.
+    #[inline(always)]
+    pub unsafe fn fetch(pixels: &Pixels, layer: u32) {
         gpu::wait_for_earlier_kernels();
         stage(pixels.lab_tables, gpu::shared_memory(), F::COLOR_BYTES / 16, 16);
         // From the other end, so that another warp does this meanwhile.
-        let channel = gpu::threads() - 1 - thread;
+        let channel = gpu::threads() - 1 - gpu::thread();
         if F::IS_CONTINUOUS && channel < pixels.channels {
             let scale = Scale::new(range_of(&pixels.ends, &pixels.ranges, layer, channel), pixels.bins);
             gpu::store_shared(Self::at(Header::SCALES_AT + 16 * channel), 16, transmute_copy(&scale));

@@ -14,6 +14,8 @@ use crate::layout::Layout;
 const STAGING_BUDGET: u32 = 32 << 10;
 /// With windows, the marks of the pixels still to do take at most this fraction of shared memory.
 const MARKS_SHARE: u32 = 7;
+/// The blocks of a list differ in their work, which many small ones even out.
+const LISTED_BLOCKS_EACH: u32 = 8;
 
 pub struct Plan {
     pub grid: Grid,
@@ -108,7 +110,7 @@ pub fn plan(properties: &Properties, tiles: &Tiles<'_>, format: Format, extents:
 
     // Each block stages its own tables, so there are no more blocks than fill the GPU once.
     let blocks_each = if is_list {
-        super::stages::knob("LB", 4) as u32
+        LISTED_BLOCKS_EACH
     } else if territories > 1 && 2 * cell_bytes < room {
         2
     } else {
@@ -125,11 +127,7 @@ pub fn plan(properties: &Properties, tiles: &Tiles<'_>, format: Format, extents:
     let wanted = if largest >= fair_share { fair_share / 2 } else { largest / 8 }.next_power_of_two();
     let threads = block(format, power_of_two(wanted, least_threads, most_threads.max(least_threads)));
 
-    let threads = if is_list {
-        threads.min(LISTED_THREADS).min(super::stages::knob("LT", 512) as u32)
-    } else {
-        threads
-    };
+    let threads = if is_list { threads.min(LISTED_THREADS) } else { threads };
 
     let most_rows = if has_windows { room / MARKS_SHARE / threads } else { u32::MAX };
     let team = |width: u32, height: u32| {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use cutone_kernels::abi::count::Counters;
-use cutone_kernels::abi::stages::{Header, MOST_COPIES, THREADS};
+use cutone_kernels::abi::stages::{DIRECT_THREADS, Header, MOST_COPIES, THREADS};
 use cutone_kernels::abi::{Grid, WARP};
 
 use super::super::count::{counters, slots_in};
@@ -12,16 +12,18 @@ use crate::driver::Properties;
 use crate::job::Scene;
 use crate::layout::Layout;
 
-pub fn knob(name: &str, default: usize) -> usize {
-    std::env::var(format!("K{name}")).map_or(default, |value| value.parse().unwrap())
-}
-
 /// A smaller share of a tile or a territory does not repay a block of its own.
 const LEAST_ELEMENTS_PER_PART: usize = 8192;
 /// Narrower territories leave too many lanes idle at their right edge.
 const LEAST_TERRITORY_WIDTH: usize = 256;
 /// Staging a table pays if its cell has a pixel for every so many entries.
 const ENTRIES_PER_PIXEL: usize = 2;
+/// Each further copy of it pays if the cell has so many pixels for every entry.
+const PIXELS_PER_COPIED_ENTRY: usize = 4;
+/// So many repay what a thread works out before it starts.
+const ELEMENTS_PER_THREAD: usize = 128;
+/// What the driver keeps of the shared memory for each block.
+const RESERVED_BYTES: u32 = 1024;
 
 /// The pixels of a launch.
 #[derive(Clone, Copy)]
@@ -72,9 +74,11 @@ impl Load {
 /// The registers of a multiprocessor hold one full block, or several smaller ones. Those even out the work better, but
 /// each sets up its own shared memory.
 fn threads(properties: &Properties, elements: usize, shared_bytes: u32, wanted: usize) -> u32 {
-    let fitting = (properties.shared_bytes_per_block / (shared_bytes + 1024)).max(1);
-    let fitting = fitting.min(if wanted == THREADS as usize { 1 } else { fitting });
-    let busy = (elements / knob("E", 128)).clamp(2 * WARP as usize, wanted) as u32;
+    let fitting = (properties.shared_bytes_per_block / (shared_bytes + RESERVED_BYTES)).max(1);
+    if wanted == THREADS as usize {
+        return THREADS;
+    }
+    let busy = (elements / ELEMENTS_PER_THREAD).clamp(2 * WARP as usize, wanted) as u32;
     busy.max(THREADS / fitting).next_multiple_of(WARP).min(THREADS)
 }
 
@@ -101,16 +105,15 @@ pub fn count(properties: &Properties, load: &Load, may_share: bool) -> CountPlan
     let (tiles, per_tile) =
         (covered.iter().map(|&tiles| tiles as usize).product::<usize>(), load.elements_in(1));
     let multiprocessors = properties.multiprocessors as usize;
-    let even_share = load.elements * windows as usize / (multiprocessors * knob("CB", 1));
+    let even_share = load.elements * windows as usize / multiprocessors;
     let elements_per_part = even_share.max(LEAST_ELEMENTS_PER_PART).max(4 * slots as usize);
     let parts = if may_share { (per_tile / elements_per_part).clamp(1, multiprocessors * 4) } else { 1 };
 
     let is_crowded = tiles * parts * windows as usize > multiprocessors;
-    let wanted = if is_crowded { knob("CT", 256) } else { THREADS as usize };
+    let wanted = if is_crowded { THREADS as usize / 2 } else { THREADS as usize };
     // Copies are summed into one more, and must leave room for the other blocks of a multiprocessor.
-    let own_room = room / (THREADS / wanted as u32) - 1024;
-    let counters =
-        counters(slots, per_tile / parts / knob("CC", 1), own_room.saturating_sub(4 * slots + 16).max(256));
+    let own_room = room / (THREADS / wanted as u32) - RESERVED_BYTES;
+    let counters = counters(slots, per_tile / parts, own_room.saturating_sub(4 * slots + 16).max(256));
     let sums = if counters.copies > 1 { (4 * slots).next_multiple_of(16) } else { 0 };
     let shared_bytes = load.color_bytes + Header::BYTES + sums + counters.bytes();
     let grid = Grid {
@@ -156,22 +159,22 @@ pub fn apply(properties: &Properties, load: &Load, tables: &Layout) -> ApplyPlan
 
     let multiprocessors = properties.multiprocessors as usize;
     let is_crowded = cells as usize * rows as usize * layers as usize > multiprocessors;
-    let wanted = if is_crowded { knob("AT", 256) } else { knob("AU", THREADS as usize) };
+    let wanted = if is_crowded { THREADS as usize / 2 } else { THREADS as usize };
     let blocks_each = THREADS as usize / wanted;
-    let own_room = room / blocks_each as u32 - 1024;
-    let worthwhile = per_cell / (cell_layers * tables.shape.width) / knob("AC", 4);
+    let own_room = room / blocks_each as u32 - RESERVED_BYTES;
+    let worthwhile = per_cell / (cell_layers * tables.shape.width) / PIXELS_PER_COPIED_ENTRY;
     let copies = match is_staged && scene.is_continuous() {
         true => power_of_two(worthwhile.min((own_room / cell_bytes) as usize), 1, MOST_COPIES),
         false => 1,
     };
     let staged_bytes = if is_staged { cell_bytes * copies } else { 0 };
 
-    let rounds = if is_crowded { knob("AR", 2) } else { 1 };
+    let rounds = if is_crowded { 2 } else { 1 };
     let elements_per_part =
         (load.elements / (multiprocessors * blocks_each * rounds)).max(LEAST_ELEMENTS_PER_PART);
     let width = scene.axes[0].tile_length as usize * scene.channels();
     let most_cells = own_room.checked_div(staged_bytes).unwrap_or(cells).max(1);
-    let wanted_cells = (elements_per_part / per_cell).max(knob("AW", LEAST_TERRITORY_WIDTH) / width);
+    let wanted_cells = (elements_per_part / per_cell).max(LEAST_TERRITORY_WIDTH / width);
     let territories = cells.div_ceil(wanted_cells.clamp(1, most_cells as usize) as u32);
     let cells_per_territory = cells.div_ceil(territories);
     let per_territory = load.elements_in(cells_per_territory.min(scene.axes[0].tiles));
@@ -188,6 +191,7 @@ pub fn apply(properties: &Properties, load: &Load, tables: &Layout) -> ApplyPlan
         ),
         shared_bytes,
     };
+    let grid = if is_staged { grid } else { Grid { threads: grid.threads.min(DIRECT_THREADS), ..grid } };
     let (covered, elements_per_part) =
         ([territories, rows, layers], elements_per_part.min(u32::MAX as usize) as u32);
     let sharing = Sharing { grid, first, covered, parts: parts as u32, elements_per_part };

@@ -17,6 +17,7 @@ const MERGING_BUDGET: u32 = 32 << 20;
 const LEAST_GROUPS_PER_PART: usize = 2048;
 /// Merging a bin costs about as much as counting this many pixels.
 const PIXELS_PER_MERGED_BIN: usize = 8;
+const LISTED_PIXELS_PER_THREAD: usize = 128;
 const SMALL_BLOCK_THREADS: u32 = 256;
 /// A tile of at most this many groups is counted sooner by one block than by several.
 const MOST_GROUPS_UNSHARED: usize = 8192;
@@ -42,12 +43,16 @@ pub fn small(properties: &Properties, tiles: &Tiles<'_>, format: Format, frames:
     // A warp per tile wastes the least. Larger teams are for keeping the GPU busy with few tiles.
     let spare_threads = properties.multiprocessors * properties.threads_per_multiprocessor / all_tiles;
     let team = power_of_two((spare_threads as usize).min(tiles.area() / 4), WARP, THREADS);
+    in_teams(tiles, format, frames, team, !fills_device(properties, tiles, frames))
+}
+
+fn in_teams(tiles: &Tiles<'_>, format: Format, frames: usize, team: u32, prefetches: bool) -> SmallPlan {
     let blocks = tiles.across.tiles.div_ceil((SMALL_BLOCK_THREADS / team).max(1));
     let teams = tiles.across.tiles.div_ceil(blocks);
     let shared_bytes = SmallTiles::counters_at(format, teams);
     let grid =
         Grid { blocks: [blocks, tiles.down.tiles, frames as u32], threads: teams * team, shared_bytes };
-    SmallPlan { grid, team, prefetches: !fills_device(properties, tiles, frames) }
+    SmallPlan { grid, team, prefetches }
 }
 
 pub struct LargePlan {
@@ -66,7 +71,11 @@ pub fn large(properties: &Properties, tiles: &Tiles<'_>, format: Format, frames:
 
     let groups = tiles.area() / format.counting().len as usize;
     let spare_blocks = properties.multiprocessors / (all_tiles * windows);
-    let worthwhile = if groups > MOST_GROUPS_UNSHARED { groups / LEAST_GROUPS_PER_PART } else { 1 };
+    let worthwhile = if groups * (1 + usize::from(format.is_masked)) > MOST_GROUPS_UNSHARED {
+        groups / LEAST_GROUPS_PER_PART
+    } else {
+        1
+    };
     let parts = (spare_blocks as usize).min(worthwhile).max(1);
     // Few tiles need many threads each to keep the memory busy. Many tiles do that by themselves.
     let groups_per_thread = if spare_blocks > 0 { 1 } else { 4 };
@@ -85,21 +94,11 @@ pub fn large(properties: &Properties, tiles: &Tiles<'_>, format: Format, frames:
     LargePlan { grid, counters, merged_bytes: per_launch * merged_per_tile }
 }
 
-/// A block for each tile of a list of gray pictures, the largest of which has these `tiles`.
-pub fn listed(properties: &Properties, tiles: &Tiles<'_>, pictures: usize) -> (Grid, Counters) {
-    let (format, all_tiles) = (Format::gray(1), tiles.per_frame() * pictures);
-    let groups_per_thread =
-        if fills_device(properties, tiles, pictures) { super::stages::knob("LG", 8) } else { 1 };
-    let threads = power_of_two(
-        tiles.area() / format.counting().len as usize / groups_per_thread,
-        super::stages::knob("LM", 64) as u32,
-        LISTED_THREADS,
-    );
-    let counters = counters(
-        tiles.entries() as u32,
-        tiles.area() / super::stages::knob("LC", 2),
-        properties.shared_bytes_per_block / 4 * 3,
-    );
-    let shared_bytes = LargeTiles::counters_at(format, counters) + counters.bytes();
-    (Grid { blocks: [all_tiles as u32, 1, 1], threads, shared_bytes }, counters)
+/// For a list of gray pictures, the largest of which has these `tiles`.
+pub fn listed(properties: &Properties, tiles: &Tiles<'_>, pictures: usize) -> SmallPlan {
+    let plan = small(properties, tiles, Format::gray(1), pictures);
+    // The launch lasts as long as its largest tile, so teams are larger than keeping the GPU busy would need.
+    let team =
+        power_of_two((tiles.area() / LISTED_PIXELS_PER_THREAD).max(plan.team as usize), WARP, LISTED_THREADS);
+    in_teams(tiles, Format::gray(1), pictures, team, false)
 }

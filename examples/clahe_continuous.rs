@@ -1,0 +1,40 @@
+//! Continuous CLAHE, of a picture or of a volume such as a CT scan.
+
+use anyhow::{Result, bail};
+use clap::Parser;
+use common::samples::CT;
+use common::{Bits, ClaheOptions};
+use cutone::dynamic::{self, DynRange};
+use cutone::{AutoRange, ClaheRule};
+
+/// Enhances the local contrast of any depth, within a range of values.
+#[derive(Parser)]
+struct Args {
+    #[command(flatten)]
+    clahe: ClaheOptions,
+    /// The tiles along the pages of a stack. With 0, each page is a picture of its own
+    #[arg(long, default_value_t = 4)]
+    tiles_deep: usize,
+    /// The values that become black and white [default: the minimum and the maximum]
+    #[arg(long, value_name = "LOW,HIGH", value_delimiter = ',', allow_hyphen_values = true)]
+    range: Vec<f32>,
+    /// The bits in a sample of the output
+    #[arg(long, value_enum, default_value = "8")]
+    depth: Bits,
+}
+
+fn main() -> Result<()> {
+    let args = Args::parse();
+    let job = args.clahe.common.start(CT)?.in_sensor_depth()?;
+    let range: DynRange<'_> = match args.range[..] {
+        [] => AutoRange::new().joint_channels(true).into(),
+        [low, high] => [low, high].into(),
+        _ => bail!("--range takes two numbers, like -1000,400"),
+    };
+    let settings = if args.tiles_deep > 0 {
+        args.clahe.continuous().volume(args.tiles_deep)
+    } else {
+        args.clahe.continuous()
+    };
+    job.save(&job.apply(dynamic::clahe(ClaheRule::continuous(settings, range), args.depth.depth()))?)
+}

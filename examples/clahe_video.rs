@@ -1,0 +1,38 @@
+//! Steady CLAHE for a clip, such as that of a thermal camera.
+
+use anyhow::Result;
+use clap::Parser;
+use common::ClaheOptions;
+use common::samples::THERMAL;
+use cutone::dynamic::{self, Depth, DynImage, PixelType};
+use cutone::{AutoRange, ClaheVideo};
+
+/// Turns the pages of a stack into 8-bit frames, whose range and tables follow the scene smoothly.
+#[derive(Parser)]
+struct Args {
+    #[command(flatten)]
+    clahe: ClaheOptions,
+    /// How far each frame moves them towards its own, from above 0 to 1
+    #[arg(long, default_value_t = 0.1)]
+    smoothing: f32,
+}
+
+fn main() -> Result<()> {
+    let args = Args::parse();
+    let job = args.clahe.common.start(THERMAL)?.in_sensor_depth()?;
+    let mut shown = DynImage::zeros(
+        &job.stream,
+        job.image.shape(),
+        PixelType::new(Depth::U8, job.image.pixel_type().channels),
+    )?;
+    let mut video = ClaheVideo::new(args.clahe.continuous(), args.smoothing);
+    job.time(|stream| {
+        video.reset();
+        // As the frames would arrive from a camera. One call on the whole clip gives the same.
+        (0..shown.shape().frames).try_for_each(|index| {
+            let next = dynamic::clahe_video(AutoRange::new().joint_channels(true), &mut video, Depth::U8);
+            stream.apply_into(next, job.image.as_view().frame(index)?, shown.as_view_mut().frame_mut(index)?)
+        })
+    })?;
+    job.save(&shown)
+}
