@@ -4,7 +4,7 @@ pub fn between_images(stream: &Stream, rgb: &Image<[u8; 3]>, rgba: &mut Image<[u
     let _ = stream.copy_into(rgb, &mut *rgba); //~ Pixel == [u8; 3]
     let _ = stream.convert_scale_into(rgb, 1.0, 0.0, &mut *rgba); //~ Channels
     let _ = stream.bitwise_and(rgb, &*rgba); //~ cannot be combined with pixels of `[u8; 3]`
-    let _ = stream.divide::<[u8; 3], _>(rgb, &*rgba, Divide::new()); //~ pixels of `[u8; 3]` cannot be divided by
+    let _ = stream.divide::<[u8; 3], _>(rgb, &*rgba, Divide::new()); //~ not an operand of arithmetic on pixels of `[u8; 3]`
     let _ = Masked::new(rgb, rgb); //~ Pixel == u8
 }
 
