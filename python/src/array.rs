@@ -15,12 +15,11 @@ use crate::{devices, dlpack};
 const MOST_ROW_BYTES: usize = 1 << 30;
 
 /// A result on a GPU, which any framework takes with `from_dlpack`.
-#[pyclass(frozen, module = "cutone")]
+#[pyclass(frozen, module = "cutone._native")]
 pub struct Array {
     bytes: Arc<Image<u8>>,
     shape: Vec<usize>,
     depth: Depth,
-    #[pyo3(get)]
     ordinal: usize,
     stream: usize,
 }
@@ -54,7 +53,7 @@ impl Array {
         stream: usize,
         content: Option<&Bound<'_, PyAny>>,
     ) -> Result<Self> {
-        let (depth, runner) = (depth_named(dtype)?, devices::gpu(py, ordinal, stream, None)?);
+        let (depth, runner) = (depth_named(if dtype == "bool" { "uint8" } else { dtype })?, devices::gpu(py, ordinal, stream, None)?);
         let rows = shape.iter().rfold(Shape::new(depth.bytes(), 1), |rows, &size| {
             match rows.width.saturating_mul(size) {
                 width if rows.height == 1 && width <= MOST_ROW_BYTES => Shape::new(width, 1),
@@ -123,12 +122,12 @@ impl Array {
     }
 }
 
-/// The shape, the name of the type, and the GPU of anything with `__dlpack__`.
+/// The shape and the name of the type of anything with `__dlpack__`.
 #[pyfunction]
-pub fn inspect(array: &Bound<'_, PyAny>) -> Result<(Vec<usize>, &'static str, Option<usize>)> {
+pub fn inspect(array: &Bound<'_, PyAny>) -> Result<(Vec<usize>, &'static str)> {
     if let Ok(own) = array.cast::<Array>().map(Bound::get) {
-        return Ok((own.shape.clone(), name_of(own.depth), Some(own.ordinal)));
+        return Ok((own.shape.clone(), name_of(own.depth)));
     }
     let (tensor, _lease) = dlpack::borrow(array, 0)?;
-    Ok((tensor.shape(), name_of(tensor.depth), tensor.gpu))
+    Ok((tensor.shape(), if tensor.is_bool { "bool" } else { name_of(tensor.depth) }))
 }

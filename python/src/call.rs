@@ -7,7 +7,7 @@ use pyo3::types::{PyList, PyString, PyTuple};
 
 use crate::devices;
 use crate::dlpack::{self, Held, Lease};
-use crate::errors::{Result, wrong_value};
+use crate::errors::{Result, wrong_type, wrong_value};
 use crate::operations::{self, Argument, Video};
 use crate::tensor::{Axis, Tensor};
 
@@ -17,6 +17,7 @@ type Operand<'py> = (Bound<'py, PyAny>, Bound<'py, PyString>);
 /// What an operation can do with planar channels.
 const EACH_PLANE: u8 = 1;
 const PLANAR_COLOR: u8 = 2;
+const ONLY_PLANES: u8 = 3;
 
 struct Borrowed {
     tensor: Tensor,
@@ -72,6 +73,9 @@ impl Arrays {
                 device_name(home)
             ));
         }
+        if self.all[..results.end].iter().any(|array| array.tensor.is_bool) {
+            return wrong_type("only a mask can be of bool: view the image as uint8");
+        }
         let (mut in_place, mut is_read_too) = (0, false);
         for result in results.clone().filter(|_| !are_results_new) {
             let out = &self.all[result].tensor;
@@ -102,8 +106,14 @@ impl Arrays {
         is_list: bool,
     ) -> Option<(Vec<(RawImage, PixelType)>, usize)> {
         let Borrowed { tensor, axes: source @ [frames, .., channels], .. } = &self.all[0];
-        let is_planar = tensor.image(*source, false).is_none();
-        let may_be_planar = dense.is_none() && (planar == PLANAR_COLOR || (planar == EACH_PLANE && !is_list));
+        let is_planar = planar == ONLY_PLANES || tensor.image(*source, false).is_none();
+        let may_be_planar = planar >= PLANAR_COLOR || (planar == EACH_PLANE && !is_list);
+        // Counts and statistics have a row, or a part of the only row, for each channel.
+        let dense = dense.map(|size| match (size, channels.size.max(1)) {
+            _ if !is_planar || planar != EACH_PLANE => size,
+            ([width, 1, frames, _], planes) => [width / planes, 1, frames * planes, 1],
+            ([width, _, frames, _], planes) => [width, 1, frames * planes, 1],
+        });
         let image = |(index, Borrowed { tensor, axes, .. }): (usize, &Borrowed)| match dense {
             Some([width, height, frames, channels]) if index == self.pictures => {
                 let raw = RawImage::new(
@@ -132,7 +142,8 @@ impl Arrays {
     }
 }
 
-/// Runs the operation of this `name`. It says `False`, and has done nothing, if some array needs a copy.
+/// Runs the operation of this `name`. It says `False`, and has done nothing, if some array needs a copy. An
+/// empty name only checks the arrays.
 ///
 /// Among the `arguments`, a tuple is an operand and a list is numbers. A `dense` result is an image of that width, height,
 /// frames and channels, whatever its axes. Without a `stream`, the call takes the source's current one or the legacy one.
@@ -181,9 +192,8 @@ pub fn run<'py>(
     let arguments = arguments.iter().map(argument).collect::<Result<Vec<_>>>()?;
 
     let mut arrays = Arrays { all, pictures };
-    let Some((is_in_place, (layouts, planes))) =
-        arrays.check_sharing(are_results_new)?.zip(arrays.images(planar, dense, is_list))
-    else {
+    let sharing = arrays.check_sharing(are_results_new)?.filter(|_| !name.is_empty());
+    let Some((is_in_place, (layouts, planes))) = sharing.zip(arrays.images(planar, dense, is_list)) else {
         return Ok(false);
     };
     let runner = match arrays.all[0].tensor.gpu {

@@ -131,6 +131,7 @@ unsafe fn read(raw: *const DLTensor, is_read_only: bool) -> Result<Tensor> {
         rank,
         axes,
         is_read_only,
+        is_bool: *kind == "bool",
     })
 }
 
@@ -158,6 +159,15 @@ fn capsule_pointer(capsule: &Bound<'_, PyAny>, name: &CStr) -> Option<*mut c_voi
     }
 }
 
+fn check_no_gradients(array: &Bound<'_, PyAny>) -> Result<()> {
+    match array.getattr_opt(intern!(array.py(), "requires_grad"))? {
+        Some(flag) if flag.is_truthy()? => {
+            wrong_value("a tensor requires gradients, which cutone does not compute: `detach` it first")
+        }
+        _ => Ok(()),
+    }
+}
+
 /// The array and its framework's current stream, if that can show both without a lease. It must outlive their use.
 pub fn view(array: &Bound<'_, PyAny>) -> Result<Option<(Tensor, usize)>> {
     let Some(&DLPackExchangeAPI {
@@ -168,6 +178,7 @@ pub fn view(array: &Bound<'_, PyAny>) -> Result<Option<(Tensor, usize)>> {
     else {
         return Ok(None);
     };
+    check_no_gradients(array)?;
     let (mut raw, mut stream) = (std::mem::MaybeUninit::uninit(), ptr::null_mut());
     // SAFETY: the GIL is held and the object is of the table's type. A call fills in its last argument or sets an error.
     unsafe {
@@ -186,6 +197,7 @@ pub fn view(array: &Bound<'_, PyAny>) -> Result<Option<(Tensor, usize)>> {
 /// Work that is queued on `stream` afterwards sees the array's content. 0 is the legacy stream.
 pub fn borrow(array: &Bound<'_, PyAny>, stream: usize) -> Result<(Tensor, Lease)> {
     let py = array.py();
+    check_no_gradients(array)?;
     let (device_type, device_id) = array.call_method0(intern!(py, "__dlpack_device__"))?.extract()?;
     let arguments = PyDict::new(py);
     if gpu_of(device_type, device_id)?.is_some() {

@@ -290,30 +290,27 @@ pub fn with(
             run(&dynamic::hist_range(&Levels::per_channel(c.stream, &lists)?))
         }
         "look_up" => run(&dynamic::look_up_rows(c.image("table")?)),
-        "add" => run(&dynamic::add(c.input("other")?, depth)),
-        "subtract" => run(&dynamic::subtract(c.input("other")?, depth)),
+        "add" => run(&dynamic::add(c.input("b")?, depth)),
+        "subtract" => run(&dynamic::subtract(c.input("b")?, depth)),
         "subtract_from_scalar" => run(&dynamic::subtract_from_scalar(c.numbers("a")?, depth)),
-        "multiply" => run(&dynamic::multiply(c.input("other")?, c.number("scale")?, depth)),
+        "multiply" => run(&dynamic::multiply(c.input("b")?, c.number("scale")?, depth)),
         "divide" => run(&dynamic::divide(c.input("b")?, c.divide()?, depth)),
         "divide_scalar_by" => run(&dynamic::divide_scalar_by(c.numbers("a")?, c.divide()?, depth)),
         "divide_by_plane" => run(&dynamic::divide_by_plane(c.image("plane")?)),
-        "absdiff" => run(&dynamic::absdiff(c.input("other")?)),
-        "min" => run(&dynamic::min(c.input("other")?)),
-        "max" => run(&dynamic::max(c.input("other")?)),
-        "add_weighted" => run(&dynamic::add_weighted(
-            c.number("alpha")?,
-            c.input("b")?,
-            c.number("beta")?,
-            c.number("gamma")?,
-            depth,
-        )),
+        "absdiff" => run(&dynamic::absdiff(c.input("b")?)),
+        "min" => run(&dynamic::min(c.input("b")?)),
+        "max" => run(&dynamic::max(c.input("b")?)),
+        "add_weighted" => {
+            let other = c.input("b")?;
+            run(&dynamic::add_weighted(c.number("alpha")?, other, c.number("beta")?, c.number("gamma")?, depth))
+        }
         "flat_field" => {
             run(&dynamic::flat_field(c.image("dark")?, c.image("flat")?, c.numbers("gain")?, depth))
         }
         "convert_scale" => run(&dynamic::convert_scale(c.numbers("alpha")?, c.numbers("beta")?, depth)),
-        "bitwise_and" => run(&dynamic::bitwise_and(c.input("other")?)),
-        "bitwise_or" => run(&dynamic::bitwise_or(c.input("other")?)),
-        "bitwise_xor" => run(&dynamic::bitwise_xor(c.input("other")?)),
+        "bitwise_and" => run(&dynamic::bitwise_and(c.input("b")?)),
+        "bitwise_or" => run(&dynamic::bitwise_or(c.input("b")?)),
+        "bitwise_xor" => run(&dynamic::bitwise_xor(c.input("b")?)),
         "bitwise_not" => run(&dynamic::bitwise_not()),
         "copy" => run(&dynamic::copy()),
         "fill" => run(&dynamic::fill(c.numbers("value")?)),
@@ -321,14 +318,7 @@ pub fn with(
         "merge" => run(&dynamic::merge(&c.lists(|c| c.image("channels"))?)),
         "convert_color" => run(&dynamic::convert_color(c.color_model("source")?, c.color_model("target")?)),
         "to_planar" => run(&dynamic::to_planar(c.planar()?, depth)),
-        "from_planar" => {
-            let (channels, is_inverse, settings) = (c.whole("channels")?, c.flag("inverse")?, c.planar()?);
-            run(&dynamic::from_planar(
-                channels,
-                if is_inverse { settings.inverse() } else { settings },
-                depth,
-            ))
-        }
+        "from_planar" => run(&dynamic::from_planar(c.whole("channels")?, c.planar()?.inverse(), depth)),
         _ => return wrong_value(format!("there is no operation {name}")),
     }?)
 }

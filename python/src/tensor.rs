@@ -65,6 +65,8 @@ pub struct Tensor {
     pub rank: usize,
     pub axes: [Axis; MOST_AXES],
     pub is_read_only: bool,
+    /// Its depth is then `U8`.
+    pub is_bool: bool,
 }
 
 impl Tensor {

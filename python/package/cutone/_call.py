@@ -1,0 +1,146 @@
+"""One call: finds memory for the result, and runs the native half on the arrays where they lie or on copies."""
+
+import re
+from typing import Literal, TypedDict, TypeVar
+
+from . import _native
+from ._copies import Copies
+from ._frameworks import Array, DType, Shape, dtype_name, framework_of, given_stream, gpu_of
+from ._operands import EACH_PLANE, LAYOUTS, Form, Operand, plane_like
+
+# An array, or for some functions a list of them. The result is of the same kind.
+Image = TypeVar("Image")
+
+DEFAULT_LAYOUTS = {2: "HW", 3: "HWC", 4: "NHWC"}
+
+
+class Options(TypedDict, total=False):
+    """The keywords that every function takes."""
+
+    layout: Literal["HW", "HWC", "NHWC", "NHW", "CHW", "NCHW"] | None
+    out: Array | None
+    device: object
+    stream: object
+
+
+class Call:
+    __slots__ = ("device", "framework", "image", "is_list", "layout", "out", "sources", "stream")
+
+    def __init__(self, image: Array, options: Options, takes_lists: bool = False, own_layout: str = "") -> None:
+        """A source that is no image has its `own_layout`."""
+        layout = self.out = self.device = self.stream = None
+        if options:
+            if unknown := options.keys() - Options.__optional_keys__:
+                raise TypeError(f"there is no argument `{min(unknown)}`")
+            layout, self.out, self.device = options.get("layout"), options.get("out"), options.get("device")
+            if (stream := options.get("stream")) is not None:
+                self.stream = given_stream(stream)
+        self.is_list = takes_lists and isinstance(image, (list, tuple))
+        if own_layout:
+            if layout not in (None, own_layout):
+                raise ValueError(f"`layout` is {layout!r}, but the axes of this array are {own_layout}")
+            self.sources = [(image, own_layout)]
+        else:
+            pictures = image if self.is_list else (image,)
+            self.sources = [(one, checked_layout(framework_of(one).shape(one), layout)) for one in pictures]
+        if not self.sources:
+            raise ValueError("the list has no pictures")
+        self.image, self.layout = self.sources[0]
+        self.framework = framework_of(self.image)
+
+    @property
+    def dtype(self) -> str:
+        return self.framework.dtype(self.image)
+
+    def size(self, letter: str) -> int:
+        """The source's size along an axis, which is 1 if it has none."""
+        return self.framework.shape(self.image)[self.layout.index(letter)] if letter in self.layout else 1
+
+    def form(self, layout: str, **sizes: int) -> Form:
+        """A result whose axes have the source's sizes, but for those named."""
+        return Form(tuple(sizes[letter] if letter in sizes else self.size(letter) for letter in layout), layout)
+
+    def with_channels(self, channels: int) -> Form:
+        return self.form(self.layout if "C" in self.layout else self.layout + "C", C=channels)
+
+    def run(
+        self,
+        name: str,
+        arguments: tuple[object, ...] = (),
+        dtype: DType = None,
+        mask: Array | None = None,
+        planar: int = EACH_PLANE,
+        form: Form | None = None,
+        keeps_content: bool = False,
+    ) -> Array:
+        """The `dtype` is by default that of `out`, or else the source's. If the operation `keeps_content`, it leaves or
+        reads some of its destination, and a new one is zero."""
+        if dtype is not None:
+            dtype = dtype_name(dtype)
+        masks = [None] * len(self.sources) if mask is None else self.masks(mask)
+        outs = None if self.out is None else self.outs(dtype, form)
+        framework, stream = self.framework, self.stream or self.framework.current_stream(self.image)
+        dense = form and form.dense
+        gpu = None if self.device is None else self.chosen_gpu()
+        if gpu is None:
+            results = outs or [
+                (framework.new(image, form and form.shape, dtype, keeps_content), form.layout if form else layout)
+                for image, layout in self.sources
+            ]
+            try:
+                if _native.run(
+                    name, arguments, self.sources, results, masks, not outs, self.is_list, planar, dense, stream
+                ):
+                    if outs:
+                        return self.out
+                    if self.is_list:
+                        return [framework.finished(result, self.image) for result, _ in results]
+                    return framework.finished(results[0][0], self.image)
+            except BufferError:  # NumPy's answer for the other byte order, and for strides that are not whole samples
+                pass
+        copies = Copies(name, arguments, self.sources, outs, masks, self.is_list, planar, form, keeps_content, stream)
+        arrays = copies.run(dtype or (framework_of(outs[0][0]).dtype(outs[0][0]) if outs else self.dtype), gpu)
+        return self.out if outs else arrays if self.is_list else arrays[0]
+
+    def each(self, name: str, value: Array) -> list[Array]:
+        if not self.is_list:
+            return [value]
+        if not isinstance(value, list | tuple) or len(value) != len(self.sources):
+            raise ValueError(f"`{name}` must be a list with an entry for each of the {len(self.sources)} pictures")
+        return list(value)
+
+    def masks(self, mask: Array) -> list[Operand | None]:
+        pairs = zip(self.each("mask", mask), self.sources, strict=True)
+        return [None if mask is None else plane_like("mask", mask, layout) for mask, (_, layout) in pairs]
+
+    def outs(self, dtype: str | None, form: Form | None) -> list[Operand]:
+        outs = []
+        for out, (image, layout) in zip(self.each("out", self.out), self.sources, strict=True):
+            framework, shape = framework_of(out), form.shape if form else self.framework.shape(image)
+            if framework.shape(out) != shape:
+                raise ValueError(f"`out` has the shape {tuple(framework.shape(out))}, but the result {tuple(shape)}")
+            if dtype is not None and framework.dtype(out) != dtype:
+                raise TypeError(f"`out` is of {framework.dtype(out)}, but the result of {dtype}")
+            framework.check_writable(out)
+            outs.append((out, form.layout if form else layout))
+        return outs
+
+    def chosen_gpu(self) -> int | None:
+        """The GPU that `device` names, if any."""
+        home, named = gpu_of(self.image), re.fullmatch(r"cpu|(cuda)(?::(\d{1,9}))?", str(self.device))
+        if not named:
+            raise ValueError(f"`device` is {self.device!r}, but must be 'cpu', 'cuda' or such as 'cuda:1'")
+        gpu = int(named[2] or home or 0) if named[1] else None
+        if home not in (None, gpu):
+            raise ValueError(f"`device` is {self.device!r}, but the image is on GPU {home} and is processed there")
+        return gpu
+
+
+def checked_layout(shape: Shape, layout: str | None) -> str:
+    if layout is None:
+        if len(shape) not in DEFAULT_LAYOUTS:
+            raise ValueError(f"an image has 2 to 4 axes, but this array has the shape {tuple(shape)}")
+        return DEFAULT_LAYOUTS[len(shape)]
+    if layout not in LAYOUTS or len(layout) != len(shape):
+        raise ValueError(f"`layout` is {layout!r}, but must be one of {LAYOUTS} that fits the shape {tuple(shape)}")
+    return layout

@@ -1,0 +1,110 @@
+"""The slow way of a call: through dense copies of its arrays, which for `device` go to a GPU and back."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from . import _native
+from ._frameworks import NUMPY, Array, Stream, framework_of, gpu_of
+from ._operands import NO_PLANES, ONLY_PLANES, Form, Operand, without
+
+
+def order(layout: str, wanted: str) -> list[int]:
+    return list(range(len(layout))) if layout == wanted else [layout.index(letter) for letter in wanted]
+
+
+@dataclass
+class Copies:
+    name: str
+    arguments: tuple[object, ...]
+    sources: list[Operand]
+    outs: list[Operand] | None
+    masks: list[Operand | None]
+    is_list: bool
+    planar: int
+    form: Form | None
+    keeps_content: bool
+    stream: Stream | None
+    gpu: int | None = None
+    is_interleaving: bool = False
+
+    def run(self, dtype: str, gpu: int | None) -> list[Array]:
+        self.gpu = gpu
+        try:
+            self.check_outs()
+            # Planes are worth keeping where a host would have to interleave them.
+            for self.is_interleaving in [self.planar != ONLY_PLANES] if gpu is None else [False, True]:
+                results = [self.destination(index, dtype) for index in range(len(self.sources))]
+                if self.attempt(results):
+                    return [self.delivered(index, result) for index, result in enumerate(results)]
+        except BufferError as error:
+            raise TypeError(f"an array cannot be read: {error}") from None
+        raise ValueError("an array's strides need a copy, which its framework did not make")
+
+    @property
+    def handle(self) -> int:
+        return self.stream[0] if self.stream else 0
+
+    def check_outs(self) -> None:
+        """The copies would hide that `out` is read-only, overlaps the image or is on another device."""
+        if self.outs and self.gpu is not None:
+            sources, outs = ([(native_view(array), layout) for array, layout in side] for side in (self.sources, self.outs))
+            _native.run("", (), sources, outs, [], False, self.is_list, NO_PLANES, None, self.stream)
+
+    def copied_layout(self, layout: str) -> str:
+        return without(layout, "C") + "C" if self.is_interleaving and "C" in layout else layout
+
+    def copied(self, operand: Operand, is_copy: bool = False) -> Operand:
+        (array, layout), wanted = operand, self.copied_layout(operand[1])
+        array = framework_of(array).dense(array, order(layout, wanted), is_copy)
+        if self.gpu is not None and gpu_of(array) is None:
+            array = _native.Array(*_native.inspect(array), self.gpu, self.handle, array)
+        return (array, wanted)
+
+    def destination(self, index: int, dtype: str) -> Operand:
+        image, layout = self.sources[index]
+        framework = framework_of(image)
+        if self.outs and self.keeps_content:
+            return self.copied(self.outs[index], is_copy=True)
+        shape, layout = self.form[:2] if self.form else (framework.shape(image), layout)
+        wanted = self.copied_layout(layout)
+        shape = tuple(shape[axis] for axis in order(layout, wanted))
+        if self.gpu is not None and gpu_of(image) is None:
+            return (_native.Array(shape, dtype, self.gpu, self.handle), wanted)
+        return (framework.new(image, shape, dtype, self.keeps_content), wanted)
+
+    def attempt(self, results: list[Operand]) -> bool:
+        arguments = tuple(self.copied(value) if isinstance(value, tuple) else value for value in self.arguments)
+        sources = [self.copied(source) for source in self.sources]
+        masks = [mask and self.copied(mask) for mask in self.masks]
+        dense = self.form and self.form.dense
+        return _native.run(self.name, arguments, sources, results, masks, True, self.is_list, self.planar, dense, self.stream)
+
+    def delivered(self, index: int, result: Operand) -> Array:
+        (memory, copied_layout), (image, layout) = result, self.sources[index]
+        framework, layout = framework_of(image), self.form.layout if self.form else layout
+        out, gpu = self.outs[index][0] if self.outs else None, gpu_of(image)
+        if gpu is None and isinstance(memory, _native.Array):
+            if layout == copied_layout and isinstance(out, np.ndarray) and out.flags.carray and out.dtype.isnative:
+                memory.download(out)
+                return out
+            on_gpu, (shape, dtype) = memory, _native.inspect(memory)
+            memory = framework.new(image, tuple(shape), dtype, False)
+            on_gpu.download(memory)
+        elif gpu is not None and self.stream and not self.stream[1]:
+            # The framework copies on its own stream.
+            _native.synchronize(gpu, self.handle)
+        values = framework.finished(memory, image)
+        if layout != copied_layout:
+            axes = order(copied_layout, layout)
+            values = framework_of(values).dense(values, axes)
+            if type(values) is not type(image):
+                values = framework.finished(values, image)
+        if out is not None:
+            framework_of(out).assign(out, values)
+        return values
+
+
+def native_view(array: Array) -> Array:
+    """The same memory in the byte order that NumPy will lend."""
+    return array.view(array.dtype.newbyteorder("=")) if framework_of(array) is NUMPY else array

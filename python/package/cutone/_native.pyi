@@ -1,0 +1,44 @@
+from collections.abc import Sequence
+from typing import Self, final
+
+__all__ = ["Array", "DeviceError", "Video", "cuda_count", "even_levels", "inspect", "run", "synchronize"]
+
+class DeviceError(RuntimeError): ...
+
+@final
+class Array:
+    def __new__(
+        cls, shape: Sequence[int], dtype: str, ordinal: int, stream: int, content: object | None = None
+    ) -> Self: ...
+    def download(self, out: object) -> None: ...
+    def __dlpack_device__(self) -> tuple[int, int]: ...
+    def __dlpack__(
+        self,
+        *,
+        stream: int | None = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> object: ...
+
+@final
+class Video:
+    def __new__(cls, clip_limit: float, across: int, down: int, bins: int, smoothing: float) -> Self: ...
+    def reset(self) -> None: ...
+
+def cuda_count() -> int: ...
+def even_levels(count: int, lower: int, upper: int) -> list[int]: ...
+def inspect(array: object) -> tuple[list[int], str]: ...
+def synchronize(ordinal: int, stream: int) -> None: ...
+def run(
+    name: str,
+    arguments: tuple[object, ...],
+    sources: Sequence[tuple[object, str]],
+    results: Sequence[tuple[object, str]],
+    masks: Sequence[tuple[object, str] | None],
+    are_results_new: bool,
+    is_list: bool,
+    planar: int,
+    dense: tuple[int, int, int, int] | None,
+    stream: tuple[int, bool, object] | None,
+) -> bool: ...
