@@ -8,7 +8,7 @@ from pathlib import Path
 # Lowest first. The names in a tuple are one layer, and do not import each other.
 LAYERS = {
     "host": [
-        ("sync", "geometry", "Shape", "Rect"),
+        ("sync", "geometry", "Shape", "Rect", "Origin"),
         ("error", "Error", "Result"),
         ("pixel_type",),
         ("layout",),

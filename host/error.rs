@@ -69,7 +69,7 @@ pub enum Error {
     /// Memory ran out for CLAHE with settings whose tables take 1 MiB a frame or more. The device remains usable.
     #[error(
         "the tables of a {}x{} grid with {bins} bins need {bytes} bytes, which do not fit in memory: \
-         use fewer tiles, or fewer bits or bins",
+         use fewer tiles or fewer bits (or bins)",
         grid.0, grid.1
     )]
     #[non_exhaustive]

@@ -53,7 +53,10 @@ impl Array {
         stream: usize,
         content: Option<&Bound<'_, PyAny>>,
     ) -> Result<Self> {
-        let (depth, runner) = (depth_named(if dtype == "bool" { "uint8" } else { dtype })?, devices::gpu(py, ordinal, stream, None)?);
+        let (depth, runner) = (
+            depth_named(if dtype == "bool" { "uint8" } else { dtype })?,
+            devices::gpu(py, ordinal, stream, None)?,
+        );
         let rows = shape.iter().rfold(Shape::new(depth.bytes(), 1), |rows, &size| {
             match rows.width.saturating_mul(size) {
                 width if rows.height == 1 && width <= MOST_ROW_BYTES => Shape::new(width, 1),

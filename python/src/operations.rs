@@ -302,7 +302,13 @@ pub fn with(
         "max" => run(&dynamic::max(c.input("b")?)),
         "add_weighted" => {
             let other = c.input("b")?;
-            run(&dynamic::add_weighted(c.number("alpha")?, other, c.number("beta")?, c.number("gamma")?, depth))
+            run(&dynamic::add_weighted(
+                c.number("alpha")?,
+                other,
+                c.number("beta")?,
+                c.number("gamma")?,
+                depth,
+            ))
         }
         "flat_field" => {
             run(&dynamic::flat_field(c.image("dark")?, c.image("flat")?, c.numbers("gain")?, depth))

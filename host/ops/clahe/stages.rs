@@ -50,6 +50,7 @@ pub fn apply_tiles<'a>(
     }
 }
 
+#[expect(clippy::large_enum_variant, reason = "a warm call stays off the heap")]
 pub(super) enum Settings<'a> {
     Given(ClaheRule<'a>, Shape),
     Kept(&'a Kept),

@@ -1,0 +1,156 @@
+"""Order and lifetimes on a GPU."""
+
+import resource
+from importlib import import_module
+
+import numpy as np
+import pytest
+import torch
+from homes import Bare, assert_same, picture, tensor
+
+import cutone
+
+pytestmark = pytest.mark.gpu
+
+IMAGE = picture(600, 800)
+EXPECTED = cutone.clahe(IMAGE)
+
+
+def stall(stream):
+    """Keeps a stream of PyTorch or CuPy busy for about half a second."""
+    with torch.cuda.stream(stream if isinstance(stream, torch.Stream) else torch.cuda.ExternalStream(stream.ptr)):
+        torch.cuda._sleep(10**9)
+
+
+def test_a_side_stream_of_torch_behind_a_long_kernel():
+    image, side = tensor(IMAGE, "cuda"), torch.cuda.Stream()
+    torch.cuda.synchronize()
+    with torch.cuda.stream(side):
+        late = cutone.clahe(torch.zeros_like(image)).clone()
+        stall(side)
+        found = cutone.clahe(late.copy_(image)).clone()
+        assert not side.query()
+        assert_same(found, EXPECTED)
+
+
+def test_a_side_stream_of_cupy_behind_a_long_kernel():
+    cupy = import_module("cupy")
+    image, side = cupy.array(IMAGE), cupy.cuda.Stream(non_blocking=True)
+    cupy.cuda.Device().synchronize()
+    with side:
+        late = cutone.clahe(cupy.zeros_like(image)).copy()
+        stall(side)
+        late[...] = image
+        found = cutone.clahe(late).copy()
+        assert not side.done
+        assert_same(found, EXPECTED)
+
+
+def test_the_per_thread_stream_of_cupy():
+    cupy = import_module("cupy")
+    with cupy.cuda.Stream.ptds as stream:
+        image = cupy.array(IMAGE)
+        assert_same(cutone.clahe(image), EXPECTED)
+        assert_same(cutone.clahe(image, stream=stream), EXPECTED)
+
+
+def test_jax_behind_a_long_computation():
+    jax = import_module("jax")
+    slowly = jax.jit(lambda image, rounds: jax.lax.fori_loop(0, rounds, lambda _, value: value * 3 + 2, image))
+    # After any multiple of 256 rounds, each byte is back at its value.
+    assert_same(cutone.clahe(slowly(jax.numpy.asarray(IMAGE), 256 * 40)) + 0, EXPECTED)
+
+
+@pytest.mark.parametrize("as_argument", [lambda stream: stream, lambda stream: stream.cuda_stream])
+@pytest.mark.parametrize("is_transposed", [False, True])
+def test_a_given_stream_follows_the_current_one_and_holds_its_input(as_argument, is_transposed):
+    image, given = tensor(IMAGE, "cuda"), torch.cuda.Stream()
+    late = torch.zeros_like(image.T.contiguous().T if is_transposed else image)
+    stall(torch.cuda.current_stream())
+    stall(given)
+    stall(given)
+    found = cutone.clahe(late.copy_(image), stream=as_argument(given))
+    del late
+    others = [torch.zeros_like(image) for _ in range(4)]
+    given.synchronize()
+    assert_same(found, EXPECTED)
+    assert not any(other.any() for other in others)
+
+
+@pytest.mark.parametrize("lend", [lambda image: image, Bare])
+def test_inputs_of_torch_are_freed_right_after_the_call(lend):
+    image, side = tensor(IMAGE, "cuda"), torch.cuda.Stream()
+    torch.cuda.synchronize()
+    with torch.cuda.stream(side):
+        stall(torch.cuda.default_stream())
+        stall(side)
+        results = []
+        for _ in range(20):
+            results.append(cutone.clahe(lend(image.clone())))
+            torch.zeros_like(image)
+        for result in results:
+            assert_same(torch.from_dlpack(result), EXPECTED)
+
+
+@pytest.mark.parametrize("module", ["cupy", "jax.numpy"])
+def test_other_inputs_are_freed_right_after_the_call(module):
+    arrays, results = import_module(module), []
+    image = arrays.asarray(IMAGE)
+    cutone.clahe(image + 0), image * 0
+    stall(torch.cuda.default_stream())
+    for _ in range(20):
+        results.append(cutone.clahe(image + 0))
+        image * 0
+    for result in results:
+        assert_same(result, EXPECTED)
+
+
+def test_an_operand_of_another_framework():
+    cupy = import_module("cupy")
+    image, side = cupy.array(IMAGE), cupy.cuda.Stream(non_blocking=True)
+    late = cupy.zeros_like(image)
+    cupy.cuda.Device().synchronize()
+    with side:
+        stall(side)
+        late[...] = image
+        assert_same(cutone.add(torch.zeros(IMAGE.shape, dtype=torch.uint8, device="cuda"), late), IMAGE)
+
+
+def test_a_replayed_graph():
+    modules = torch.nn.Sequential(cutone.torch.CLAHE(2.0), cutone.torch.Equalize(), cutone.torch.AutoContrast(1, 99))
+    batch, graph = tensor(picture(4, 3, 64, 80), "cuda"), torch.cuda.CUDAGraph()
+    modules(batch), cutone.calc_hist(batch, layout="NCHW"), cutone.torch.CLAHE()(batch)
+    with torch.cuda.graph(graph):
+        found, drawn = modules(batch), cutone.torch.CLAHE((1, 30), (1, 1))(batch)
+        counts = cutone.calc_hist(found, layout="NCHW")
+    for seed in range(3):
+        fresh = tensor(picture(4, 3, 64, 80, seed=seed))
+        batch.copy_(fresh)
+        graph.replay()
+        assert_same(found, modules(fresh))
+        assert_same(counts, cutone.calc_hist(modules(fresh), layout="NCHW"))
+    earlier = drawn.clone()
+    graph.replay()
+    assert not torch.equal(drawn, earlier)
+
+
+def memory_in_use():
+    torch.cuda.synchronize()
+    free, total = torch.cuda.mem_get_info()
+    with open("/proc/self/statm") as file:  # noqa: PTH123
+        return np.array([total - free, int(file.read().split()[1]) * resource.getpagesize()])
+
+
+@pytest.mark.parametrize("module", ["torch", "cupy", "jax.numpy"])
+def test_100_000_calls_do_not_grow_memory(module):
+    image = import_module(module).asarray(IMAGE[:64, :64].copy())
+    image = image.cuda() if module == "torch" else image
+
+    def call(times):
+        for _ in range(times):
+            cutone.clahe(image)
+        return memory_in_use()
+
+    before = call(5000)
+    # A leak of even one small allocation a call would take more.
+    assert (call(100_000) - before < 2 << 20).all()
