@@ -43,3 +43,11 @@ need_valgrind() {
     conda_install "$tools/valgrind" valgrind
     PATH=$tools/valgrind/bin:$PATH
 }
+
+# An environment for the package's tests. PyPI's PyTorch would bring gigabytes of CUDA along.
+need_python_tests() {
+    conda_install "$tools/python-tests" python=3.12 pip pytorch-cpu=2.13.0 'torchvision=0.28.0=cpu*'
+    "$tools/python-tests/bin/pip" install --quiet --disable-pip-version-check --root-user-action ignore \
+        --requirement python/tests/requirements.txt build==1.6.0 mypy==2.5.0
+    PATH=$tools/python-tests/bin:$PATH
+}

@@ -46,7 +46,8 @@ class Peer(NamedTuple):
     name: str
 
 
-# One figure of each record: "us" in a full queue, "lone_us" between two events, or "waited_us" by the host's clock.
+# One figure of each record: "us" in a full queue, "lone_us" between two events, or by the host's clock "waited_us" with
+# the wait, "host_us" without it, and "loop_us" in a Python loop.
 Results = dict[Key, float]
 Records = dict[Key, dict[str, float]]
 
@@ -161,6 +162,16 @@ def cpu_table(results: Results) -> str:
     return markdown_table(rows)
 
 
+def python_table(loop: Results, host: Results) -> str:
+    rows = [["Case", "Call", "In a loop (µs)", "Host time (µs)"], ["---", "---", "---:", "---:"]]
+    for case in sorted({key.case for key in loop}):
+        for us, key in sorted((us, key) for key, us in loop.items() if key.case == case):
+            rows.append([f"`{case}`", key.implementation, format_time(us), format_time(host.get(key))])
+        if rust := host.get(Key(case, "photo", "cutone")):
+            rows.append([f"`{case}`", "cutone in Rust, into an image", ABSENT, format_time(rust)])
+    return markdown_table(rows)
+
+
 def replace_section(page: str, name: str, content: str) -> str:
     opening, closing = f"<!-- {name} -->", f"<!-- /{name} -->"
     if opening not in page or closing not in page:
@@ -220,6 +231,7 @@ def main() -> None:
         "gpu-table": gpu_table(queued),
         "lone-table": lone_table(lone, waited),
         "transfer-table": transfer_table(queued),
+        "python-table": python_table(figure_of(records, "loop_us"), figure_of(records, "host_us")),
         "cpu-table": cpu_table(queued),
     }
     page = args.page.read_text(encoding="utf-8")

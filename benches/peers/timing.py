@@ -46,7 +46,7 @@ class Stopwatch:
         return Times(self._queued(enqueue, rotation), self._lone(enqueue, rotation))
 
     def _lone(self, enqueue: Callable[[int], object], rotation: Iterator[int]) -> float:
-        self._hold_back()
+        self.hold_back()
         for before, after in self.lone_events:
             runtime.eventRecord(before, self.stream)
             enqueue(next(rotation))
@@ -66,7 +66,7 @@ class Stopwatch:
 
     def _round(self, enqueue: Callable[[int], object], rotation: Iterator[int], calls: int) -> tuple[float, bool]:
         """Microseconds per call, and whether every call was queued before the first one started."""
-        self._hold_back()
+        self.hold_back()
         runtime.eventRecord(self.start, self.stream)
         for _ in range(calls):
             enqueue(next(rotation))
@@ -75,7 +75,7 @@ class Stopwatch:
         runtime.eventSynchronize(self.stop)
         return runtime.eventElapsedTime(self.start, self.stop) * 1000 / calls, host_was_ahead
 
-    def _hold_back(self) -> None:
+    def hold_back(self) -> None:
         """Queue a long job, so that the host stays ahead of the GPU."""
         for _ in range(BALLAST_FILLS):
             runtime.memsetAsync(self.ballast.data.ptr, 1, BALLAST_BYTES, self.stream)

@@ -84,7 +84,7 @@ fn main() -> Result<()> {
             ));
             records.push(json!({
                 "case": case, "input": format!("{input:?}").to_lowercase(), "implementation": implementation,
-                "us": us, "lone_us": lone, "waited_us": waited,
+                "us": us, "lone_us": lone, "waited_us": waited, "host_us": host,
             }));
         }
         println!("   {}", other_figures.unwrap_or_default());

@@ -32,7 +32,9 @@ def main() -> None:
 
     args.output.parent.mkdir(parents=True, exist_ok=True)
     write_png(make_grid(torch.cat([batch, augmented]), nrow=len(batch)).cpu(), str(args.output))
-    print(f"{tuple(model_input.shape)} of {model_input.dtype} on {model_input.device}; before and after in {args.output}")
+    print(
+        f"{tuple(model_input.shape)} of {model_input.dtype} on {model_input.device}; before and after in {args.output}"
+    )
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 import os
 
 import pytest
+
 from homes import HOMES
 
 # JAX would otherwise take most of a GPU that other frameworks share.

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from homes import assert_same, fetch
 from safetensors import safe_open
 
 import cutone
+from homes import assert_same, fetch
 
 FOLDER = Path(__file__).parents[2] / "tests/cases"
 
@@ -164,7 +164,9 @@ def threshold_otsu(c):
 
 def to_planar(c):
     scale, offset = zip(*c.alpha_beta, strict=True)
-    c.check(cutone.to_planar, channels=[2, 1, 0] if c.reverse else None, scale=scale, offset=offset, dtype=c.expected.dtype)
+    c.check(
+        cutone.to_planar, channels=[2, 1, 0] if c.reverse else None, scale=scale, offset=offset, dtype=c.expected.dtype
+    )
 
 
 def convert_color(c):

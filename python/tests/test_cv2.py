@@ -1,9 +1,9 @@
 import cv2
 import numpy as np
 import pytest
-from homes import assert_same, picture, tensor
 
 import cutone
+from homes import assert_same, picture, tensor
 
 GRAY, RGB, OTHER = picture(45, 71), picture(45, 71, 3), picture(45, 71, 3, seed=1)
 WIDE, FLOATS = picture(45, 71, dtype="uint16"), picture(45, 71, dtype="float32")

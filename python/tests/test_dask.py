@@ -2,9 +2,9 @@ import dask.array
 import numpy as np
 import pytest
 from distributed import Client, LocalCluster
-from homes import assert_same, picture
 
 import cutone
+from homes import assert_same, picture
 
 CHUNKS = ((40, 0, 3, 58), (70, 70, 13))
 FLOATS = picture(101, 153, dtype="float32")
@@ -68,7 +68,9 @@ def test_bad_input_is_refused_before_anything_is_computed():
 @pytest.mark.gpu
 def test_a_worker_takes_its_gpu(monkeypatch):
     image, devices, count = picture(101, 153), set(), cutone.count_tiles
-    monkeypatch.setattr(cutone, "count_tiles", lambda *place, device: devices.add(device) or count(*place, device=device))
+    monkeypatch.setattr(
+        cutone, "count_tiles", lambda *place, device: devices.add(device) or count(*place, device=device)
+    )
     assert_same(cutone.dask.clahe(dask.array.from_array(image, CHUNKS)).compute(), cutone.clahe(image))
     assert devices == {"cuda"}
 

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 import torch
-from homes import assert_same, picture
 
 import cutone
+from homes import assert_same, picture
 
 GRAY = picture(20, 30)
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from homes import Bare, assert_same, fetch, picture, tensor
 
 import cutone
+from homes import Bare, assert_same, fetch, picture, tensor
 
 A, B = picture(2, 21, 34, 3), picture(2, 21, 34, 3, seed=1)
 MASK = picture(2, 21, 34, seed=2) > 100
@@ -196,7 +196,9 @@ def test_a_list_of_different_sizes(layout, color, home):
     enhanced = cutone.clahe(given, limits, (1, 2), color=color, mask=[None, home.put(masks[1]), None], **options)
     for found, each, limit, mask in zip(enhanced, pictures, limits, masks, strict=True):
         assert_same(found, lay(cutone.clahe(each, limit, (1, 2), color=color, mask=mask)))
-    for found, each in zip(cutone.equalize_hist(given, out=given if home.is_writable else None, **options), pictures, strict=True):
+    for found, each in zip(
+        cutone.equalize_hist(given, out=given if home.is_writable else None, **options), pictures, strict=True
+    ):
         assert_same(found, lay(cutone.equalize_hist(each)))
 
 
@@ -211,14 +213,21 @@ def test_channels_come_apart_and_go_back(home):
 
 
 def test_results_have_only_the_axes_that_the_image_has():
-    for index, layout, axes in [((0, ..., 0), "HW", ()), ((0,), "HWC", (3,)), ((..., 0), "NHW", (2,)), (..., "NHWC", (2, 3))]:
+    for index, layout, axes in [
+        ((0, ..., 0), "HW", ()),
+        ((0,), "HWC", (3,)),
+        ((..., 0), "NHW", (2,)),
+        (..., "NHWC", (2, 3)),
+    ]:
         image = A[index]
         assert cutone.calc_hist(image, layout=layout).shape == (*axes, 256)
         assert cutone.statistics(image, layout=layout).shape == (*axes, 6)
         levels = cutone.otsu_threshold(image, layout=layout)
         assert_same(cutone.otsu_from_histogram(cutone.calc_hist(image, layout=layout)), levels)
         assert levels.shape == axes
-        assert_same(cutone.threshold(image, levels, layout=layout), cutone.threshold(A, cutone.otsu_threshold(A))[index])
+        assert_same(
+            cutone.threshold(image, levels, layout=layout), cutone.threshold(A, cutone.otsu_threshold(A))[index]
+        )
         ends = cutone.tone_range(image, layout=layout)
         assert_same(cutone.clahe_continuous(image, range=ends, layout=layout), cutone.clahe_continuous(A)[index])
     assert_same(cutone.percentiles(planes(A), [0, 100], layout="NCHW"), np.stack([A.min((1, 2)), A.max((1, 2))], -1))

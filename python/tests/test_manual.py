@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 import zarr
-from homes import assert_same
 from PIL import Image
 
 import cutone
+from homes import assert_same
 
 ROOT = Path(__file__).parents[2]
 

@@ -9,9 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
-from homes import assert_same, fetch, picture
 
 import cutone
+from homes import assert_same, fetch, picture
 
 PICTURES = [picture(300, 400, seed=seed) for seed in range(8)]
 
@@ -29,7 +29,9 @@ assert "libcuda" not in open("/proc/self/maps").read()
 def test_every_public_name_is_documented():
     for module in (cutone, cutone.cv2, cutone.torch):
         assert all(getattr(module, name).__doc__ for name in module.__all__)
-    assert {name for name, value in vars(cutone).items() if inspect.isfunction(value) and name[0] != "_"} <= {*cutone.__all__}
+    assert {name for name, value in vars(cutone).items() if inspect.isfunction(value) and name[0] != "_"} <= {
+        *cutone.__all__
+    }
 
 
 def test_threads(home):

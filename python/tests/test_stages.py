@@ -4,9 +4,9 @@ from operator import add
 
 import numpy as np
 import pytest
-from homes import assert_same, fetch, picture
 
 import cutone
+from homes import assert_same, fetch, picture
 
 CUTS = [np.s_[:13, :50], np.s_[:13, 50:], np.s_[13:, :7], np.s_[13:, 7:]]
 
@@ -54,7 +54,11 @@ def test_what_does_not_fit_a_scene():
         (ValueError, "origin", lambda: cutone.count_tiles(image, (0, -1), scene, out=counts)),
         (TypeError, "uint16", lambda: cutone.count_tiles(image.astype("uint16"), (0, 0), scene, out=counts)),
         (TypeError, "tile_tables", lambda: cutone.apply_tiles(image, (0, 0), counts)),
-        (ValueError, "grid", lambda: cutone.count_tiles(image, (0, 0), cutone.Scene(image.shape, "uint8", 2, (10**6,) * 2))),
+        (
+            ValueError,
+            "grid",
+            lambda: cutone.count_tiles(image, (0, 0), cutone.Scene(image.shape, "uint8", 2, (10**6,) * 2)),
+        ),
     ]:
         with pytest.raises(error, match=cause):
             call()

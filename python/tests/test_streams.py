@@ -6,9 +6,9 @@ from importlib import import_module
 import numpy as np
 import pytest
 import torch
-from homes import Bare, assert_same, picture, tensor
 
 import cutone
+from homes import Bare, assert_same, picture, tensor
 
 pytestmark = pytest.mark.gpu
 

@@ -1,10 +1,10 @@
 import pytest
 import torch
-from homes import assert_same, fetch, picture, tensor
 from torchvision.transforms.v2 import functional
 
 import cutone
 from cutone.torch import CLAHE, AutoContrast, Equalize
+from homes import assert_same, fetch, picture, tensor
 
 BATCH = picture(4, 3, 48, 64)
 FORMS = [
@@ -34,7 +34,9 @@ def test_clahe_is_the_function(form, device):
     color = "lab" if images.shape[-3] == 3 else None
     assert_same(CLAHE(2.3, (2, 3))(images), cutone.clahe(plain, 2.3, (2, 3), color=color, layout=layout))
     assert_same(CLAHE(2.3, (2, 3), None)(images), cutone.clahe(plain, 2.3, (2, 3), layout=layout))
-    assert_same(CLAHE(2.3)(images / 256), cutone.clahe_continuous(fetch(images / 256), 2.3, range=(0, 1), layout=layout))
+    assert_same(
+        CLAHE(2.3)(images / 256), cutone.clahe_continuous(fetch(images / 256), 2.3, range=(0, 1), layout=layout)
+    )
 
 
 @pytest.mark.parametrize("color", ["lab", None])
@@ -51,7 +53,10 @@ def test_each_picture_draws_its_own_limit(color, device):
 @pytest.mark.parametrize("form", FORMS)
 def test_the_operators_keep_their_contracts(form, device):
     images = form(tensor(BATCH, device))
-    torch.library.opcheck(torch.ops.cutone.clahe, (images, torch.ones(len(images) if images.ndim == 4 else 1, device=device), [2, 2], None))
+    torch.library.opcheck(
+        torch.ops.cutone.clahe,
+        (images, torch.ones(len(images) if images.ndim == 4 else 1, device=device), [2, 2], None),
+    )
     torch.library.opcheck(torch.ops.cutone.equalize, (images,))
 
 

@@ -15,15 +15,95 @@ Every function also takes these keywords:
 import importlib
 from types import ModuleType
 
-from ._arithmetic import (absdiff, add, add_weighted, bitwise_and, bitwise_not, bitwise_or, bitwise_xor, convert_scale, copy, divide, divide_by_plane, fill, flat_field, max, min, multiply, subtract)
+from ._arithmetic import (
+    absdiff,
+    add,
+    add_weighted,
+    bitwise_and,
+    bitwise_not,
+    bitwise_or,
+    bitwise_xor,
+    convert_scale,
+    copy,
+    divide,
+    divide_by_plane,
+    fill,
+    flat_field,
+    max,
+    min,
+    multiply,
+    subtract,
+)
 from ._channels import convert_color, from_planar, merge, pick_channels, split, to_planar
 from ._clahe import ClaheVideo, clahe, clahe_continuous, clahe_video
-from ._measures import calc_hist, even_levels, hist_even, hist_range, mean_of_frames, otsu_from_histogram, otsu_threshold, percentiles, statistics, tone_range
+from ._measures import (
+    calc_hist,
+    even_levels,
+    hist_even,
+    hist_range,
+    mean_of_frames,
+    otsu_from_histogram,
+    otsu_threshold,
+    percentiles,
+    statistics,
+    tone_range,
+)
 from ._native import DeviceError, cuda_count
 from ._stages import Scene, TileCounts, TileTables, apply_tiles, count_tiles, tile_tables
 from ._tones import equalize_hist, look_up, match_histogram, stretch, threshold
 
-__all__ = ["ClaheVideo", "DeviceError", "Scene", "TileCounts", "TileTables", "absdiff", "add", "add_weighted", "apply_tiles", "bitwise_and", "bitwise_not", "bitwise_or", "bitwise_xor", "calc_hist", "clahe", "clahe_continuous", "clahe_video", "convert_color", "convert_scale", "copy", "count_tiles", "cuda_count", "divide", "divide_by_plane", "equalize_hist", "even_levels", "fill", "flat_field", "from_planar", "hist_even", "hist_range", "look_up", "match_histogram", "max", "mean_of_frames", "merge", "min", "multiply", "otsu_from_histogram", "otsu_threshold", "percentiles", "pick_channels", "split", "statistics", "stretch", "subtract", "threshold", "tile_tables", "to_planar", "tone_range"]
+__all__ = [
+    "ClaheVideo",
+    "DeviceError",
+    "Scene",
+    "TileCounts",
+    "TileTables",
+    "absdiff",
+    "add",
+    "add_weighted",
+    "apply_tiles",
+    "bitwise_and",
+    "bitwise_not",
+    "bitwise_or",
+    "bitwise_xor",
+    "calc_hist",
+    "clahe",
+    "clahe_continuous",
+    "clahe_video",
+    "convert_color",
+    "convert_scale",
+    "copy",
+    "count_tiles",
+    "cuda_count",
+    "divide",
+    "divide_by_plane",
+    "equalize_hist",
+    "even_levels",
+    "fill",
+    "flat_field",
+    "from_planar",
+    "hist_even",
+    "hist_range",
+    "look_up",
+    "match_histogram",
+    "max",
+    "mean_of_frames",
+    "merge",
+    "min",
+    "multiply",
+    "otsu_from_histogram",
+    "otsu_threshold",
+    "percentiles",
+    "pick_channels",
+    "split",
+    "statistics",
+    "stretch",
+    "subtract",
+    "threshold",
+    "tile_tables",
+    "to_planar",
+    "tone_range",
+]
 
 
 def __getattr__(name: str) -> ModuleType:

@@ -11,20 +11,33 @@ from ._operands import Numbers, image_like, image_or_numbers, is_numbers, number
 
 
 def combine(
-    name: str, image: Array, other: Array, settings: tuple[object, ...], dtype: DType, mask: Array | None, options: Options
+    name: str,
+    image: Array,
+    other: Array,
+    settings: tuple[object, ...],
+    dtype: DType,
+    mask: Array | None,
+    options: Options,
 ) -> Array:
     call = Call(image, options)
     operand = image_or_numbers("b", other, call.layout)
     return call.run(name, (operand, *settings), dtype, mask, planes_for(operand), None, mask is not None)
 
 
-def add(a: Image, b: Array | Numbers, *, dtype: DType = None, mask: Array | None = None, **options: Unpack[Options]) -> Image:
+def add(
+    a: Image, b: Array | Numbers, *, dtype: DType = None, mask: Array | None = None, **options: Unpack[Options]
+) -> Image:
     """`a + b`, where `b` is an image, a number or one for each channel. Outside the `mask`, `out` is kept or is zero."""
     return combine("add", a, b, (), dtype, mask, options)
 
 
 def subtract(
-    a: Array | Numbers, b: Array | Numbers, *, dtype: DType = None, mask: Array | None = None, **options: Unpack[Options]
+    a: Array | Numbers,
+    b: Array | Numbers,
+    *,
+    dtype: DType = None,
+    mask: Array | None = None,
+    **options: Unpack[Options],
 ) -> Array:
     """`a - b`, like `add`. Either may be the numbers."""
     if is_numbers(a):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, TypeAlias, Unpack
 
 from ._call import Call, Image, Options
-from ._frameworks import Array, DType
+from ._frameworks import DType
 from ._operands import NO_PLANES, ONLY_PLANES, Numbers, image_like, laid_out, numbers, table_form, without
 
 ColorModel: TypeAlias = Literal["gray", "rgb", "bgr", "hsv", "lab", "ycrcb"]

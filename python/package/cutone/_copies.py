@@ -48,7 +48,9 @@ class Copies:
     def check_outs(self) -> None:
         """The copies would hide that `out` is read-only, overlaps the image or is on another device."""
         if self.outs and self.gpu is not None:
-            sources, outs = ([(native_view(array), layout) for array, layout in side] for side in (self.sources, self.outs))
+            sources, outs = (
+                [(native_view(array), layout) for array, layout in side] for side in (self.sources, self.outs)
+            )
             _native.run("", (), sources, outs, [], False, self.is_list, NO_PLANES, None, self.stream)
 
     def copied_layout(self, layout: str) -> str:
@@ -78,7 +80,9 @@ class Copies:
         sources = [self.copied(source) for source in self.sources]
         masks = [mask and self.copied(mask) for mask in self.masks]
         dense = self.form and self.form.dense
-        return _native.run(self.name, arguments, sources, results, masks, True, self.is_list, self.planar, dense, self.stream)
+        return _native.run(
+            self.name, arguments, sources, results, masks, True, self.is_list, self.planar, dense, self.stream
+        )
 
     def delivered(self, index: int, result: Operand) -> Array:
         (memory, copied_layout), (image, layout) = result, self.sources[index]

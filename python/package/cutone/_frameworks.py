@@ -111,7 +111,9 @@ class NumPy(Framework):
 
     def dense(self, array: Array, axes: Sequence[int], is_copy: bool = False) -> Array:
         array = np.asarray(array).transpose(axes)
-        return np.array(array, array.dtype.newbyteorder("="), order="C", copy=is_copy or not array.flags.aligned or None)
+        return np.array(
+            array, array.dtype.newbyteorder("="), order="C", copy=is_copy or not array.flags.aligned or None
+        )
 
     def assign(self, out: Array, values: Array) -> None:
         out[...] = self.module.from_dlpack(values)
@@ -181,7 +183,11 @@ def framework_of(array: Array) -> Framework:
 def recognise(array: Array) -> Framework:
     if not hasattr(array, "__dlpack__"):
         raise TypeError(f"an array with `__dlpack__` is needed, not {type(array).__name__}")
-    for name, class_name, framework in [("numpy", "ndarray", NumPy), ("torch", "Tensor", Torch), ("cupy", "ndarray", CuPy)]:
+    for name, class_name, framework in [
+        ("numpy", "ndarray", NumPy),
+        ("torch", "Tensor", Torch),
+        ("cupy", "ndarray", CuPy),
+    ]:
         if (module := sys.modules.get(name)) and isinstance(array, getattr(module, class_name)):
             return framework(module)
     return Jax() if (jax := sys.modules.get("jax")) and isinstance(array, jax.Array) else Framework()

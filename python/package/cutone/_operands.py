@@ -99,8 +99,10 @@ def image_or_numbers(name: str, value: Array | Numbers, layout: str) -> Argument
 def clip_limits(value: Array | Numbers) -> Argument:
     if isinstance(value, float | int):
         return value
-    return numbers(value) if is_numbers(value) or not hasattr(value, "__dlpack__") or gpu_of(value) is None else (
-        laid_out("clip_limit", value, "N", "")
+    return (
+        numbers(value)
+        if is_numbers(value) or not hasattr(value, "__dlpack__") or gpu_of(value) is None
+        else (laid_out("clip_limit", value, "N", ""))
     )
 
 

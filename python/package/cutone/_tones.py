@@ -94,7 +94,9 @@ def match_histogram(
         return call.run("match_counts", (laid_out("reference", rows, "W", "NW"), keep_alpha), None, mask, NO_PLANES)
     wanted = image_like("reference", reference, call.layout)
     selected = None if reference_mask is None else plane_like("reference_mask", reference_mask, wanted[1])
-    return call.run("match_histogram", (wanted, selected, keep_alpha), None, mask, NO_PLANES if keep_alpha else EACH_PLANE)
+    return call.run(
+        "match_histogram", (wanted, selected, keep_alpha), None, mask, NO_PLANES if keep_alpha else EACH_PLANE
+    )
 
 
 def threshold(image: Image, level: Numbers | Array, **options: Unpack[Options]) -> Image:

@@ -12,7 +12,18 @@ import cutone
 from ._frameworks import Array, dtype_name, framework_of
 from ._operands import Numbers, is_numbers, numbers
 
-__all__ = ["CLAHE", "LUT", "bitwise_and", "bitwise_not", "bitwise_or", "bitwise_xor", "calcHist", "createCLAHE", "divide", "equalizeHist"]
+__all__ = [
+    "CLAHE",
+    "LUT",
+    "bitwise_and",
+    "bitwise_not",
+    "bitwise_or",
+    "bitwise_xor",
+    "calcHist",
+    "createCLAHE",
+    "divide",
+    "equalizeHist",
+]
 
 # By the values of CV_8U to CV_64F.
 _DEPTHS = ("uint8", "int8", "uint16", "int16", "int32", "float32", "float64")
@@ -104,8 +115,12 @@ def calcHist(
 ) -> Array:
     """The counts of one channel in even bins, as float32. A value on an edge always falls in the upper bin."""
     if (len(channels), len(histSize), len(ranges)) != (1, 1, 2):
-        raise ValueError("only one channel in even bins is supported: give one of `channels`, one `histSize` and two `ranges`")
-    planes = [(image, channel) for image in map(_image, images) for channel in range(image.shape[2] if image.ndim == 3 else 1)]
+        raise ValueError(
+            "only one channel in even bins is supported: give one of `channels`, one `histSize` and two `ranges`"
+        )
+    planes = [
+        (image, channel) for image in map(_image, images) for channel in range(image.shape[2] if image.ndim == 3 else 1)
+    ]
     if not 0 <= channels[0] < len(planes):
         raise ValueError(f"there is no channel {channels[0]} among the images' {len(planes)}")
     (image, channel), (bins,), (lower, upper) = planes[channels[0]], histSize, ranges
@@ -131,11 +146,15 @@ def LUT(src: Array, lut: Array, dst: Array | None = None) -> Array:
     src, lut = _image(src), _image(lut)
     entries, channels = 256 if dtype_name(src.dtype) == "uint8" else 65_536, lut.shape[2] if lut.ndim == 3 else 1
     if np.prod(lut.shape) != entries * channels or (channels > 1 and tuple(src.shape[2:]) != (channels,)):
-        raise ValueError(f"`lut` has the shape {tuple(lut.shape)}, but needs {entries} entries of 1 or the image's channels")
+        raise ValueError(
+            f"`lut` has the shape {tuple(lut.shape)}, but needs {entries} entries of 1 or the image's channels"
+        )
     return cutone.look_up(src, lut.reshape(entries, channels), out=_out(dst, src.shape, dtype_name(lut.dtype)))
 
 
-def divide(src1: Array | Numbers, src2: Array | Numbers, dst: Array | None = None, scale: float = 1.0, dtype: int = -1) -> Array:
+def divide(
+    src1: Array | Numbers, src2: Array | Numbers, dst: Array | None = None, scale: float = 1.0, dtype: int = -1
+) -> Array:
     """`cutone.divide`, in which a float over zero is infinite. Two images must have the same type."""
     image = _image(src2 if is_numbers(src1) else src1)
     a, b = (_scalar(src, image, np.isscalar(src)) if is_numbers(src) else _image(src) for src in (src1, src2))
@@ -155,17 +174,23 @@ def _bitwise(function: Callable[..., Array], src1: Array, src2: Array, dst: Arra
     return function(image, cutone.convert_scale(scalar, dtype=image.dtype)[0], mask=mask, out=_out_like(dst, image))
 
 
-def bitwise_and(src1: Array | Numbers, src2: Array | Numbers, dst: Array | None = None, mask: Array | None = None) -> Array:
+def bitwise_and(
+    src1: Array | Numbers, src2: Array | Numbers, dst: Array | None = None, mask: Array | None = None
+) -> Array:
     """`cutone.bitwise_and`."""
     return _bitwise(cutone.bitwise_and, src1, src2, dst, mask)
 
 
-def bitwise_or(src1: Array | Numbers, src2: Array | Numbers, dst: Array | None = None, mask: Array | None = None) -> Array:
+def bitwise_or(
+    src1: Array | Numbers, src2: Array | Numbers, dst: Array | None = None, mask: Array | None = None
+) -> Array:
     """`cutone.bitwise_or`."""
     return _bitwise(cutone.bitwise_or, src1, src2, dst, mask)
 
 
-def bitwise_xor(src1: Array | Numbers, src2: Array | Numbers, dst: Array | None = None, mask: Array | None = None) -> Array:
+def bitwise_xor(
+    src1: Array | Numbers, src2: Array | Numbers, dst: Array | None = None, mask: Array | None = None
+) -> Array:
     """`cutone.bitwise_xor`."""
     return _bitwise(cutone.bitwise_xor, src1, src2, dst, mask)
 

@@ -49,8 +49,12 @@ def clahe_continuous(
     device: str | None = None,
 ) -> dask.array.Array:
     """`cutone.clahe_continuous` in two passes over the chunks. Without a `range`, a third finds the extremes."""
-    scene = cutone.Scene(_shape(array), array.dtype, clip_limit, grid, range=(0, 1) if range is None else range, bins=bins)
-    sample = cutone.clahe_continuous(np.zeros((1, 1), array.dtype), clip_limit, (1, 1), range=range, bins=bins, dtype=dtype)
+    scene = cutone.Scene(
+        _shape(array), array.dtype, clip_limit, grid, range=(0, 1) if range is None else range, bins=bins
+    )
+    sample = cutone.clahe_continuous(
+        np.zeros((1, 1), array.dtype), clip_limit, (1, 1), range=range, bins=bins, dtype=dtype
+    )
     if range is not None:
         return _enhanced(array, array, scene, sample.dtype, device)
     whole = delayed(_over_its_range)(scene, [delayed(_extremes)(chunk) for chunk, _ in _chunks(array)])
@@ -83,7 +87,9 @@ def _enhanced(
     return bind(array, tables).map_blocks(_applied, tables, name, device, dtype=name, meta=meta)
 
 
-def _on_worker(function: Callable[..., Any], device: str | None, chunk: Array, *arguments: object, **settings: object) -> Any:  # noqa: ANN401
+def _on_worker(
+    function: Callable[..., Any], device: str | None, chunk: Array, *arguments: object, **settings: object
+) -> Any:  # noqa: ANN401
     if device is None and gpu_of(chunk) is None and cutone.cuda_count():
         device = "cuda"
     return function(chunk, *arguments, device=device, **settings)

@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+# Builds the Python package's sdist and from that its wheel, and tests it as installed in a folder outside the checkout.
+set -euo pipefail
+checkout=$PWD
+outside=$1
+export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$checkout/target} PYTHONPATH=$outside/site
+
+python -m build --outdir "$outside/dist" python
+wheel=("$outside"/dist/cutone-*-abi3-*.whl)
+(($(stat --format %s "${wheel[0]}") < 10000000)) || {
+    echo "the wheel is over 10 MB" >&2
+    exit 1
+}
+pip install --quiet --root-user-action ignore --no-deps --target "$PYTHONPATH" "${wheel[0]}"
+
+cd "$outside"
+mypy --strict --config-file "$checkout/python/pyproject.toml" "$checkout"/python/{package/cutone,examples}
+python -m mypy.stubtest --mypy-config-file "$checkout/python/pyproject.toml" cutone
+pytest --quiet -p no:cacheprovider "$checkout/python"
