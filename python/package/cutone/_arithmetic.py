@@ -12,13 +12,13 @@ from ._operands import Numbers, image_like, image_or_numbers, is_numbers, number
 
 def combine(
     name: str,
-    image: Array,
+    image: Image,
     other: Array,
     settings: tuple[object, ...],
     dtype: DType,
     mask: Array | None,
     options: Options,
-) -> Array:
+) -> Image:
     call = Call(image, options)
     operand = image_or_numbers("b", other, call.layout)
     return call.run(name, (operand, *settings), dtype, mask, planes_for(operand), None, mask is not None)
@@ -27,7 +27,7 @@ def combine(
 def add(
     a: Image, b: Array | Numbers, *, dtype: DType = None, mask: Array | None = None, **options: Unpack[Options]
 ) -> Image:
-    """`a + b`, where `b` is an image, a number or one for each channel. Outside the `mask`, `out` is kept or is zero."""
+    """`a + b`, where `b` is an image, a number or one for each channel. Outside the `mask`, `out` is kept."""
     return combine("add", a, b, (), dtype, mask, options)
 
 

@@ -1,7 +1,8 @@
 """One call: finds memory for the result, and runs the native half on the arrays where they lie or on copies."""
 
 import re
-from typing import Literal, TypedDict, TypeVar
+from collections.abc import Sequence
+from typing import Generic, Literal, TypedDict, TypeVar
 
 from . import _native
 from ._copies import Copies
@@ -23,12 +24,13 @@ class Options(TypedDict, total=False):
     stream: object
 
 
-class Call:
+class Call(Generic[Image]):
     __slots__ = ("device", "framework", "image", "is_list", "layout", "out", "sources", "stream")
 
-    def __init__(self, image: Array, options: Options, takes_lists: bool = False, own_layout: str = "") -> None:
+    def __init__(self, image: Image, options: Options, takes_lists: bool = False, own_layout: str = "") -> None:
         """A source that is no image has its `own_layout`."""
-        layout = self.out = self.device = self.stream = None
+        self.out: Array = None
+        layout = self.device = self.stream = None
         if options:
             if unknown := options.keys() - Options.__optional_keys__:
                 raise TypeError(f"there is no argument `{min(unknown)}`")
@@ -41,7 +43,7 @@ class Call:
                 raise ValueError(f"`layout` is {layout!r}, but the axes of this array are {own_layout}")
             self.sources = [(image, own_layout)]
         else:
-            pictures = image if self.is_list else (image,)
+            pictures: Array = image if self.is_list else (image,)
             self.sources = [(one, checked_layout(framework_of(one).shape(one), layout)) for one in pictures]
         if not self.sources:
             raise ValueError("the list has no pictures")
@@ -72,35 +74,38 @@ class Call:
         planar: int = EACH_PLANE,
         form: Form | None = None,
         keeps_content: bool = False,
-    ) -> Array:
+    ) -> Image:
         """The `dtype` is by default that of `out`, or else the source's. If the operation `keeps_content`, it leaves or
         reads some of its destination, and a new one is zero."""
         if dtype is not None:
             dtype = dtype_name(dtype)
-        masks = [None] * len(self.sources) if mask is None else self.masks(mask)
+        masks: Sequence[Operand | None] = [None] * len(self.sources) if mask is None else self.masks(mask)
         outs = None if self.out is None else self.outs(dtype, form)
         framework, stream = self.framework, self.stream or self.framework.current_stream(self.image)
         dense = form and form.dense
         gpu = None if self.device is None else self.chosen_gpu()
+        result: Image
         if gpu is None:
             results = outs or [
                 (framework.new(image, form and form.shape, dtype, keeps_content), form.layout if form else layout)
                 for image, layout in self.sources
             ]
             try:
-                if _native.run(
+                is_done = _native.run(
                     name, arguments, self.sources, results, masks, not outs, self.is_list, planar, dense, stream
-                ):
-                    if outs:
-                        return self.out
-                    if self.is_list:
-                        return [framework.finished(result, self.image) for result, _ in results]
-                    return framework.finished(results[0][0], self.image)
+                )
             except BufferError:  # NumPy's answer for the other byte order, and for strides that are not whole samples
-                pass
+                is_done = False
+            if is_done:
+                result = self.out if outs else self.joined([framework.finished(new, self.image) for new, _ in results])
+                return result
         copies = Copies(name, arguments, self.sources, outs, masks, self.is_list, planar, form, keeps_content, stream)
         arrays = copies.run(dtype or (framework_of(outs[0][0]).dtype(outs[0][0]) if outs else self.dtype), gpu)
-        return self.out if outs else arrays if self.is_list else arrays[0]
+        result = self.out if outs else self.joined(arrays)
+        return result
+
+    def joined(self, arrays: list[Array]) -> Array:
+        return arrays if self.is_list else arrays[0]
 
     def each(self, name: str, value: Array) -> list[Array]:
         if not self.is_list:

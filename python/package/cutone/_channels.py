@@ -78,8 +78,8 @@ def from_planar(
     **options: Unpack[Options],
 ) -> Image:
     """Undoes `to_planar` with the same settings: (N, C, H, W) becomes (N, H, W, C), of uint8 by default."""
-    array, layout = laid_out("planes", planes, "CHW", "NCHW")
-    call, picks = Call(array, options, own_layout=layout), None if channels is None else numbers(channels)
+    _, layout = laid_out("planes", planes, "CHW", "NCHW")
+    call, picks = Call(planes, options, own_layout=layout), None if channels is None else numbers(channels)
     count = call.size("C") if picks is None else len(picks)
     shape = call.form(without(layout, "C") + "C", C=count).shape
     form = table_form(shape, call.size("W"), call.size("H"), call.size("N"), count)

@@ -9,7 +9,7 @@ from ._frameworks import Array, DType
 from ._operands import EACH_PLANE, NO_PLANES, PLANAR_COLOR, Numbers, clip_limits, pair, tone_range
 
 
-def tone_dtype(call: Call, dtype: DType) -> DType:
+def tone_dtype(call: Call[Image], dtype: DType) -> DType:
     """A tone is never negative, so int16 gives uint16 by default."""
     return "uint16" if dtype is None and call.out is None and call.dtype == "int16" else dtype
 
@@ -67,7 +67,7 @@ def clahe_continuous(
     """
     call, deep = Call(image, options, True), None
     if isinstance(grid, tuple | list) and len(grid) == 3:
-        grid, deep = grid[:2], grid[2]
+        grid, deep = grid[:2], grid[-1]
         if "N" not in call.layout:
             raise ValueError(f"a `grid` of three numbers needs a volume, but the `layout` is {call.layout}: try NHW")
     arguments = (clip_limits(clip_limit), *pair("grid", grid), None, bins, deep, *tone_range(range, call.layout))

@@ -1,5 +1,6 @@
 """The slow way of a call: through dense copies of its arrays, which for `device` go to a GPU and back."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,7 +20,7 @@ class Copies:
     arguments: tuple[object, ...]
     sources: list[Operand]
     outs: list[Operand] | None
-    masks: list[Operand | None]
+    masks: Sequence[Operand | None]
     is_list: bool
     planar: int
     form: Form | None
@@ -33,7 +34,8 @@ class Copies:
         try:
             self.check_outs()
             # Planes are worth keeping where a host would have to interleave them.
-            for self.is_interleaving in [self.planar != ONLY_PLANES] if gpu is None else [False, True]:
+            for is_interleaving in [self.planar != ONLY_PLANES] if gpu is None else [False, True]:
+                self.is_interleaving = is_interleaving
                 results = [self.destination(index, dtype) for index in range(len(self.sources))]
                 if self.attempt(results):
                     return [self.delivered(index, result) for index, result in enumerate(results)]

@@ -13,11 +13,13 @@ from ._operands import EACH_PLANE, NO_PLANES, ONLY_PLANES, laid_out, numbers, ta
 MOST_BINS = 65_536
 
 
-def leading_sizes(call: Call) -> tuple[int, ...]:
+def leading_sizes(call: Call[Image]) -> tuple[int, ...]:
     return tuple(call.size(letter) for letter in "NC" if letter in call.layout)
 
 
-def count(call: Call, name: str, arguments: Sequence[list[float]], bins: Sequence[int], mask: Array | None) -> Array:
+def count(
+    call: Call[Image], name: str, arguments: Sequence[list[float]], bins: Sequence[int], mask: Array | None
+) -> Image:
     """`bins` has a number for all channels, or one for each."""
     bins, channels = [within(number, MOST_BINS) for number in bins], call.size("C")
     is_even = len(set(bins)) == 1
@@ -133,8 +135,7 @@ def otsu_threshold(image: Image, *, mask: Array | None = None, **options: Unpack
 
 def otsu_from_histogram(counts: Image, **options: Unpack[Options]) -> Image:
     """`otsu_threshold` from a result of `calc_hist`, or a sum of them. There is a level for each row of counts."""
-    array, layout = laid_out("counts", counts, "W", "NW", "NCW")
-    call = Call(array, options, own_layout=layout)
+    call = Call(counts, options, own_layout=laid_out("counts", counts, "W", "NW", "NCW")[1])
     dtype: DType = "uint8" if call.size("W") == 256 else "uint16"
     form = table_form(leading_sizes(call), 1, 1, call.size("N") * call.size("C"))
     return call.run("otsu_from_counts", (dtype, 1), dtype, None, ONLY_PLANES, form)

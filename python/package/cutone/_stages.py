@@ -71,13 +71,12 @@ class Scene:
         channels = 1 if self.color else self._size("C")
         return Form((min([*deep, self._size("N")]), across * down, channels * entries), "NHW")
 
-    def _call(self, patch: Array, origin: Sequence[int], options: Options) -> tuple[Call, tuple[object, ...]]:
+    def _call(self, patch: Image, origin: Sequence[int], options: Options) -> tuple[Call[Image], tuple[object, ...]]:
         """The call on a patch, and the arguments that place it."""
         call = Call(patch, {"layout": self.layout, **options})  # type: ignore[typeddict-item]
-        if (call.dtype, call.size("C")) != (self.dtype, self._size("C")):
-            raise TypeError(
-                f"the patch has {call.size('C')} channels of {call.dtype}, but the scene {self._size('C')} of {self.dtype}"
-            )
+        found, wanted = (call.dtype, call.size("C")), (self.dtype, self._size("C"))
+        if found != wanted:
+            raise TypeError(f"the patch has the type and channels {found}, but the scene {wanted}")
         axes = without(str(self.layout), "C")
         if len(origin) != len(axes):
             raise ValueError(f"`origin` is {origin}, but must have an index for each of the axes {axes}")
@@ -87,7 +86,7 @@ class Scene:
 
 @dataclass(frozen=True, eq=False)
 class TileCounts:
-    """What `count_tiles` has counted of a `scene`. Counts of different patches are added with `+`, and can be pickled."""
+    """What `count_tiles` has counted of a `scene`. Counts can be added with `+`, and pickled."""
 
     scene: Scene
     values: Array
@@ -151,7 +150,7 @@ def apply_tiles(
     mask: Array | None = None,
     **options: Unpack[Options],
 ) -> Image:
-    """Enhances a patch at `origin` with its scene's tables. Those of one picture also serve other frames of its size."""
+    """Enhances a patch at `origin` with its scene's tables. Those of one picture also serve other frames."""
     if not isinstance(tables, TileTables):
         raise TypeError(f"`tables` must be a result of `tile_tables`, not {type(tables).__name__}")
     call, place = tables.scene._call(patch, origin, options)

@@ -115,8 +115,8 @@ def threshold(image: Image, level: Numbers | Array, **options: Unpack[Options]) 
 def look_up(image: Image, table: Array, **options: Unpack[Options]) -> Image:
     """Sends each sample of uint8 or uint16 through a `table` of uint8, uint16 or float32, which is the result's type.
 
-    The table has the shape (entries), (entries, C) or (N, entries, C). One with several channels turns gray into colour.
-    Samples beyond it get its last entry.
+    The table has the shape (entries), (entries, C) or (N, entries, C). One with several channels colours a gray
+    image. Samples beyond it get its last entry.
     """
     call, framework = Call(image, options), framework_of(table)
     operand = laid_out("table", table, "W", "WC", "NWC")

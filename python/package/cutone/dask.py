@@ -84,7 +84,8 @@ def _enhanced(
         counts = [delayed(_sum)(*counts[at : at + _COUNTS_PER_SUM]) for at in range(0, len(counts), _COUNTS_PER_SUM)]
     tables = delayed(cutone.tile_tables)(counts[0])
     name, meta = dtype_name(dtype), dask.array.utils.meta_from_array(array, dtype=dtype)
-    return bind(array, tables).map_blocks(_applied, tables, name, device, dtype=name, meta=meta)
+    result: dask.array.Array = bind(array, tables).map_blocks(_applied, tables, name, device, dtype=name, meta=meta)
+    return result
 
 
 def _on_worker(

@@ -1,10 +1,11 @@
 """Modules for tensors of the shape (C, H, W) or (N, C, H, W), on the CPU or a GPU.
 
-They are custom operators, so they work under `torch.compile(fullgraph=True)` and in CUDA graphs. They have no gradients.
+They are custom operators, so they work under `torch.compile(fullgraph=True)` and in CUDA graphs. There are no
+gradients.
 """
 
-from collections.abc import Sequence
-from typing import Any, Literal
+from collections.abc import Callable, Sequence
+from typing import Any, Literal, cast
 
 import torch
 from torch import Tensor
@@ -26,7 +27,7 @@ def _options(images: Tensor) -> Options:
 
 def _clahe(images: Tensor, clip_limits: Tensor, grid: Sequence[int], color: Any) -> Tensor:  # noqa: ANN401
     options, (across, down), channels = _options(images), grid, images.shape[-3]
-    result: Tensor = options["out"]
+    result = cast(Tensor, options["out"])
     color = color if channels >= 3 and not images.is_floating_point() else None
     if color is None and channels > 1 and images.is_contiguous():
         # With a limit for each plane, the planes are used where they lie.
@@ -47,21 +48,22 @@ def _auto_contrast(images: Tensor, low: float, high: float) -> Tensor:
     return cutone.stretch(images, low, high, **_options(images))
 
 
-for _name, _settings, _function in [
-    ("clahe", ", Tensor clip_limits, int[] grid, str? color", _clahe),
-    ("equalize", "", _equalize),
-    ("auto_contrast", ", float low, float high", _auto_contrast),
-]:
-    torch.library.define(f"cutone::{_name}", f"(Tensor images{_settings}) -> Tensor")
-    torch.library.impl(f"cutone::{_name}", ("cpu", "cuda"), _function)
-    torch.library.register_fake(f"cutone::{_name}", _new_like)
+def _register(name: str, settings: str, function: Callable[..., Tensor]) -> None:
+    torch.library.define(f"cutone::{name}", f"(Tensor images{settings}) -> Tensor")
+    torch.library.impl(f"cutone::{name}", ("cpu", "cuda"), function)
+    torch.library.register_fake(f"cutone::{name}", _new_like)
+
+
+_register("clahe", ", Tensor clip_limits, int[] grid, str? color", _clahe)
+_register("equalize", "", _equalize)
+_register("auto_contrast", ", float low, float high", _auto_contrast)
 
 
 class CLAHE(torch.nn.Module):
     """`cutone.clahe` of uint8 or uint16, or `cutone.clahe_continuous` of each channel of float32 from 0 to 1.
 
-    If `clip_limit` is a range, each picture's is drawn from it with PyTorch's generator. RGB of uint8 is enhanced in the
-    space `color`, or with `None` each channel alone.
+    If `clip_limit` is a range, each picture's is drawn from it with PyTorch's generator. RGB of uint8 is enhanced in
+    the space `color`, or with `None` each channel alone.
     """
 
     def __init__(
@@ -79,14 +81,14 @@ class CLAHE(torch.nn.Module):
     def forward(self, images: Tensor) -> Tensor:
         limits = torch.empty(images.shape[0] if images.ndim == 4 else 1, dtype=torch.float64, device=images.device)
         limits = limits.fill_(self.low) if self.low == self.high else limits.uniform_(self.low, self.high)
-        return torch.ops.cutone.clahe(images, limits, self.grid, self.color)
+        return cast(Tensor, torch.ops.cutone.clahe(images, limits, self.grid, self.color))
 
 
 class Equalize(torch.nn.Module):
     """Equalises each channel of uint8, with the bytes of torchvision's `equalize`."""
 
     def forward(self, images: Tensor) -> Tensor:
-        return torch.ops.cutone.equalize(images)
+        return cast(Tensor, torch.ops.cutone.equalize(images))
 
 
 class AutoContrast(torch.nn.Module):
@@ -100,4 +102,4 @@ class AutoContrast(torch.nn.Module):
         self.low, self.high = low, high
 
     def forward(self, images: Tensor) -> Tensor:
-        return torch.ops.cutone.auto_contrast(images, self.low, self.high)
+        return cast(Tensor, torch.ops.cutone.auto_contrast(images, self.low, self.high))
