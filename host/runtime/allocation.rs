@@ -107,7 +107,7 @@ impl Buffer {
         }
         queue.context.driver.check_foreign(&layout)?;
         // A program that only adopts would otherwise keep every owner.
-        if queue.capture()? == Capture::None {
+        if queue.context.reclaimer.is_waiting() && queue.capture()? == Capture::None {
             queue.context.reclaimer.recycle(queue);
         }
         Ok(Self {

@@ -80,6 +80,11 @@ impl Reclaimer {
         lock(&self.pending).iter().map(|pending| pending.holdings.bytes()).sum()
     }
 
+    /// Whether anything that has been dropped still waits for its users.
+    pub fn is_waiting(&self) -> bool {
+        !lock(&self.pending).is_empty() || !lock(&self.postponed).is_empty()
+    }
+
     pub fn release(&self, holdings: Holdings, users: Vec<Arc<Queue>>) {
         if holdings.block.is_none() && holdings.is_stream_ordered() {
             return;

@@ -1,8 +1,8 @@
 //! The streams and threads that calls run on, and what a `fork` leaves of them.
 
+use std::ptr;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::{process, ptr};
 
 use cutone::{Device, Stream};
 use pyo3::prelude::*;
@@ -12,6 +12,15 @@ use crate::errors::{DeviceError, Result, without_panic};
 
 /// Each keeps its scratch memory.
 const MOST_STREAMS: usize = 16;
+
+/// Counts the forks since the import, from 1. Asking for the process's number would cost each call a system call.
+static GENERATION: AtomicU32 = AtomicU32::new(1);
+
+/// The package calls this in the child of each fork.
+#[pyfunction]
+pub fn note_fork() {
+    GENERATION.fetch_add(1, Relaxed);
+}
 
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
@@ -42,20 +51,21 @@ pub fn cpu(_: Python<'_>) -> Result<Arc<Runner>> {
     // The GIL is held, as it is at a fork, so a child never finds this locked.
     static LATEST: Mutex<Option<(u32, Arc<Runner>)>> = Mutex::new(None);
     let mut latest = lock(&LATEST);
-    if let Some((_, runner)) = latest.as_ref().filter(|(owner, _)| *owner == process::id()) {
+    if let Some((_, runner)) = latest.as_ref().filter(|(owner, _)| *owner == GENERATION.load(Relaxed)) {
         return Ok(runner.clone());
     }
     let threads =
         ThreadPoolBuilder::new().build().map_err(|error| DeviceError::new_err(error.to_string()))?;
     let runner = Arc::new(Runner { stream: Device::cpu().stream()?, threads: Some(threads), _owner: None });
-    std::mem::forget(latest.replace((process::id(), runner.clone())));
+    std::mem::forget(latest.replace((GENERATION.load(Relaxed), runner.clone())));
     Ok(runner)
 }
 
 fn check_not_forked() -> Result<()> {
     static OPENED_BY: AtomicU32 = AtomicU32::new(0);
-    match OPENED_BY.compare_exchange(0, process::id(), Relaxed, Relaxed) {
-        Err(opener) if opener != process::id() => Err(DeviceError::new_err(
+    let generation = GENERATION.load(Relaxed);
+    match OPENED_BY.compare_exchange(0, generation, Relaxed, Relaxed) {
+        Err(opener) if opener != generation => Err(DeviceError::new_err(
             "CUDA does not survive a fork, and the parent process has used it: start workers with the `spawn` method",
         )
         .into()),

@@ -10,7 +10,7 @@ use dlpk::sys::{
     DLPackExchangeAPI, DLTensor,
 };
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
+use pyo3::types::{PyDict, PyType};
 use pyo3::{ffi, intern};
 
 use crate::devices::lock;
@@ -135,20 +135,60 @@ unsafe fn read(raw: *const DLTensor, is_read_only: bool) -> Result<Tensor> {
     })
 }
 
-/// The table of functions with which PyTorch shows a tensor and its stream in a fraction of the time of `__dlpack__`.
-fn exchange(array: &Bound<'_, PyAny>) -> Result<Option<&'static DLPackExchangeAPI>> {
-    let Some(capsule) = array.get_type().getattr_opt(intern!(array.py(), "__dlpack_c_exchange_api__"))?
-    else {
-        return Ok(None);
-    };
-    // SAFETY: a capsule of this name holds a table that is never freed, and whose start every version shares.
-    Ok(unsafe {
-        capsule_pointer(&capsule, c"dlpack_exchange_api")
-            .filter(|header| {
-                (*header.cast::<sys::DLPackExchangeAPIHeader>()).version.major == sys::DLPACK_MAJOR_VERSION
-            })
-            .map(|table| &*table.cast())
-    })
+/// The functions with which PyTorch shows a tensor and its stream, in a fraction of the time of `__dlpack__`.
+pub struct Exchange {
+    kind: Py<PyType>,
+    show: unsafe extern "C" fn(*mut c_void, *mut DLTensor) -> i32,
+    find_stream: unsafe extern "C" fn(DLDeviceType, i32, *mut *mut c_void) -> i32,
+}
+
+impl Exchange {
+    /// Those of this `kind` of array, if it has them.
+    pub fn of(kind: Bound<'_, PyType>) -> Result<Option<Self>> {
+        let Some(capsule) = kind.getattr_opt(intern!(kind.py(), "__dlpack_c_exchange_api__"))? else {
+            return Ok(None);
+        };
+        // SAFETY: a capsule of this name holds a table that is never freed, and whose start every version shares.
+        let table = unsafe {
+            capsule_pointer(&capsule, c"dlpack_exchange_api")
+                .filter(|header| {
+                    (*header.cast::<sys::DLPackExchangeAPIHeader>()).version.major
+                        == sys::DLPACK_MAJOR_VERSION
+                })
+                .map(|table| &*table.cast::<DLPackExchangeAPI>())
+        };
+        let functions =
+            table.and_then(|table| table.dltensor_from_py_object_no_sync.zip(table.current_work_stream));
+        Ok(functions.map(|(show, find_stream)| Self { kind: kind.unbind(), show, find_stream }))
+    }
+
+    pub fn serves(&self, array: &Bound<'_, PyAny>) -> bool {
+        array.get_type_ptr().cast() == self.kind.as_ptr()
+    }
+
+    /// The array without a lease, if it is of this kind. It must outlive the view's use.
+    pub fn view(&self, array: &Bound<'_, PyAny>) -> Result<Option<Tensor>> {
+        if !self.serves(array) {
+            return Ok(None);
+        }
+        let mut raw = std::mem::MaybeUninit::uninit();
+        // SAFETY: the GIL is held and the object is of the table's type. The call fills in the tensor or sets an error.
+        unsafe {
+            if (self.show)(array.as_ptr().cast(), raw.as_mut_ptr()) != 0 {
+                return Err(PyErr::fetch(array.py()).into());
+            }
+            read(raw.as_ptr(), false).map(Some)
+        }
+    }
+
+    pub fn current_stream(&self, py: Python<'_>, ordinal: usize) -> Result<usize> {
+        let mut stream = ptr::null_mut();
+        // SAFETY: the GIL is held. The call fills in the stream or sets an error.
+        match unsafe { (self.find_stream)(DLDeviceType::kDLCUDA, ordinal as i32, &mut stream) } {
+            0 => Ok(stream.expose_provenance()),
+            _ => Err(PyErr::fetch(py).into()),
+        }
+    }
 }
 
 fn capsule_pointer(capsule: &Bound<'_, PyAny>, name: &CStr) -> Option<*mut c_void> {
@@ -159,38 +199,12 @@ fn capsule_pointer(capsule: &Bound<'_, PyAny>, name: &CStr) -> Option<*mut c_voi
     }
 }
 
-fn check_no_gradients(array: &Bound<'_, PyAny>) -> Result<()> {
+pub fn check_no_gradients(array: &Bound<'_, PyAny>) -> Result<()> {
     match array.getattr_opt(intern!(array.py(), "requires_grad"))? {
         Some(flag) if flag.is_truthy()? => {
             wrong_value("a tensor requires gradients, which cutone does not compute: `detach` it first")
         }
         _ => Ok(()),
-    }
-}
-
-/// The array and its framework's current stream, if that can show both without a lease. It must outlive their use.
-pub fn view(array: &Bound<'_, PyAny>) -> Result<Option<(Tensor, usize)>> {
-    let Some(&DLPackExchangeAPI {
-        dltensor_from_py_object_no_sync: Some(show),
-        current_work_stream: Some(current),
-        ..
-    }) = exchange(array)?
-    else {
-        return Ok(None);
-    };
-    check_no_gradients(array)?;
-    let (mut raw, mut stream) = (std::mem::MaybeUninit::uninit(), ptr::null_mut());
-    // SAFETY: the GIL is held and the object is of the table's type. A call fills in its last argument or sets an error.
-    unsafe {
-        if show(array.as_ptr().cast(), raw.as_mut_ptr()) != 0 {
-            return Err(PyErr::fetch(array.py()).into());
-        }
-        let tensor = read(raw.as_ptr(), false)?;
-        if tensor.gpu.is_some_and(|ordinal| current(DLDeviceType::kDLCUDA, ordinal as i32, &mut stream) != 0)
-        {
-            return Err(PyErr::fetch(array.py()).into());
-        }
-        Ok(Some((tensor, stream.expose_provenance())))
     }
 }
 

@@ -1,6 +1,7 @@
 //! The native half of the Python package. It borrows arrays, and runs operations of `cutone::dynamic` on them.
 
-mod array;
+#[forbid(unsafe_code)]
+mod arrays;
 mod call;
 mod devices;
 mod dlpack;
@@ -8,6 +9,9 @@ mod dlpack;
 mod errors;
 #[forbid(unsafe_code)]
 mod operations;
+mod own_array;
+#[forbid(unsafe_code)]
+mod shortcut;
 #[forbid(unsafe_code)]
 mod tensor;
 
@@ -21,15 +25,17 @@ fn even_levels(count: usize, lower: i32, upper: i32) -> errors::Result<Vec<i32>>
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::array::{Array, inspect};
-    #[pymodule_export]
     use super::call::run;
     #[pymodule_export]
-    use super::devices::{cuda_count, synchronize};
+    use super::devices::{cuda_count, note_fork, synchronize};
     #[pymodule_export]
     use super::errors::DeviceError;
     #[pymodule_export]
     use super::even_levels;
     #[pymodule_export]
     use super::operations::Video;
+    #[pymodule_export]
+    use super::own_array::{Array, inspect};
+    #[pymodule_export]
+    use super::shortcut::{enable_shortcut, shortcut};
 }

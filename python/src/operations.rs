@@ -8,6 +8,7 @@ use cutone::{
     Equalize, EqualizeRule, EvenBins, Levels, Matching, Planar, Stream,
 };
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedStr;
 
 use crate::devices::lock;
 use crate::errors::{Result, wrong_type, wrong_value};
@@ -35,7 +36,7 @@ pub enum Argument {
     Absent,
     Number(f64),
     Numbers(Vec<f64>),
-    Text(String),
+    Text(PyBackedStr),
     /// Its index among the call's arrays.
     Image(usize),
     Video(Py<Video>),

@@ -98,8 +98,9 @@ impl Tensor {
                 self.shape()
             ));
         }
-        let axes = ['N', 'H', 'W', 'C']
-            .map(|letter| layout.find(letter).map_or(Axis::ABSENT, |index| self.axes[index]));
+        let axes = b"NHWC".map(|letter| {
+            layout.bytes().position(|named| named == letter).map_or(Axis::ABSENT, |index| self.axes[index])
+        });
         if axes[3].size > 4 {
             return wrong_value(format!(
                 "an array of shape {:?} has {} channels as {layout}, and at most 4 are supported: name its `layout`, such as NHW or CHW",

@@ -24,7 +24,7 @@ def test_patches_give_the_bytes_of_the_whole(image, whole, settings, home):
     scene, mask = cutone.Scene(image.shape, image.dtype, 2, (4, 3), **settings), picture(45, 71, seed=1) > 80
     patches = [(home.put(image[cut]), [side.start or 0 for side in cut], home.put(mask[cut])) for cut in CUTS]
     each = [cutone.count_tiles(patch, origin, scene, mask=mask, **home.options) for patch, origin, mask in patches]
-    counts = reduce(add, pickle.loads(pickle.dumps(each)))
+    counts = reduce(add, each)
     if home.is_writable:
         for patch, origin, selected in patches[1:]:
             assert cutone.count_tiles(patch, origin, scene, mask=selected, out=each[0], **home.options) is each[0]
@@ -38,7 +38,8 @@ def test_a_volume_in_slabs():
     volume, settings = picture(9, 20, 30, dtype="float32"), {"range": (0, 4000), "layout": "NHW"}
     scene = cutone.Scene(volume.shape, volume.dtype, 2, (3, 2, 2), **settings)
     counts = cutone.count_tiles(volume[:4], (0, 0, 0), scene) + cutone.count_tiles(volume[4:], (4, 0, 0), scene)
-    found = cutone.apply_tiles(volume[2:7], (2, 0, 0), cutone.tile_tables(counts), dtype="uint8")
+    tables = cutone.tile_tables(pickle.loads(pickle.dumps(counts)))
+    found = cutone.apply_tiles(volume[2:7], (2, 0, 0), pickle.loads(pickle.dumps(tables)), dtype="uint8")
     assert_same(found, cutone.clahe_continuous(volume, 2, (3, 2, 2), dtype="uint8", **settings)[2:7])
 
 

@@ -121,7 +121,7 @@ def test_a_replayed_graph():
     batch, graph = tensor(picture(4, 3, 64, 80), "cuda"), torch.cuda.CUDAGraph()
     modules(batch), cutone.calc_hist(batch, layout="NCHW"), cutone.torch.CLAHE()(batch)
     with torch.cuda.graph(graph):
-        found, drawn = modules(batch), cutone.torch.CLAHE((1, 30), (1, 1))(batch)
+        found, drawn = modules(batch), cutone.torch.CLAHE((1, 3), (1, 1))(batch)
         counts = cutone.calc_hist(found, layout="NCHW")
     for seed in range(3):
         fresh = tensor(picture(4, 3, 64, 80, seed=seed))

@@ -58,6 +58,7 @@ table!(#[expect(dead_code, reason = "each feature's loader leaves a few out")] F
     fn cuDeviceGetAttribute(value: &mut u32, attribute: u32, device: i32);
     fn cuDeviceTotalMem_v2(bytes: &mut usize, device: i32);
     fn cuDevicePrimaryCtxRetain(context: &mut Raw, device: i32);
+    fn cuCtxGetCurrent(context: &mut Raw);
     fn cuCtxPushCurrent_v2(context: Raw);
     fn cuCtxPopCurrent_v2(context: &mut Raw);
     fn cuThreadExchangeStreamCaptureMode(mode: &mut u32);

@@ -22,6 +22,13 @@ impl<F: FnMut()> Drop for Finally<F> {
 impl PrimaryContext {
     /// Calls `work` with this context current.
     pub fn make_current<T>(self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let mut current = 0;
+        // SAFETY: the argument is a reference.
+        unsafe { call!(cuCtxGetCurrent(&mut current)) }?;
+        // Asking is far cheaper than switching, and a framework's thread has the context already.
+        if current == self.0 {
+            return work();
+        }
         // SAFETY: the context is never released.
         unsafe { call!(cuCtxPushCurrent_v2(self.0)) }?;
         // SAFETY: this undoes the call above.

@@ -5,9 +5,10 @@ The other operand is an image of the same type, one frame of it for a whole batc
 
 from typing import Unpack
 
+from . import _native
 from ._call import Call, Image, Options
 from ._frameworks import Array, DType
-from ._operands import Numbers, image_like, image_or_numbers, is_numbers, numbers, plane_like, planes_for
+from ._operands import EACH_PLANE, Numbers, image_like, image_or_numbers, is_numbers, numbers, plane_like, planes_for
 
 
 def combine(
@@ -19,6 +20,10 @@ def combine(
     mask: Array | None,
     options: Options,
 ) -> Image:
+    if mask is None is dtype and (kind := type(other)) in (int, float, type(image)):
+        arguments = ((other,) if kind is type(image) else other, *settings)
+        if (result := _native.shortcut(name, arguments, image, options, EACH_PLANE)) is not None:
+            return result
     call = Call(image, options)
     operand = image_or_numbers("b", other, call.layout)
     return call.run(name, (operand, *settings), dtype, mask, planes_for(operand), None, mask is not None)

@@ -1,5 +1,6 @@
 """One call: finds memory for the result, and runs the native half on the arrays where they lie or on copies."""
 
+import os
 import re
 from collections.abc import Sequence
 from typing import Generic, Literal, TypedDict, TypeVar
@@ -13,6 +14,9 @@ from ._operands import EACH_PLANE, LAYOUTS, Form, Operand, plane_like
 Image = TypeVar("Image")
 
 DEFAULT_LAYOUTS = {2: "HW", 3: "HWC", 4: "NHWC"}
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_native.note_fork)
 
 
 class Options(TypedDict, total=False):

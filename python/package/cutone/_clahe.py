@@ -39,8 +39,12 @@ def clahe(
         shift: How many low bits lie under the data.
         mask: Only its pixels are counted and enhanced. The others are copied.
     """
-    arguments = (clip_limits(clip_limit), *pair("grid", grid), color, None, shift, bits, order)
-    return Call(image, options, True).run("clahe", arguments, None, mask, PLANAR_COLOR if color else EACH_PLANE)
+    across, down = grid if type(grid) is tuple and len(grid) == 2 else pair("grid", grid)
+    limits = clip_limit if type(clip_limit) is float else clip_limits(clip_limit)
+    arguments, planar = (limits, across, down, color, None, shift, bits, order), PLANAR_COLOR if color else EACH_PLANE
+    if mask is None and (result := _native.shortcut("clahe", arguments, image, options, planar)) is not None:
+        return result
+    return Call(image, options, True).run("clahe", arguments, None, mask, planar)
 
 
 def clahe_continuous(

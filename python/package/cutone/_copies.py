@@ -1,12 +1,13 @@
 """The slow way of a call: through dense copies of its arrays, which for `device` go to a GPU and back."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
 from . import _native
-from ._frameworks import NUMPY, Array, Stream, framework_of, gpu_of
+from ._frameworks import Array, Stream, framework_of, gpu_of
 from ._operands import NO_PLANES, ONLY_PLANES, Form, Operand, without
 
 
@@ -50,10 +51,9 @@ class Copies:
     def check_outs(self) -> None:
         """The copies would hide that `out` is read-only, overlaps the image or is on another device."""
         if self.outs and self.gpu is not None:
-            sources, outs = (
-                [(native_view(array), layout) for array, layout in side] for side in (self.sources, self.outs)
-            )
-            _native.run("", (), sources, outs, [], False, self.is_list, NO_PLANES, None, self.stream)
+            # NumPy does not lend some arrays, but refuses to write those if they are read-only.
+            with suppress(BufferError):
+                _native.run("", (), self.sources, self.outs, [], False, self.is_list, NO_PLANES, None, self.stream)
 
     def copied_layout(self, layout: str) -> str:
         return without(layout, "C") + "C" if self.is_interleaving and "C" in layout else layout
@@ -109,8 +109,3 @@ class Copies:
         if out is not None:
             framework_of(out).assign(out, values)
         return values
-
-
-def native_view(array: Array) -> Array:
-    """The same memory in the byte order that NumPy will lend."""
-    return array.view(array.dtype.newbyteorder("=")) if framework_of(array) is NUMPY else array

@@ -68,7 +68,8 @@ class Framework:
     def dense(self, array: Array, axes: Sequence[int], is_copy: bool = False) -> Array:
         """The array with its axes in this order, with no gaps."""
         if gpu_of(array) is None:
-            return NUMPY.dense(np.from_dlpack(array), axes, is_copy)
+            # The view may be read-only, which NumPy then cannot lend to every consumer.
+            return NUMPY.dense(np.from_dlpack(array), axes, is_copy or list(axes) != sorted(axes))
         if hasattr(array, "__array_namespace__"):
             namespace = array.__array_namespace__()
             return namespace.asarray(namespace.permute_dims(array, tuple(axes)), copy=True)
@@ -137,6 +138,7 @@ class Torch(Framework):
     def __init__(self, module: Any) -> None:  # noqa: ANN401
         self.module = module
         self.shows_its_stream = hasattr(module.Tensor, "__dlpack_c_exchange_api__")
+        _native.enable_shortcut(module.Tensor, module.empty_like, module.autograd.graph.increment_version)
 
     def shape(self, array: Array) -> Shape:
         shape: Shape = array.shape

@@ -1,7 +1,21 @@
-from collections.abc import Sequence
-from typing import Self, final
+from collections.abc import Callable, Mapping, Sequence
+from typing import Self, TypeVar, final
 
-__all__ = ["Array", "DeviceError", "Video", "cuda_count", "even_levels", "inspect", "run", "synchronize"]
+__all__ = [
+    "Array",
+    "DeviceError",
+    "Video",
+    "cuda_count",
+    "enable_shortcut",
+    "even_levels",
+    "inspect",
+    "note_fork",
+    "run",
+    "shortcut",
+    "synchronize",
+]
+
+_Image = TypeVar("_Image")
 
 class DeviceError(RuntimeError): ...
 
@@ -30,6 +44,11 @@ def cuda_count() -> int: ...
 def even_levels(count: int, lower: int, upper: int) -> list[int]: ...
 def inspect(array: object) -> tuple[list[int], str]: ...
 def synchronize(ordinal: int, stream: int) -> None: ...
+def note_fork() -> None: ...
+def enable_shortcut(kind: type, empty_like: Callable[..., object], note_write: Callable[..., object]) -> None: ...
+def shortcut(
+    name: str, arguments: tuple[object, ...], image: _Image, options: Mapping[str, object], planar: int
+) -> _Image | None: ...
 def run(
     name: str,
     arguments: tuple[object, ...],

@@ -43,13 +43,13 @@ def without(layout: str, letters: str) -> str:
 
 
 def is_numbers(value: object) -> bool:
-    return isinstance(value, float | int | list | tuple | np.generic) or (
+    return isinstance(value, (float, int, list, tuple, np.generic)) or (
         isinstance(value, np.ndarray) and value.ndim < 2
     )
 
 
 def numbers(value: Numbers) -> list[float]:
-    if isinstance(value, float | int):
+    if isinstance(value, (float, int)):
         return [value]
     if np.ndim(value) > 1:
         raise ValueError(f"a number or a flat list of them is needed, not one of shape {np.shape(value)}")
@@ -62,7 +62,7 @@ def planes_for(*arguments: Argument) -> int:
 
 
 def pair(name: str, value: Sequence[Number]) -> Sequence[Number]:
-    if not isinstance(value, tuple | list | np.ndarray) or len(value) != 2:
+    if not isinstance(value, (tuple, list, np.ndarray)) or len(value) != 2:
         raise ValueError(f"`{name}` must be two numbers, not {value!r}")
     return value
 
@@ -97,7 +97,7 @@ def image_or_numbers(name: str, value: Array | Numbers, layout: str) -> Argument
 
 
 def clip_limits(value: Array | Numbers) -> Argument:
-    if isinstance(value, float | int):
+    if isinstance(value, (float, int)):
         return value
     return (
         numbers(value)

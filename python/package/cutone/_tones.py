@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, Unpack
 
+from . import _native
 from ._call import Call, Image, Options
 from ._clahe import tone_dtype
 from ._frameworks import Array, DType, framework_of
@@ -34,8 +35,10 @@ def equalize_hist(
 
     Pillow's `rule` is also torchvision's. Only the pixels under the `mask` are counted, but all are mapped.
     """
-    planar = NO_PLANES if keep_alpha else EACH_PLANE
-    return Call(image, options, True).run("equalize", (rule, keep_alpha), None, mask, planar)
+    arguments, planar = (rule, keep_alpha), NO_PLANES if keep_alpha else EACH_PLANE
+    if mask is None and (result := _native.shortcut("equalize", arguments, image, options, planar)) is not None:
+        return result
+    return Call(image, options, True).run("equalize", arguments, None, mask, planar)
 
 
 def stretch(
