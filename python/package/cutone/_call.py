@@ -29,7 +29,7 @@ class Options(TypedDict, total=False):
 
 
 class Call(Generic[Image]):
-    __slots__ = ("device", "framework", "image", "is_list", "layout", "out", "sources", "stream")
+    __slots__ = ("device", "framework", "image", "is_list", "layout", "out", "shape", "sources", "stream")
 
     def __init__(self, image: Image, options: Options, takes_lists: bool = False, own_layout: str = "") -> None:
         """A source that is no image has its `own_layout`."""
@@ -42,17 +42,18 @@ class Call(Generic[Image]):
             if (stream := options.get("stream")) is not None:
                 self.stream = given_stream(stream)
         self.is_list = takes_lists and isinstance(image, (list, tuple))
-        if own_layout:
-            if layout not in (None, own_layout):
-                raise ValueError(f"`layout` is {layout!r}, but the axes of this array are {own_layout}")
-            self.sources = [(image, own_layout)]
-        else:
-            pictures: Array = image if self.is_list else (image,)
-            self.sources = [(one, checked_layout(framework_of(one).shape(one), layout)) for one in pictures]
-        if not self.sources:
+        pictures: Array = image
+        if self.is_list and not pictures:
             raise ValueError("the list has no pictures")
-        self.image, self.layout = self.sources[0]
+        self.image: Array = pictures[0] if self.is_list else image
         self.framework = framework_of(self.image)
+        self.shape = self.framework.shape(self.image)
+        if own_layout and layout not in (None, own_layout):
+            raise ValueError(f"`layout` is {layout!r}, but the axes of this array are {own_layout}")
+        self.layout = own_layout or checked_layout(self.shape, layout)
+        self.sources = [(self.image, self.layout)]
+        if self.is_list:
+            self.sources += [(one, checked_layout(framework_of(one).shape(one), layout)) for one in pictures[1:]]
 
     @property
     def dtype(self) -> str:
@@ -60,7 +61,7 @@ class Call(Generic[Image]):
 
     def size(self, letter: str) -> int:
         """The source's size along an axis, which is 1 if it has none."""
-        return self.framework.shape(self.image)[self.layout.index(letter)] if letter in self.layout else 1
+        return self.shape[self.layout.index(letter)] if letter in self.layout else 1
 
     def form(self, layout: str, **sizes: int) -> Form:
         """A result whose axes have the source's sizes, but for those named."""

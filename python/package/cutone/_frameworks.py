@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -19,6 +20,7 @@ DLPACK_GPUS = (2, 13)
 PER_THREAD_STREAM = 2
 
 
+@cache
 def dtype_name(dtype: DType) -> str:
     return str(dtype).removeprefix("torch.") if type(dtype).__module__ == "torch" else str(np.dtype(dtype).name)
 
@@ -100,7 +102,7 @@ class NumPy(Framework):
         return tuple(array.shape)
 
     def dtype(self, array: Array) -> str:
-        return str(array.dtype.name)
+        return dtype_name(array.dtype)
 
     def new(self, like: Array, shape: Shape | None, dtype: str | None, is_zero: bool) -> Array:
         allocate = self.module.zeros_like if is_zero else self.module.empty_like

@@ -14,7 +14,7 @@ MOST_BINS = 65_536
 
 
 def leading_sizes(call: Call[Image]) -> tuple[int, ...]:
-    return tuple(call.size(letter) for letter in "NC" if letter in call.layout)
+    return tuple(map(call.size, without(call.layout, "HW")))
 
 
 def count(

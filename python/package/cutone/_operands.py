@@ -1,6 +1,7 @@
 """From a caller's arguments to those of the native half, where a tuple is an array with its layout."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
@@ -38,6 +39,7 @@ def rank(array: Array) -> int:
     return len(framework_of(array).shape(array))
 
 
+@cache
 def without(layout: str, letters: str) -> str:
     return "".join(letter for letter in layout if letter not in letters)
 
@@ -51,6 +53,8 @@ def is_numbers(value: object) -> bool:
 def numbers(value: Numbers) -> list[float]:
     if isinstance(value, (float, int)):
         return [value]
+    if isinstance(value, (list, tuple)) and all(isinstance(number, (float, int)) for number in value):
+        return list(value)
     if np.ndim(value) > 1:
         raise ValueError(f"a number or a flat list of them is needed, not one of shape {np.shape(value)}")
     return [float(number) for number in np.ravel(value)]
