@@ -2,12 +2,12 @@
 
 use std::io::Cursor;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use cutone::Shape;
 use cutone::dynamic::{Depth, PixelType};
 use image::ImageFormat;
 use tiff::ColorType;
-use tiff::decoder::{Decoder, DecodingResult, Limits};
+use tiff::decoder::{ChunkType, Decoder, DecodingResult, Limits};
 use tiff::encoder::{TiffEncoder, TiffKind, TiffKindBig, TiffKindStandard};
 use tiff::tags::Tag;
 
@@ -71,7 +71,13 @@ fn decode_page(decoder: &mut Decoder<Cursor<&[u8]>>) -> Result<Option<Picture>> 
     };
     ensure!(matches!(bits, 8 | 16 | 32 | 64), "its samples are packed in {bits} bits");
     let mut samples = DecodingResult::U8(Vec::new());
-    let planes = decoder.read_image_to_buffer(&mut samples)?.planes;
+    let cause = match decoder.get_chunk_type() {
+        ChunkType::Tile => {
+            "its tiles are damaged, or of a kind that the decoder cannot read: save it in strips"
+        }
+        ChunkType::Strip => "its pixels cannot be decoded",
+    };
+    let planes = decoder.read_image_to_buffer(&mut samples).context(cause)?.planes;
     // The wider type holds every value.
     let mut samples = match samples {
         DecodingResult::F16(halves) => DecodingResult::F32(halves.into_iter().map(f32::from).collect()),
