@@ -48,6 +48,6 @@ need_valgrind() {
 need_python_tests() {
     conda_install "$tools/python-tests" python=3.12 pip pytorch-cpu=2.13.0 'torchvision=0.28.0=cpu*'
     "$tools/python-tests/bin/pip" install --quiet --disable-pip-version-check --root-user-action ignore \
-        --requirement python/tests/requirements.txt build==1.6.0 mypy==2.5.0
+        --requirement python/tests/requirements.txt build==1.6.1 mypy==2.5.0
     PATH=$tools/python-tests/bin:$PATH
 }
