@@ -1,5 +1,5 @@
-//! Histograms, CLAHE, look-up tables, divide and bitwise operations on NVIDIA GPUs, with the same bytes as
-//! OpenCV's CPU functions.
+//! CLAHE, histograms and the steps around them on NVIDIA GPUs. What OpenCV's CPU functions can do too gives
+//! their bytes.
 //!
 //! ```
 //! use cutone::{Clahe, Device, HostView};

@@ -217,7 +217,7 @@ fn threshold_otsu() {
         t.check(dynamic::threshold(&found));
         t.check(dynamic::threshold(level));
         let counts = t.reshaped(dynamic::calc_hist(), &t.src());
-        let from_counts = t.stream.apply(dynamic::otsu_from_counts(found.pixel_type()), &counts).unwrap();
+        let from_counts = t.stream.apply(dynamic::otsu_from_histogram(found.pixel_type()), &counts).unwrap();
         t.compare(&t.stream.download(from_counts).unwrap(), &samples(t, &[level]));
     });
 }

@@ -78,7 +78,7 @@ pub fn planar<'a>(s: &'a Setup<'a>) -> Result<Workload<'a>> {
         (0..3).flat_map(|channel| pixels.iter().map(move |pixel| pixel[channel])).collect()
     })?;
     s.transform::<u8, u8>(src, |_, src, dst| {
-        s.stream.clahe_with_into(src, ClaheRule::planar(CLAHE, ChannelOrder::Rgb, 3), dst)
+        s.stream.clahe_with_into(src, ClaheRule::color_planes(CLAHE, ChannelOrder::Rgb, 3), dst)
     })
 }
 

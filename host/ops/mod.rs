@@ -46,7 +46,7 @@ pub use matching::{Distribution, Match, match_counts, match_histogram};
 pub use measure::{mean_of_frames, statistics};
 pub use operands::{DynView, DynViewMut, Input};
 pub use operation::Operation;
-pub use otsu::{otsu_from_counts, otsu_threshold};
+pub use otsu::{otsu_from_histogram, otsu_threshold};
 pub use planar::{from_planar, pictures_in, to_planar};
 pub use range::{DynRange, percentiles, tone_range};
 pub use settings::{

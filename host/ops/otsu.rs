@@ -17,7 +17,7 @@ pub fn otsu_threshold() -> impl Operation {
 /// [`Stream::otsu_from_histogram`](crate::Stream::otsu_from_histogram). The source is the result of
 /// [`calc_hist`](super::calc_hist) for pixels of the `counted` type. Where a channel's counts add up to 2^32 or more,
 /// its level has no meaning.
-pub fn otsu_from_counts(counted: PixelType) -> impl Operation {
+pub fn otsu_from_histogram(counted: PixelType) -> impl Operation {
     OfCounts(counted)
 }
 

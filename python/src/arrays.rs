@@ -47,7 +47,9 @@ impl Arrays {
         let (mut in_place, mut is_read_too) = (0, false);
         for result in results.clone().filter(|_| !are_results_new) {
             let out = &self.all[result].tensor;
-            if out.is_read_only || out.axes.iter().any(|axis| axis.size > 1 && axis.stride == 0) {
+            if out.is_read_only
+                || (out.bytes() > 0 && out.axes.iter().any(|axis| axis.size > 1 && axis.stride == 0))
+            {
                 return wrong_value("`out` is read-only, or broadcast");
             }
             for (index, Borrowed { tensor, .. }) in
@@ -89,7 +91,8 @@ impl Arrays {
                     (width, height, frames),
                     width * channels * tensor.depth.bytes(),
                 );
-                let is_whole = tensor.is_contiguous() && tensor.bytes() == raw.frame_stride * frames;
+                let is_whole = tensor.bytes() == 0
+                    || (tensor.is_contiguous() && tensor.bytes() == raw.frame_stride * frames);
                 is_whole.then_some((raw, PixelType::new(tensor.depth, channels)))
             }
             _ => {

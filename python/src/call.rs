@@ -4,10 +4,10 @@ use cutone::Stream;
 use cutone::dynamic::{DynImage, Operation};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
-use pyo3::types::{PyList, PyString, PyTuple};
+use pyo3::types::{PyFloat, PyInt, PyList, PyString, PyTuple};
 
 use crate::arrays::{Arrays, Borrowed};
-use crate::devices;
+use crate::devices::{self, GivenStream};
 use crate::dlpack::{self, Exchange, Held};
 use crate::errors::{Result, wrong_value};
 use crate::operations::{self, Argument, Video};
@@ -20,8 +20,7 @@ type Operand<'py> = (Bound<'py, PyAny>, PyBackedStr);
 /// empty name only checks the arrays.
 ///
 /// Among the `arguments`, a tuple is an operand and a list is numbers. A `dense` result is an image of that width, height,
-/// frames and channels, whatever its axes. A `stream` is a handle, whether that is the current one of the source's
-/// framework, and its owner. Without one, the call takes the source's current stream or the legacy one.
+/// frames and channels, whatever its axes. Without a `stream`, the call takes the source's current stream or the legacy one.
 #[pyfunction]
 #[expect(clippy::too_many_arguments, reason = "keywords would cost each call a microsecond")]
 pub fn run<'py>(
@@ -35,7 +34,7 @@ pub fn run<'py>(
     is_list: bool,
     planar: u8,
     dense: Option<[usize; 4]>,
-    stream: Option<(usize, bool, Bound<'py, PyAny>)>,
+    stream: Option<GivenStream<'py>>,
 ) -> Result<bool> {
     let pictures = sources.len();
     if pictures == 0 || results.len() != pictures {
@@ -79,12 +78,22 @@ pub fn read_arguments<'py>(
     arguments: &Bound<'py, PyTuple>,
     mut add: impl FnMut(&Bound<'py, PyAny>) -> Result<usize>,
 ) -> Result<Vec<Argument>> {
+    // A caller's tuple of numbers is no operand.
+    let is_number = |first: &PyResult<Bound<'py, PyAny>>| {
+        first
+            .as_ref()
+            .map_or(true, |first| first.is_instance_of::<PyFloat>() || first.is_instance_of::<PyInt>())
+    };
     let mut all = Vec::with_capacity(arguments.len());
     for argument in arguments.iter_borrowed() {
         all.push(match () {
             () if argument.is_none() => Argument::Absent,
-            () if argument.is_exact_instance_of::<PyTuple>() => Argument::Image(add(&argument)?),
-            () if argument.is_exact_instance_of::<PyList>() => Argument::Numbers(argument.extract()?),
+            () if argument.is_exact_instance_of::<PyTuple>() && !is_number(&argument.get_item(0)) => {
+                Argument::Image(add(&argument)?)
+            }
+            () if argument.is_exact_instance_of::<PyList>() || argument.is_exact_instance_of::<PyTuple>() => {
+                Argument::Numbers(argument.extract()?)
+            }
             () if argument.is_instance_of::<PyString>() => Argument::Text(argument.extract()?),
             () if argument.is_exact_instance_of::<Video>() => {
                 Argument::Video(argument.extract().map_err(PyErr::from)?)
@@ -145,9 +154,10 @@ impl<'a, 'py> Call<'a, 'py> {
             None => devices::cpu(py)?,
         };
         let outcome = runner.run(py, |stream| {
-            // SAFETY: each array is memory of the stream's device, and is kept alive by its lease or its object until the CPU
-            // is done. On a GPU it is held until then too, or else reused only in the order of this stream. No result shares
-            // memory with another array, but for its own source in place, which is then not used.
+            // SAFETY: each array is memory of the stream's device, and is kept alive by its lease or its object until the
+            // CPU is done; as in PyTorch's own operations, no other thread may replace a tensor's storage meanwhile. On a
+            // GPU it is held until then too, or else reused only in the order of this stream. No result shares memory with
+            // another array, but for its own source in place, which is then not used.
             let adopt = |((raw, pixel_type), array): (_, &mut Borrowed)| unsafe {
                 match array.must_be_held {
                     true => DynImage::adopt(stream, raw, pixel_type, Held(array.lease.take())),

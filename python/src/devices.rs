@@ -2,10 +2,11 @@
 
 use std::ptr;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use cutone::{Device, Stream};
 use pyo3::prelude::*;
+use pyo3::types::PyInt;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::errors::{DeviceError, Result, without_panic};
@@ -31,7 +32,7 @@ pub struct Runner {
     /// `None` on a GPU.
     threads: Option<ThreadPool>,
     /// Keeps a framework's stream alive. It is dropped after the field above.
-    _owner: Option<Py<PyAny>>,
+    owner: OnceLock<Py<PyAny>>,
 }
 
 impl Runner {
@@ -56,7 +57,8 @@ pub fn cpu(_: Python<'_>) -> Result<Arc<Runner>> {
     }
     let threads =
         ThreadPoolBuilder::new().build().map_err(|error| DeviceError::new_err(error.to_string()))?;
-    let runner = Arc::new(Runner { stream: Device::cpu().stream()?, threads: Some(threads), _owner: None });
+    let runner =
+        Arc::new(Runner { stream: Device::cpu().stream()?, threads: Some(threads), owner: OnceLock::new() });
     std::mem::forget(latest.replace((GENERATION.load(Relaxed), runner.clone())));
     Ok(runner)
 }
@@ -80,6 +82,15 @@ pub fn gpu(
     handle: usize,
     owner: Option<&Bound<'_, PyAny>>,
 ) -> Result<Arc<Runner>> {
+    let runner = adopted(py, ordinal, handle)?;
+    // The handle may have come first, by way of `__dlpack__`.
+    if let Some(owner) = owner.filter(|owner| !owner.is_none() && !owner.is_instance_of::<PyInt>()) {
+        runner.owner.get_or_init(|| owner.clone().unbind());
+    }
+    Ok(runner)
+}
+
+fn adopted(py: Python<'_>, ordinal: usize, handle: usize) -> Result<Arc<Runner>> {
     type Adopted = ((usize, usize), Arc<Runner>);
     static RECENT: Mutex<Vec<Adopted>> = Mutex::new(Vec::new());
     check_not_forked()?;
@@ -90,12 +101,11 @@ pub fn gpu(
             return Ok(recent[recent.len() - 1].1.clone());
         }
     }
-    // SAFETY: the contract above, which the package's documentation passes on for a bare handle.
+    // SAFETY: the contract of `gpu`, which the package's documentation passes on for a bare handle.
     let stream = py.detach(|| unsafe {
         Device::cuda(ordinal)?.adopt_stream(ptr::with_exposed_provenance_mut(handle))
     })?;
-    let runner =
-        Arc::new(Runner { stream, threads: None, _owner: owner.map(|owner| owner.clone().unbind()) });
+    let runner = Arc::new(Runner { stream, threads: None, owner: OnceLock::new() });
     let mut recent = lock(&RECENT);
     recent.push(((ordinal, handle), runner.clone()));
     let oldest = (recent.len() > MOST_STREAMS).then(|| recent.remove(0));
@@ -111,7 +121,13 @@ pub fn cuda_count(py: Python<'_>) -> usize {
     check_not_forked().map_or(0, |()| py.detach(Device::cuda_count))
 }
 
+/// A handle, whether it is the current stream of the source's framework, and its owner.
+pub type GivenStream<'py> = (usize, bool, Bound<'py, PyAny>);
+
+/// Makes the `later` stream wait for the work that the `earlier` one has now.
 #[pyfunction]
-pub fn synchronize(py: Python<'_>, ordinal: usize, stream: usize) -> Result<()> {
-    gpu(py, ordinal, stream, None)?.run(py, |stream| Ok(stream.synchronize()?))
+pub fn join(py: Python<'_>, ordinal: usize, earlier: GivenStream<'_>, later: GivenStream<'_>) -> Result<()> {
+    let [earlier, later] = [earlier, later].map(|(handle, _, owner)| gpu(py, ordinal, handle, Some(&owner)));
+    let earlier = earlier?;
+    later?.run(py, |stream| Ok(stream.wait_for(&earlier.stream.record()?)?))
 }

@@ -173,12 +173,25 @@ impl Exchange {
         }
         let mut raw = std::mem::MaybeUninit::uninit();
         // SAFETY: the GIL is held and the object is of the table's type. The call fills in the tensor or sets an error.
-        unsafe {
+        let tensor = unsafe {
             if (self.show)(array.as_ptr().cast(), raw.as_mut_ptr()) != 0 {
-                return Err(PyErr::fetch(array.py()).into());
+                // The further lines are a stack trace.
+                let cause = PyErr::fetch(array.py()).value(array.py()).to_string();
+                return wrong_type(format!(
+                    "a tensor cannot be read: {}",
+                    cause.lines().next().unwrap_or_default()
+                ));
             }
-            read(raw.as_ptr(), false).map(Some)
+            read(raw.as_ptr(), false)?
+        };
+        // The imaginary part of a conjugate keeps its sign in a flag, which DLPack drops.
+        if matches!(tensor.depth, Depth::F16 | Depth::F32 | Depth::F64)
+            && let Some(is_negated) = array.getattr_opt(intern!(array.py(), "is_neg"))?
+            && is_negated.call0()?.is_truthy()?
+        {
+            return wrong_value("a tensor is a negated view: `resolve_neg` it first");
         }
+        Ok(Some(tensor))
     }
 
     pub fn current_stream(&self, py: Python<'_>, ordinal: usize) -> Result<usize> {

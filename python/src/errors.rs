@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use cutone::Error;
-use pyo3::exceptions::{PyMemoryError, PyRuntimeError, PyTypeError, PyValueError};
+use pyo3::exceptions::{PyMemoryError, PyOverflowError, PyRuntimeError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 
 pyo3::create_exception!(
@@ -26,7 +26,8 @@ impl From<Failure> for PyErr {
 
 impl From<PyErr> for Failure {
     fn from(error: PyErr) -> Self {
-        Self(error)
+        let is_overflow = Python::attach(|py| error.is_instance_of::<PyOverflowError>(py));
+        Self(if is_overflow { PyValueError::new_err("a number is out of range") } else { error })
     }
 }
 

@@ -25,9 +25,11 @@ fn even_levels(count: usize, lower: i32, upper: i32) -> errors::Result<Vec<i32>>
 #[pymodule]
 mod _native {
     #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+    #[pymodule_export]
     use super::call::run;
     #[pymodule_export]
-    use super::devices::{cuda_count, note_fork, synchronize};
+    use super::devices::{cuda_count, join, note_fork};
     #[pymodule_export]
     use super::errors::DeviceError;
     #[pymodule_export]

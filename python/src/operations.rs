@@ -182,7 +182,7 @@ impl<'a> Context<'a> {
             let order = self.choice("order", &[("rgb", ChannelOrder::Rgb), ("bgr", ChannelOrder::Bgr)])?;
             match space {
                 Some(space) if self.planes > 1 => {
-                    ClaheRule::planar(settings.color_space(space), order, self.planes)
+                    ClaheRule::color_planes(settings.color_space(space), order, self.planes)
                 }
                 Some(space) => ClaheRule::color(settings.color_space(space), order),
                 None => settings.into(),
@@ -271,7 +271,7 @@ pub fn with(
         }
         "match_counts" => run(&dynamic::match_counts(c.image("counts")?, c.matching()?)),
         "otsu_threshold" => run(&dynamic::otsu_threshold()),
-        "otsu_from_counts" => run(&dynamic::otsu_from_counts(c.pixel_type()?)),
+        "otsu_from_histogram" => run(&dynamic::otsu_from_histogram(c.pixel_type()?)),
         "threshold" => run(&dynamic::threshold(c.input("level")?)),
         "calc_hist" => run(&dynamic::calc_hist()),
         "hist_even" => {

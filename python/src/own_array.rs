@@ -21,7 +21,6 @@ pub struct Array {
     shape: Vec<usize>,
     depth: Depth,
     ordinal: usize,
-    stream: usize,
 }
 
 impl Array {
@@ -42,20 +41,19 @@ impl Array {
 
 #[pymethods]
 impl Array {
-    /// Zeros, or a copy of a host array's `content`.
+    /// Zeros, or a copy of a host array's `content`, made on the legacy stream.
     #[new]
-    #[pyo3(signature = (shape, dtype, ordinal, stream, content=None))]
+    #[pyo3(signature = (shape, dtype, ordinal, content=None))]
     fn new(
         py: Python<'_>,
         shape: Vec<usize>,
         dtype: &str,
         ordinal: usize,
-        stream: usize,
         content: Option<&Bound<'_, PyAny>>,
     ) -> Result<Self> {
         let (depth, runner) = (
             depth_named(if dtype == "bool" { "uint8" } else { dtype })?,
-            devices::gpu(py, ordinal, stream, None)?,
+            devices::gpu(py, ordinal, 0, None)?,
         );
         let rows = shape.iter().rfold(Shape::new(depth.bytes(), 1), |rows, &size| {
             match rows.width.saturating_mul(size) {
@@ -68,7 +66,6 @@ impl Array {
             shape,
             depth,
             ordinal,
-            stream,
         };
         if let Some(content) = content {
             let (tensor, _lease) = dlpack::borrow(content, 0)?;
@@ -88,7 +85,7 @@ impl Array {
         }
         // SAFETY: the lease keeps the bytes alive, and they may be written.
         let bytes = unsafe { &mut *self.bytes_of(&tensor)? };
-        devices::gpu(py, self.ordinal, self.stream, None)?.run(py, |stream| {
+        devices::gpu(py, self.ordinal, 0, None)?.run(py, |stream| {
             Ok(stream.download_into(&*self.bytes, HostViewMut::new(bytes, self.bytes.shape())?)?)
         })
     }
@@ -115,8 +112,7 @@ impl Array {
         }
         // The per-thread stream, 2, waits for the legacy one.
         let consumer = match stream {
-            Some(..0) => self.stream,
-            None | Some(0..=2) => 0,
+            None | Some(..=2) => 0,
             Some(handle) => handle as usize,
         };
         let raw = devices::gpu(py, self.ordinal, consumer, None)?

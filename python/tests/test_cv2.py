@@ -56,6 +56,9 @@ def into_dst(module):
         lambda m: m.bitwise_or(RGB, (3, 300, 2.6)),
         lambda m: m.bitwise_xor(5, GRAY),
         lambda m: m.bitwise_not(FLOATS[..., None]),
+        lambda m: m.bitwise_and(GRAY[0], 15),
+        lambda m: m.divide(GRAY[0], GRAY[1], scale=9),
+        lambda m: m.calcHist([GRAY[GRAY > 90]], [0], None, [256], None),
         into_dst,
     ],
 )
@@ -77,6 +80,7 @@ def test_it_takes_tensors(device):
         ("one channel", lambda m: m.equalizeHist(RGB)),
         ("one channel", lambda m: m.calcHist([RGB], [0, 1], None, [8, 8], [0, 256, 0, 256])),
         ("channel 3", lambda m: m.calcHist([RGB], [3], None, [8], [0, 256])),
+        ("shapes", lambda m: m.divide(GRAY, GRAY[0])),
         ("256 entries", lambda m: m.LUT(GRAY, picture(255))),
     ],
 )

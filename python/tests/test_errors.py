@@ -22,7 +22,11 @@ REFUSALS = [
     (TypeError, "video", lambda a, put, **o: cutone.clahe_video(a, None, **o)),
     (ValueError, "layout", lambda a, put, **o: cutone.clahe(put(picture(3, 20, 30)), **{**o, "out": None})),
     (ValueError, "layout", lambda a, put, **o: cutone.clahe(a, layout="CHW", **o)),
-    (ValueError, "axes", lambda a, put, **o: cutone.clahe(a[0], **o)),
+    (TypeError, "`low` must be a number", lambda a, put, **o: cutone.stretch(a, (1, 99), **o)),
+    (ValueError, "out of range", lambda a, put, **o: cutone.clahe(a, 10**400, **o)),
+    (ValueError, "1 to 4 channels", lambda a, put, **o: cutone.pick_channels(a, [0] * 5, **o)),
+    (ValueError, "channels", lambda a, put, **o: cutone.to_planar(a, channels=[], **{**o, "out": None})),
+    (ValueError, "axes", lambda a, put, **o: cutone.clahe(a[None, None, None], **{**o, "out": None})),
     (ValueError, "pixels|empty", lambda a, put, **o: cutone.clahe(a[:0], **{**o, "out": None})),
     (ValueError, "no pictures", lambda a, put, **o: cutone.clahe([], **o)),
     (ValueError, "30x19", lambda a, put, **o: cutone.clahe(a, mask=a[1:], **o)),
@@ -70,6 +74,24 @@ def test_a_read_only_or_partly_overlapping_out(device):
     assert_same(image, GRAY)
 
 
+def test_a_list_is_checked_before_its_first_result_is_written():
+    wide = GRAY.astype("uint16")
+    outs = [np.zeros_like(wide), np.broadcast_to(wide, wide.shape)]
+    with pytest.raises(ValueError, match="read-only"):
+        cutone.clahe([wide.astype(">u2"), wide], out=outs)
+    with pytest.raises(TypeError, match="one kind"):
+        cutone.clahe([GRAY, torch.from_numpy(GRAY)])
+    assert not outs[0].any()
+
+
+def test_tensors_that_dlpack_cannot_show():
+    ones = torch.ones(4, 4)
+    with pytest.raises(ValueError, match="resolve_neg"):
+        cutone.add(torch.complex(ones, ones).conj().imag, 0)
+    with pytest.raises(TypeError, match="cannot be read"):
+        cutone.add(ones.to("meta"), 0)
+
+
 def test_an_out_of_another_type():
     with pytest.raises(TypeError, match=r"uint8.*float32"):
         cutone.stretch(GRAY, dtype="float32", out=GRAY.copy())
@@ -91,6 +113,9 @@ def test_gradients(device):
     assert_same(tracked.detach(), plain)
 
     loss = (tracked * plain).sum()
+    with pytest.raises(ValueError, match="percentile"):
+        cutone.stretch(plain, 99, 1, out=plain)
+    loss.backward(retain_graph=True)
     cutone.add(plain, 1, out=plain)
     with pytest.raises(RuntimeError, match="modified by an inplace operation"):
         loss.backward()

@@ -63,6 +63,8 @@ OTHER_IMAGES = {
     "otsu": lambda a, b, put, **o: cutone.threshold(a, cutone.otsu_threshold(a, **o), **o),
     "match_counts": lambda a, b, put, **o: cutone.match_histogram(a, cutone.calc_hist(b, **o), **o),
     "mean_of_frames": lambda a, b, put, **o: cutone.mean_of_frames(a, **o)[None],
+    "split": lambda a, b, put, **o: cutone.split(a, **o)[2],
+    "to_gray": lambda a, b, put, **o: cutone.convert_color(a, "rgb", "gray", **o),
     "gray_to_rgb": lambda a, b, put, **o: gray_to_rgb(a, **o),
 }
 TABLES = {
@@ -73,7 +75,6 @@ TABLES = {
     "extremes": lambda a, b, put, **o: cutone.statistics(a, **o)[..., :4],
     "otsu_threshold": lambda a, b, put, **o: cutone.otsu_threshold(a, **o),
     "to_planar": lambda a, b, put, **o: cutone.to_planar(a, mean=[1, 2, 3], dtype="float16", **o),
-    "split": lambda a, b, put, **o: cutone.split(a, **o)[2],
 }
 OPERATIONS = MAPS | OTHER_IMAGES | TABLES
 
@@ -204,7 +205,7 @@ def test_a_list_of_different_sizes(layout, color, home):
 
 def test_channels_come_apart_and_go_back(home):
     a, settings = home.put(A), {"channels": [2, 1, 0], "scale": 1 / 255, "mean": [0.4, 0.5, 0.6], "deviation": 0.25}
-    assert_same(cutone.merge(cutone.split(a, **home.options), layout="NHW", **home.options), A)
+    assert_same(cutone.merge(cutone.split(a, **home.options), **home.options), A)
     tensors = cutone.to_planar(a, **settings, **home.options)
     np.testing.assert_allclose(fetch(tensors), planes((A[..., ::-1] / 255 - settings["mean"]) / 0.25), atol=1e-6)
     channels_last = permuted(home.put(fetch(tensors).transpose(0, 2, 3, 1).copy()), 0, 3, 1, 2)
@@ -231,6 +232,25 @@ def test_results_have_only_the_axes_that_the_image_has():
         ends = cutone.tone_range(image, layout=layout)
         assert_same(cutone.clahe_continuous(image, range=ends, layout=layout), cutone.clahe_continuous(A)[index])
     assert_same(cutone.percentiles(planes(A), [0, 100], layout="NCHW"), np.stack([A.min((1, 2)), A.max((1, 2))], -1))
+
+
+def test_results_go_into_further_calls(home):
+    gray, other, options = home.put(A[0, ..., 0]), home.put(B[0, ..., 0] // 2), home.options
+    ranges = [cutone.tone_range(image, **options) for image in (gray, other)]
+    smoothed = cutone.add_weighted(ranges[0], 0.5, ranges[1], 0.5, **options)
+    assert_same(smoothed, (fetch(ranges[0]) + fetch(ranges[1])) / 2)
+    assert_same(cutone.stretch(gray, range=smoothed, **options), cutone.stretch(fetch(gray), range=fetch(smoothed)))
+    counts = cutone.add(cutone.calc_hist(gray, **options), cutone.calc_hist(other, **options), **options)
+    assert_same(
+        cutone.otsu_from_histogram(counts, **options), cutone.otsu_threshold(np.vstack([fetch(gray), fetch(other)]))
+    )
+
+
+def test_small_arrays_on_the_host_are_numbers():
+    for image in (A[0], tensor(A[0])):
+        lowest = cutone.statistics(image)[:, 1]
+        assert_same(cutone.subtract(image, lowest), A[0] - A[0].min((0, 1)))
+        assert_same(cutone.subtract(image.max(), image), A[0].max() - A[0])
 
 
 def test_an_array_with_nothing_but_dlpack(device):

@@ -1,6 +1,4 @@
 import pickle
-from functools import reduce
-from operator import add
 
 import numpy as np
 import pytest
@@ -24,7 +22,7 @@ def test_patches_give_the_bytes_of_the_whole(image, whole, settings, home):
     scene, mask = cutone.Scene(image.shape, image.dtype, 2, (4, 3), **settings), picture(45, 71, seed=1) > 80
     patches = [(home.put(image[cut]), [side.start or 0 for side in cut], home.put(mask[cut])) for cut in CUTS]
     each = [cutone.count_tiles(patch, origin, scene, mask=mask, **home.options) for patch, origin, mask in patches]
-    counts = reduce(add, each)
+    counts = sum(each)
     if home.is_writable:
         for patch, origin, selected in patches[1:]:
             assert cutone.count_tiles(patch, origin, scene, mask=selected, out=each[0], **home.options) is each[0]
@@ -54,7 +52,7 @@ def test_what_does_not_fit_a_scene():
         (ValueError, "scene", lambda: cutone.count_tiles(image, (1, 0), scene, out=counts)),
         (ValueError, "origin", lambda: cutone.count_tiles(image, (0, -1), scene, out=counts)),
         (TypeError, "uint16", lambda: cutone.count_tiles(image.astype("uint16"), (0, 0), scene, out=counts)),
-        (TypeError, "tile_tables", lambda: cutone.apply_tiles(image, (0, 0), counts)),
+        (TypeError, "TileTables", lambda: cutone.apply_tiles(image, (0, 0), counts)),
         (
             ValueError,
             "grid",

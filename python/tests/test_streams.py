@@ -77,6 +77,30 @@ def test_a_given_stream_follows_the_current_one_and_holds_its_input(as_argument,
     assert not any(other.any() for other in others)
 
 
+def test_a_call_through_copies_keeps_its_place_on_a_given_stream():
+    planes, given = tensor(picture(3, 300, 400), "cuda"), torch.cuda.Stream()
+
+    def steps(image, **options):
+        enhanced = cutone.clahe(image, layout="CHW", **options)
+        return cutone.bitwise_not(
+            cutone.convert_color(enhanced, "rgb", "lab", layout="CHW", **options), layout="CHW", **options
+        )
+
+    steps(torch.zeros_like(planes), stream=given)
+    stall(given)
+    found = steps(planes, stream=given)
+    assert not given.query()
+    given.synchronize()
+    assert_same(found, steps(planes.cpu()))
+
+
+def test_a_given_stream_may_be_dropped():
+    cupy = import_module("cupy")
+    # More than the package keeps.
+    for _ in range(40):
+        assert_same(cutone.clahe(IMAGE, device="cuda", stream=cupy.cuda.Stream()), EXPECTED)
+
+
 @pytest.mark.parametrize("lend", [lambda image: image, Bare])
 def test_inputs_of_torch_are_freed_right_after_the_call(lend):
     image, side = tensor(IMAGE, "cuda"), torch.cuda.Stream()

@@ -33,6 +33,7 @@ def test_clahe_is_the_function(form, device):
     plain, layout = fetch(images), "NCHW"[-images.ndim :]
     color = "lab" if images.shape[-3] == 3 else None
     assert_same(CLAHE(2.3, (2, 3))(images), cutone.clahe(plain, 2.3, (2, 3), color=color, layout=layout))
+    assert_same(CLAHE(2.3)(images.to(torch.uint16)), cutone.clahe(plain.astype("uint16"), 2.3, layout=layout))
     assert_same(CLAHE(2.3, (2, 3), None)(images), cutone.clahe(plain, 2.3, (2, 3), layout=layout))
     assert_same(
         CLAHE(2.3)(images / 256), cutone.clahe_continuous(fetch(images / 256), 2.3, range=(0, 1), layout=layout)

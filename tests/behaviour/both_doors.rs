@@ -205,7 +205,7 @@ fn counts_may_lie_anywhere_in_an_image() {
             s.apply(dynamic::match_counts(wider.view(rect).unwrap(), Matching::new()), &src).unwrap();
         assert_eq!(s.download(matched).unwrap(), bytes(&s, &s.match_histogram(&src, &reference).unwrap()));
         let level =
-            s.apply(dynamic::otsu_from_counts(PixelType::of::<u8>()), wider.view(rect).unwrap()).unwrap();
+            s.apply(dynamic::otsu_from_histogram(PixelType::of::<u8>()), wider.view(rect).unwrap()).unwrap();
         assert_eq!(s.download(level).unwrap(), bytes(&s, &s.otsu_threshold(&reference).unwrap()));
     }
 }

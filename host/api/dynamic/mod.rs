@@ -1,6 +1,6 @@
 //! Images whose pixel type is known only at run time, as when it comes from a file or from another language.
 //!
-//! Each function here describes the [`Stream`] method of the same name as an [`Operation`], and
+//! Each function here describes a [`Stream`] method, mostly that of its own name, as an [`Operation`], and
 //! [`Stream::apply`] runs it with the same code. What the typed methods refuse at compile time is an
 //! [`Error::TypeMismatch`](crate::Error::TypeMismatch) here.
 //!
@@ -35,7 +35,7 @@ pub use crate::ops::{
     bitwise_not, bitwise_or, bitwise_xor, calc_hist, clahe, clahe_video, convert_color, convert_scale, copy,
     count_tiles, divide, divide_by_plane, divide_scalar_by, equalize, fill, flat_field, from_planar,
     hist_even, look_up_rows, match_counts, match_histogram, max, mean_of_frames, merge, min, multiply,
-    otsu_from_counts, otsu_threshold, percentiles, pick_channels, statistics, stretch, subtract,
+    otsu_from_histogram, otsu_threshold, percentiles, pick_channels, statistics, stretch, subtract,
     subtract_from_scalar, threshold, tile_tables, to_planar, tone_range,
 };
 use crate::{Levels, Result, Stream};

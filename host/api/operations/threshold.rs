@@ -50,7 +50,7 @@ impl Stream {
         &self,
         histogram: &Histogram,
     ) -> Result<Image<P>> {
-        self.run_new(ops::otsu_from_counts(PixelType::of::<P>()), histogram.of_each_value::<P>(self)?)
+        self.run_new(ops::otsu_from_histogram(PixelType::of::<P>()), histogram.of_each_value::<P>(self)?)
     }
 
     /// [`otsu_from_histogram`](Self::otsu_from_histogram) into a destination with one pixel per frame.
@@ -59,7 +59,11 @@ impl Stream {
         histogram: &Histogram,
         dst: impl AsViewMut<Pixel = P>,
     ) -> Result<()> {
-        self.run_into(ops::otsu_from_counts(PixelType::of::<P>()), histogram.of_each_value::<P>(self)?, dst)
+        self.run_into(
+            ops::otsu_from_histogram(PixelType::of::<P>()),
+            histogram.of_each_value::<P>(self)?,
+            dst,
+        )
     }
 
     /// 255 where a sample is above the level, and 0 elsewhere. A gray result can serve as a mask.

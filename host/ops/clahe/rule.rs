@@ -65,7 +65,7 @@ impl<'a> ClaheRule<'a> {
 
     /// [`color`](Self::color) for an NCHW batch: frames of `u8`, of which each 3 or 4 are the `channels` of a picture.
     /// A mask has a frame for each picture.
-    pub fn planar(settings: Clahe, order: ChannelOrder, channels: usize) -> Self {
+    pub fn color_planes(settings: Clahe, order: ChannelOrder, channels: usize) -> Self {
         Self { kind: Kind::Planar(settings, order, channels), limits: None }
     }
 

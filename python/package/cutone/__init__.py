@@ -1,7 +1,7 @@
 """CLAHE, histograms and the steps around them on NumPy, PyTorch, CuPy and JAX arrays, with OpenCV's bytes.
 
 An array is processed where it lives, and the result is of its kind. On a GPU nothing is waited for.
-Every function also takes these keywords:
+Every function on arrays also takes these keywords:
 
     layout: The axes, of which N is frames, H rows, W columns and C up to four channels. Two axes are HW, three HWC
         and four NHWC, unless NHW, CHW or NCHW is named.
@@ -15,6 +15,7 @@ Every function also takes these keywords:
 import importlib
 from types import ModuleType
 
+from . import _native
 from ._arithmetic import (
     absdiff,
     add,
@@ -104,6 +105,7 @@ __all__ = [
     "to_planar",
     "tone_range",
 ]
+__version__ = _native.VERSION
 
 
 def __getattr__(name: str) -> ModuleType:

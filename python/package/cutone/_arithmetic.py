@@ -8,7 +8,17 @@ from typing import Unpack
 from . import _native
 from ._call import Call, Image, Options
 from ._frameworks import Array, DType
-from ._operands import EACH_PLANE, Numbers, image_like, image_or_numbers, is_numbers, numbers, plane_like, planes_for
+from ._operands import (
+    EACH_PLANE,
+    Numbers,
+    image_like,
+    image_or_numbers,
+    is_numbers,
+    is_row,
+    numbers,
+    plane_like,
+    planes_for,
+)
 
 
 def combine(
@@ -29,6 +39,11 @@ def combine(
     return call.run(name, (operand, *settings), dtype, mask, planes_for(operand), None, mask is not None)
 
 
+def are_numbers_first(a: Array, b: Array) -> bool:
+    """An array of one axis is numbers only beside a picture."""
+    return is_numbers(a) and not (is_row(a) and (is_numbers(b) or is_row(b)))
+
+
 def add(
     a: Image, b: Array | Numbers, *, dtype: DType = None, mask: Array | None = None, **options: Unpack[Options]
 ) -> Image:
@@ -45,7 +60,7 @@ def subtract(
     **options: Unpack[Options],
 ) -> Array:
     """`a - b`, like `add`. Either may be the numbers."""
-    if is_numbers(a):
+    if are_numbers_first(a, b):
         return combine("subtract_from_scalar", b, a, (), dtype, mask, options)
     return combine("subtract", a, b, (), dtype, mask, options)
 
@@ -73,7 +88,7 @@ def divide(
     **options: Unpack[Options],
 ) -> Array:
     """`a * scale / b`, of which either may be numbers. A zero divisor gives 0, or with `ieee` an infinity or NaN."""
-    if is_numbers(a):
+    if are_numbers_first(a, b):
         return combine("divide_scalar_by", b, a, (scale, ieee), dtype, None, options)
     return combine("divide", a, b, (scale, ieee), dtype, None, options)
 
@@ -160,7 +175,8 @@ def copy(image: Image, *, mask: Array | None = None, **options: Unpack[Options])
 
 
 def fill(image: Image, value: Numbers, *, mask: Array | None = None, **options: Unpack[Options]) -> Image:
-    """Sets the pixels under the `mask` to a `value`, **in place** unless there is an `out`."""
-    if options.get("out") is None:
-        options["out"] = image
+    """Sets the pixels under the `mask` to a `value`, **in place**."""
+    if options.get("out") is not None:
+        raise TypeError("`fill` works in place, and takes no `out`")
+    options["out"] = image
     return combine("fill", image, numbers(value), (), None, mask, options)

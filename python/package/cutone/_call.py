@@ -3,17 +3,17 @@
 import os
 import re
 from collections.abc import Sequence
-from typing import Generic, Literal, TypedDict, TypeVar
+from typing import Generic, Literal, TypedDict, TypeVar, cast
 
 from . import _native
 from ._copies import Copies
 from ._frameworks import Array, DType, Shape, dtype_name, framework_of, given_stream, gpu_of
-from ._operands import EACH_PLANE, LAYOUTS, Form, Operand, plane_like
+from ._operands import EACH_PLANE, LAYOUTS, Form, Operand, checked_channels, plane_like
 
 # An array, or for some functions a list of them. The result is of the same kind.
 Image = TypeVar("Image")
 
-DEFAULT_LAYOUTS = {2: "HW", 3: "HWC", 4: "NHWC"}
+DEFAULT_LAYOUTS = {1: "W", 2: "HW", 3: "HWC", 4: "NHWC"}
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_native.note_fork)
@@ -53,6 +53,8 @@ class Call(Generic[Image]):
         self.layout = own_layout or checked_layout(self.shape, layout)
         self.sources = [(self.image, self.layout)]
         if self.is_list:
+            if any(type(framework_of(one)) is not type(self.framework) for one in pictures):
+                raise TypeError("the pictures of a list must be of one kind of array")
             self.sources += [(one, checked_layout(framework_of(one).shape(one), layout)) for one in pictures[1:]]
 
     @property
@@ -68,7 +70,7 @@ class Call(Generic[Image]):
         return Form(tuple(sizes[letter] if letter in sizes else self.size(letter) for letter in layout), layout)
 
     def with_channels(self, channels: int) -> Form:
-        return self.form(self.layout if "C" in self.layout else self.layout + "C", C=channels)
+        return self.form(self.layout if "C" in self.layout else self.layout + "C", C=checked_channels(channels))
 
     def run(
         self,
@@ -86,31 +88,38 @@ class Call(Generic[Image]):
             dtype = dtype_name(dtype)
         masks: Sequence[Operand | None] = [None] * len(self.sources) if mask is None else self.masks(mask)
         outs = None if self.out is None else self.outs(dtype, form)
-        framework, stream = self.framework, self.stream or self.framework.current_stream(self.image)
+        framework = self.framework
+        current = None if framework.shows_its_stream else framework.current_stream(self.image)
         dense = form and form.dense
         gpu = None if self.device is None else self.chosen_gpu()
-        result: Image
         if gpu is None:
             results = outs or [
                 (framework.new(image, form and form.shape, dtype, keeps_content), form.layout if form else layout)
                 for image, layout in self.sources
             ]
+            stream, is_list = self.stream or current, self.is_list
             try:
-                is_done = _native.run(
-                    name, arguments, self.sources, results, masks, not outs, self.is_list, planar, dense, stream
-                )
+                if _native.run(name, arguments, self.sources, results, masks, not outs, is_list, planar, dense, stream):
+                    return (
+                        self.written(outs)
+                        if outs
+                        else self.joined([framework.finished(new, self.image) for new, _ in results])
+                    )
             except BufferError:  # NumPy's answer for the other byte order, and for strides that are not whole samples
-                is_done = False
-            if is_done:
-                result = self.out if outs else self.joined([framework.finished(new, self.image) for new, _ in results])
-                return result
-        copies = Copies(name, arguments, self.sources, outs, masks, self.is_list, planar, form, keeps_content, stream)
-        arrays = copies.run(dtype or (framework_of(outs[0][0]).dtype(outs[0][0]) if outs else self.dtype), gpu)
-        result = self.out if outs else self.joined(arrays)
-        return result
+                pass
+        copies = Copies(
+            name, arguments, self.sources, outs, masks, self.is_list, planar, form, keeps_content, current, gpu
+        )
+        arrays = copies.run(dtype or (framework_of(outs[0][0]).dtype(outs[0][0]) if outs else self.dtype), self.stream)
+        return self.written(outs) if outs else self.joined(arrays)
 
-    def joined(self, arrays: list[Array]) -> Array:
-        return arrays if self.is_list else arrays[0]
+    def written(self, outs: list[Operand]) -> Image:
+        for out, _ in outs:
+            framework_of(out).note_write(out)
+        return cast(Image, self.out)
+
+    def joined(self, arrays: list[Array]) -> Image:
+        return cast(Image, arrays if self.is_list else arrays[0])
 
     def each(self, name: str, value: Array) -> list[Array]:
         if not self.is_list:
@@ -149,7 +158,7 @@ class Call(Generic[Image]):
 def checked_layout(shape: Shape, layout: str | None) -> str:
     if layout is None:
         if len(shape) not in DEFAULT_LAYOUTS:
-            raise ValueError(f"an image has 2 to 4 axes, but this array has the shape {tuple(shape)}")
+            raise ValueError(f"an image has 1 to 4 axes, but this array has the shape {tuple(shape)}")
         return DEFAULT_LAYOUTS[len(shape)]
     if layout not in LAYOUTS or len(layout) != len(shape):
         raise ValueError(f"`layout` is {layout!r}, but must be one of {LAYOUTS} that fits the shape {tuple(shape)}")

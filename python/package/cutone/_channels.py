@@ -4,8 +4,18 @@ from collections.abc import Sequence
 from typing import Literal, TypeAlias, Unpack
 
 from ._call import Call, Image, Options
-from ._frameworks import DType
-from ._operands import NO_PLANES, ONLY_PLANES, Numbers, image_like, laid_out, numbers, table_form, without
+from ._frameworks import Array, DType
+from ._operands import (
+    NO_PLANES,
+    ONLY_PLANES,
+    Numbers,
+    checked_channels,
+    image_like,
+    laid_out,
+    numbers,
+    table_form,
+    without,
+)
 
 ColorModel: TypeAlias = Literal["gray", "rgb", "bgr", "hsv", "lab", "ycrcb"]
 
@@ -17,10 +27,14 @@ def pick_channels(image: Image, channels: Sequence[int], **options: Unpack[Optio
 
 
 def split(image: Image, **options: Unpack[Options]) -> list[Image]:
-    """Each channel as a gray image. They are views of one array of the shape (N, C, H, W), which `out` can be."""
+    """Each channel as a gray image, or a batch of one channel. They are views of (N, C, H, W), which `out` can be."""
     call = Call(image, options)
-    planes = to_planar(image, dtype=call.dtype, **options)
-    return [planes[..., channel, :, :] for channel in range(call.size("C"))]  # type: ignore[index]
+    planes: Array = to_planar(image, dtype=call.dtype, **options)
+    gray = [planes[..., channel, :, :] for channel in range(call.size("C"))]
+    # Without their C, the frames of a batch would pass for the rows of a picture.
+    return [
+        each[..., None] if call.layout == "NHWC" else each[:, None] if call.layout == "NCHW" else each for each in gray
+    ]
 
 
 def merge(channels: Sequence[Image], **options: Unpack[Options]) -> Image:
@@ -33,10 +47,10 @@ def merge(channels: Sequence[Image], **options: Unpack[Options]) -> Image:
 
 
 def convert_color(image: Image, source: ColorModel, target: ColorModel, **options: Unpack[Options]) -> Image:
-    """Converts uint8 between RGB or BGR and another model, by OpenCV's formulas. Gray has no last axis."""
+    """Converts uint8 between RGB or BGR and another model, by OpenCV's formulas. To gray, HWC becomes HW."""
     call, form = Call(image, options), None
     if source != target and target == "gray":
-        form = call.form(call.layout.removesuffix("C"), C=1)
+        form = call.form("HW" if call.layout == "HWC" else call.layout, C=1)
     elif source != target and source == "gray":
         form = call.with_channels(3)
     return call.run("convert_color", (source, target), None, None, NO_PLANES, form)
@@ -59,7 +73,7 @@ def to_planar(
     `pick_channels`, and each other setting is one number or one for each of those.
     """
     call, picks = Call(image, options), None if channels is None else numbers(channels)
-    planes = call.size("C") if picks is None else len(picks)
+    planes = call.size("C") if picks is None else checked_channels(len(picks))
     shape = call.form("NCHW" if "N" in call.layout else "CHW", C=planes).shape
     form = table_form(shape, call.size("W"), call.size("H"), call.size("N") * planes)
     arguments = (picks, *map(numbers, (scale, offset, mean, deviation)))
@@ -80,7 +94,7 @@ def from_planar(
     """Undoes `to_planar` with the same settings: (N, C, H, W) becomes (N, H, W, C), of uint8 by default."""
     _, layout = laid_out("planes", planes, "CHW", "NCHW")
     call, picks = Call(planes, options, own_layout=layout), None if channels is None else numbers(channels)
-    count = call.size("C") if picks is None else len(picks)
+    count = call.size("C") if picks is None else checked_channels(len(picks))
     shape = call.form(without(layout, "C") + "C", C=count).shape
     form = table_form(shape, call.size("W"), call.size("H"), call.size("N"), count)
     arguments = (call.size("C"), picks, *map(numbers, (scale, offset, mean, deviation)))

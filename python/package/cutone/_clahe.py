@@ -8,6 +8,8 @@ from ._call import Call, Image, Options
 from ._frameworks import Array, DType
 from ._operands import EACH_PLANE, NO_PLANES, PLANAR_COLOR, Numbers, clip_limits, pair, tone_range
 
+MOST_TILES = MOST_BINS = 4096
+
 
 def tone_dtype(call: Call[Image], dtype: DType) -> DType:
     """A tone is never negative, so int16 gives uint16 by default."""
@@ -89,8 +91,8 @@ class ClaheVideo:
         self, clip_limit: float = 2.0, grid: tuple[int, int] = (8, 8), *, bins: int = 256, smoothing: float = 0.1
     ) -> None:
         across, down = pair("grid", grid)
-        if min(across, down, bins) < 1:
-            raise ValueError(f"`grid` is {grid} and `bins` is {bins}, but they must be positive")
+        if not all(1 <= number <= MOST_TILES for number in (across, down, bins)):
+            raise ValueError(f"`grid` is {grid} and `bins` is {bins}, but they must be 1 to {MOST_TILES}")
         self._memory = _native.Video(clip_limit, across, down, bins, smoothing)
 
     def reset(self) -> None:

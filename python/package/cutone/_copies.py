@@ -15,6 +15,10 @@ def order(layout: str, wanted: str) -> list[int]:
     return list(range(len(layout))) if layout == wanted else [layout.index(letter) for letter in wanted]
 
 
+def is_operand(argument: tuple[object, ...]) -> bool:
+    return len(argument) == 2 and isinstance(argument[1], str)
+
+
 @dataclass
 class Copies:
     name: str
@@ -26,16 +30,29 @@ class Copies:
     planar: int
     form: Form | None
     keeps_content: bool
+    # The framework's current stream, unless the native half finds that by itself.
     stream: Stream | None
-    gpu: int | None = None
+    # Where host arrays go.
+    gpu: int | None
     is_interleaving: bool = False
 
-    def run(self, dtype: str, gpu: int | None) -> list[Array]:
-        self.gpu = gpu
+    def run(self, dtype: str, given: Stream | None) -> list[Array]:
+        """The framework copies on its current stream, so all the work goes there, between that of a `given` one."""
+        image = self.sources[0][0]
+        gpu = gpu_of(image) if self.gpu is None else self.gpu
+        if gpu is None or given is None:
+            return self.results(dtype)
+        current = framework_of(image).current_stream(image)
+        _native.join(gpu, given, current)
+        results = self.results(dtype)
+        _native.join(gpu, current, given)
+        return results
+
+    def results(self, dtype: str) -> list[Array]:
         try:
             self.check_outs()
             # Planes are worth keeping where a host would have to interleave them.
-            for is_interleaving in [self.planar != ONLY_PLANES] if gpu is None else [False, True]:
+            for is_interleaving in [self.planar != ONLY_PLANES] if self.gpu is None else [False, True]:
                 self.is_interleaving = is_interleaving
                 results = [self.destination(index, dtype) for index in range(len(self.sources))]
                 if self.attempt(results):
@@ -44,14 +61,10 @@ class Copies:
             raise TypeError(f"an array cannot be read: {error}") from None
         raise ValueError("an array's strides need a copy, which its framework did not make")
 
-    @property
-    def handle(self) -> int:
-        return self.stream[0] if self.stream else 0
-
     def check_outs(self) -> None:
         """The copies would hide that `out` is read-only, overlaps the image or is on another device."""
         if self.outs and self.gpu is not None:
-            # NumPy does not lend some arrays, but refuses to write those if they are read-only.
+            # NumPy does not lend some arrays. Their copies give the right result even where they overlap.
             with suppress(BufferError):
                 _native.run("", (), self.sources, self.outs, [], False, self.is_list, NO_PLANES, None, self.stream)
 
@@ -62,7 +75,7 @@ class Copies:
         (array, layout), wanted = operand, self.copied_layout(operand[1])
         array = framework_of(array).dense(array, order(layout, wanted), is_copy)
         if self.gpu is not None and gpu_of(array) is None:
-            array = _native.Array(*_native.inspect(array), self.gpu, self.handle, array)
+            array = _native.Array(*_native.inspect(array), self.gpu, array)
         return (array, wanted)
 
     def destination(self, index: int, dtype: str) -> Operand:
@@ -74,11 +87,13 @@ class Copies:
         wanted = self.copied_layout(layout)
         shape = tuple(shape[axis] for axis in order(layout, wanted))
         if self.gpu is not None and gpu_of(image) is None:
-            return (_native.Array(shape, dtype, self.gpu, self.handle), wanted)
+            return (_native.Array(shape, dtype, self.gpu), wanted)
         return (framework.new(image, shape, dtype, self.keeps_content), wanted)
 
     def attempt(self, results: list[Operand]) -> bool:
-        arguments = tuple(self.copied(value) if isinstance(value, tuple) else value for value in self.arguments)
+        arguments = tuple(
+            self.copied(value) if isinstance(value, tuple) and is_operand(value) else value for value in self.arguments
+        )
         sources = [self.copied(source) for source in self.sources]
         masks = [mask and self.copied(mask) for mask in self.masks]
         dense = self.form and self.form.dense
@@ -97,9 +112,6 @@ class Copies:
             on_gpu, (shape, dtype) = memory, _native.inspect(memory)
             memory = framework.new(image, tuple(shape), dtype, False)
             on_gpu.download(memory)
-        elif gpu is not None and self.stream and not self.stream[1]:
-            # The framework copies on its own stream.
-            _native.synchronize(gpu, self.handle)
         values = framework.finished(memory, image)
         if layout != copied_layout:
             axes = order(copied_layout, layout)

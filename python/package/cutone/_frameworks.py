@@ -18,6 +18,7 @@ Stream: TypeAlias = tuple[int, bool, object]
 
 DLPACK_GPUS = (2, 13)
 PER_THREAD_STREAM = 2
+LEGACY_STREAM: Stream = (0, False, None)
 
 
 @cache
@@ -40,7 +41,7 @@ def given_stream(stream: Any) -> Stream:  # noqa: ANN401
         handle = stream.__cuda_stream__()[1]
     else:
         handle = getattr(stream, "cuda_stream", getattr(stream, "ptr", stream))
-    if not isinstance(handle, int) or handle < 0:
+    if not isinstance(handle, int) or not 0 <= handle < 1 << 64:
         raise TypeError(f"`stream` must be a CUDA stream or its handle, not {stream!r}")
     return stream_of(handle, False, stream)
 
@@ -48,20 +49,23 @@ def given_stream(stream: Any) -> Stream:  # noqa: ANN401
 class Framework:
     """Anything with `__dlpack__`. Results become its own arrays if it has the array API's namespace."""
 
+    # The native half finds the right stream by itself.
+    shows_its_stream = True
+
     def shape(self, array: Array) -> Shape:
         return tuple(_native.inspect(array)[0])
 
     def dtype(self, array: Array) -> str:
         return _native.inspect(array)[1]
 
-    def current_stream(self, array: Array) -> Stream | None:
-        """`None` leaves the choice to the native half."""
-        return None
+    def current_stream(self, array: Array) -> Stream:
+        """The one that orders the framework's copies of an array on a GPU."""
+        return LEGACY_STREAM
 
     def new(self, like: Array, shape: Shape | None, dtype: str | None, is_zero: bool) -> Array:
         """Memory for a result, beside `like`. Without a `shape` its axes may lie in the same order as those."""
         shape, dtype, gpu = self.shape(like) if shape is None else shape, dtype or self.dtype(like), gpu_of(like)
-        return np.zeros(shape, dtype) if gpu is None else _native.Array(shape, dtype, gpu, 0)
+        return np.zeros(shape, dtype) if gpu is None else _native.Array(shape, dtype, gpu)
 
     def finished(self, memory: Array, like: Array) -> Array:
         """The result that `new` gave the memory for."""
@@ -81,6 +85,9 @@ class Framework:
 
     def check_writable(self, out: Array) -> None:
         """Refuses what DLPack cannot show to be read-only."""
+
+    def note_write(self, out: Array) -> None:
+        """Tells the framework that the array has changed."""
 
     def assign(self, out: Array, values: Array) -> None:
         (np.from_dlpack(out) if gpu_of(out) is None else out)[...] = values
@@ -118,12 +125,21 @@ class NumPy(Framework):
             array, array.dtype.newbyteorder("="), order="C", copy=is_copy or not array.flags.aligned or None
         )
 
+    def check_writable(self, out: Array) -> None:
+        if not out.flags.writeable:
+            raise ValueError("`out` is read-only")
+
     def assign(self, out: Array, values: Array) -> None:
         out[...] = self.module.from_dlpack(values)
 
 
 class CuPy(NumPy):
-    def current_stream(self, array: Array) -> Stream | None:
+    shows_its_stream = False
+
+    def check_writable(self, out: Array) -> None:
+        pass
+
+    def current_stream(self, array: Array) -> Stream:
         stream = self.module.cuda.get_current_stream(array.device.id)
         return stream_of(stream.ptr, True, stream)
 
@@ -149,9 +165,9 @@ class Torch(Framework):
     def dtype(self, array: Array) -> str:
         return dtype_name(array.dtype)
 
-    def current_stream(self, array: Array) -> Stream | None:
-        if self.shows_its_stream or not array.is_cuda:
-            return None
+    def current_stream(self, array: Array) -> Stream:
+        if not array.is_cuda:
+            return LEGACY_STREAM
         return (self.module.cuda.current_stream(array.device).cuda_stream, True, None)
 
     def new(self, like: Array, shape: Shape | None, dtype: str | None, is_zero: bool) -> Array:
@@ -168,7 +184,7 @@ class Torch(Framework):
         array = array.permute(tuple(axes))
         return array.clone(memory_format=self.module.contiguous_format) if is_copy else array.contiguous()
 
-    def check_writable(self, out: Array) -> None:
+    def note_write(self, out: Array) -> None:
         # Autograd can then tell that a tensor which it has saved was overwritten.
         self.module.autograd.graph.increment_version(out)
 

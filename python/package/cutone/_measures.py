@@ -134,8 +134,8 @@ def otsu_threshold(image: Image, *, mask: Array | None = None, **options: Unpack
 
 
 def otsu_from_histogram(counts: Image, **options: Unpack[Options]) -> Image:
-    """`otsu_threshold` from a result of `calc_hist`, or a sum of them. There is a level for each row of counts."""
+    """`otsu_threshold` from a result of `calc_hist`, or a sum of them in int32. Each row gives a level."""
     call = Call(counts, options, own_layout=laid_out("counts", counts, "W", "NW", "NCW")[1])
     dtype: DType = "uint8" if call.size("W") == 256 else "uint16"
     form = table_form(leading_sizes(call), 1, 1, call.size("N") * call.size("C"))
-    return call.run("otsu_from_counts", (dtype, 1), dtype, None, ONLY_PLANES, form)
+    return call.run("otsu_from_histogram", (dtype, 1), dtype, None, ONLY_PLANES, form)

@@ -2,6 +2,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Self, TypeVar, final
 
 __all__ = [
+    "VERSION",
     "Array",
     "DeviceError",
     "Video",
@@ -9,21 +10,21 @@ __all__ = [
     "enable_shortcut",
     "even_levels",
     "inspect",
+    "join",
     "note_fork",
     "run",
     "shortcut",
-    "synchronize",
 ]
 
 _Image = TypeVar("_Image")
+
+VERSION: str
 
 class DeviceError(RuntimeError): ...
 
 @final
 class Array:
-    def __new__(
-        cls, shape: Sequence[int], dtype: str, ordinal: int, stream: int, content: object | None = None
-    ) -> Self: ...
+    def __new__(cls, shape: Sequence[int], dtype: str, ordinal: int, content: object | None = None) -> Self: ...
     def download(self, out: object) -> None: ...
     def __dlpack_device__(self) -> tuple[int, int]: ...
     def __dlpack__(
@@ -43,7 +44,7 @@ class Video:
 def cuda_count() -> int: ...
 def even_levels(count: int, lower: int, upper: int) -> list[int]: ...
 def inspect(array: object) -> tuple[list[int], str]: ...
-def synchronize(ordinal: int, stream: int) -> None: ...
+def join(ordinal: int, earlier: tuple[int, bool, object], later: tuple[int, bool, object]) -> None: ...
 def note_fork() -> None: ...
 def enable_shortcut(kind: type, empty_like: Callable[..., object], note_write: Callable[..., object]) -> None: ...
 def shortcut(

@@ -44,10 +44,15 @@ def without(layout: str, letters: str) -> str:
     return "".join(letter for letter in layout if letter not in letters)
 
 
-def is_numbers(value: object) -> bool:
+def is_numbers(value: Array) -> bool:
+    """Arrays on the host count too, if they have fewer axes than a picture."""
     return isinstance(value, (float, int, list, tuple, np.generic)) or (
-        isinstance(value, np.ndarray) and value.ndim < 2
+        getattr(value, "ndim", 2) < 2 and hasattr(value, "__dlpack__") and gpu_of(value) is None
     )
+
+
+def is_row(value: Array) -> bool:
+    return hasattr(value, "__dlpack__") and rank(value) == 1
 
 
 def numbers(value: Numbers) -> list[float]:
@@ -55,6 +60,7 @@ def numbers(value: Numbers) -> list[float]:
         return [value]
     if isinstance(value, (list, tuple)) and all(isinstance(number, (float, int)) for number in value):
         return list(value)
+    value = value.tolist() if hasattr(value, "tolist") else value
     if np.ndim(value) > 1:
         raise ValueError(f"a number or a flat list of them is needed, not one of shape {np.shape(value)}")
     return [float(number) for number in np.ravel(value)]
@@ -69,6 +75,12 @@ def pair(name: str, value: Sequence[Number]) -> Sequence[Number]:
     if not isinstance(value, (tuple, list, np.ndarray)) or len(value) != 2:
         raise ValueError(f"`{name}` must be two numbers, not {value!r}")
     return value
+
+
+def checked_channels(channels: int) -> int:
+    if not 1 <= channels <= 4:
+        raise ValueError(f"a result can have 1 to 4 channels, not {channels}")
+    return channels
 
 
 def within(size: int, most: int) -> int:
@@ -93,21 +105,16 @@ def image_like(name: str, array: Array, layout: str) -> Operand:
 
 def plane_like(name: str, array: Array, layout: str) -> Operand:
     """One channel, whose axis may be left out."""
-    return laid_out(name, array, layout, without(layout, "C"), "HW")
+    return laid_out(name, array, layout, without(layout, "C"), without(layout, "NC"))
 
 
 def image_or_numbers(name: str, value: Array | Numbers, layout: str) -> Argument:
-    return numbers(value) if is_numbers(value) else image_like(name, value, layout)
+    is_image = not is_numbers(value) or (layout == "W" and is_row(value))
+    return image_like(name, value, layout) if is_image else numbers(value)
 
 
 def clip_limits(value: Array | Numbers) -> Argument:
-    if isinstance(value, (float, int)):
-        return value
-    return (
-        numbers(value)
-        if is_numbers(value) or not hasattr(value, "__dlpack__") or gpu_of(value) is None
-        else (laid_out("clip_limit", value, "N", ""))
-    )
+    return numbers(value) if is_numbers(value) else laid_out("clip_limit", value, "N", "")
 
 
 def tone_range(value: Array | Sequence[float] | None, layout: str) -> tuple[Argument, ...]:
@@ -115,5 +122,5 @@ def tone_range(value: Array | Sequence[float] | None, layout: str) -> tuple[Argu
     if value is None:
         return (None, 0, 100, False, False, False)
     if is_numbers(value):
-        return (numbers(pair("range", value)),)
+        return (list(pair("range", numbers(value))),)
     return (laid_out("range", value, without(layout, "H"), without(layout, "NH"), "W"),)

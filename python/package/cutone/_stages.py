@@ -6,11 +6,9 @@ from typing import Literal, Unpack
 
 from ._arithmetic import add
 from ._call import Call, Image, Options, checked_layout
-from ._clahe import tone_dtype
+from ._clahe import MOST_BINS, MOST_TILES, tone_dtype
 from ._frameworks import Array, DType, dtype_name
 from ._operands import NO_PLANES, Form, Numbers, numbers, pair, within, without
-
-MOST_TILES = MOST_BINS = 4096
 
 
 @dataclass(frozen=True)
@@ -92,8 +90,13 @@ class TileCounts:
     values: Array
 
     def __add__(self, other: "TileCounts") -> "TileCounts":
+        check_kind("other", other, TileCounts)
         check_same(self.scene, other)
         return TileCounts(self.scene, add(self.values, other.values, layout="NHW"))
+
+    def __radd__(self, zero: int) -> "TileCounts":
+        """`sum` starts from 0."""
+        return self if zero == 0 else NotImplemented
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,6 +107,11 @@ class TileTables:
     values: Array
 
 
+def check_kind(name: str, value: object, kind: type) -> None:
+    if not isinstance(value, kind):
+        raise TypeError(f"`{name}` must be {kind.__name__}, not {type(value).__name__}")
+
+
 def check_same(scene: Scene, other: TileCounts | TileTables) -> None:
     if other.scene != scene:
         raise ValueError(f"the {type(other).__name__} are of other settings: {other.scene}, not {scene}")
@@ -112,8 +120,7 @@ def check_same(scene: Scene, other: TileCounts | TileTables) -> None:
 def values_as_out(options: Options, scene: Scene, kind: type[TileCounts | TileTables]) -> Options:
     if (out := options.get("out")) is None:
         return options
-    if not isinstance(out, kind):
-        raise TypeError(f"`out` must be {kind.__name__}, not {type(out).__name__}")
+    check_kind("out", out, kind)
     check_same(scene, out)
     return {**options, "out": out.values}
 
@@ -126,6 +133,7 @@ def count_tiles(
     The `origin` is the index of the patch's first pixel in the scene, such as `(row, column)`. If each pixel is counted
     once, in any order, `apply_tiles` gives the bytes of the call on the whole.
     """
+    check_kind("scene", scene, Scene)
     call, place = scene._call(patch, origin, values_as_out(options, scene, TileCounts))
     values = call.run("count_tiles", (*place, *scene._rule()), "int32", mask, NO_PLANES, scene._rows(0), True)
     return options.get("out") or TileCounts(scene, values)
@@ -133,6 +141,7 @@ def count_tiles(
 
 def tile_tables(counts: TileCounts, **options: Unpack[Options]) -> TileTables:
     """Clips the counts of a whole scene, and turns them into tables."""
+    check_kind("counts", counts, TileCounts)
     scene = counts.scene
     call = Call(counts.values, {**values_as_out(options, scene, TileTables), "layout": "NHW"})
     arguments = (*scene._sides(), scene.dtype, scene._size("C"), *scene._rule())
@@ -151,8 +160,7 @@ def apply_tiles(
     **options: Unpack[Options],
 ) -> Image:
     """Enhances a patch at `origin` with its scene's tables. Those of one picture also serve other frames."""
-    if not isinstance(tables, TileTables):
-        raise TypeError(f"`tables` must be a result of `tile_tables`, not {type(tables).__name__}")
+    check_kind("tables", tables, TileTables)
     call, place = tables.scene._call(patch, origin, options)
     arguments = (*place, (tables.values, "NHW"), *tables.scene._rule())
     return call.run("apply_tiles", arguments, tone_dtype(call, dtype), mask, NO_PLANES)

@@ -13,11 +13,11 @@ from ._operands import (
     Numbers,
     image_like,
     is_numbers,
+    is_row,
     laid_out,
     numbers,
     plane_like,
     planes_for,
-    rank,
     tone_range,
     without,
 )
@@ -68,8 +68,8 @@ def stretch(
         mask: Only its pixels are counted, but all are mapped.
     """
     call, joins = Call(image, options), (joint_channels, joint_frames, keep_alpha)
-    if range is not None and ((low, high) != (0, 100) or any(joins)):
-        raise ValueError("a `range` is given, so there can be no percentiles or other settings to find one")
+    if range is not None and ((low, high) != (0, 100) or any(joins) or mask is not None):
+        raise ValueError("a `range` is given, so there can be no percentiles, mask or other settings to find one")
     arguments = (None, low, high, *joins) if range is None else tone_range(range, call.layout)
     return call.run("stretch", arguments, tone_dtype(call, dtype), mask, NO_PLANES if any(joins) else EACH_PLANE)
 
@@ -88,7 +88,7 @@ def match_histogram(
     The reference is an image of any size, or the int32 result of `calc_hist`. The masks select the pixels to count.
     """
     call, framework = Call(image, options), framework_of(reference)
-    if framework.dtype(reference) == "int32":
+    if framework.dtype(reference) in ("int32", "uint32", "int64"):
         if reference_mask is not None:
             raise ValueError("`reference_mask` needs an image as the `reference`, not counts")
         # The library takes the channels of a frame as one row.
@@ -109,7 +109,7 @@ def threshold(image: Image, level: Numbers | Array, **options: Unpack[Options]) 
     """
     call = Call(image, options)
     levels = without(call.layout, "HW")
-    if is_numbers(level) and not (levels == "N" and hasattr(level, "__dlpack__") and rank(level) == 1):
+    if is_numbers(level) and not (call.layout in ("NHW", "W") and is_row(level)):
         return call.run("threshold", (numbers(level),), "uint8", None, planes_for(numbers(level)))
     operand = laid_out("level", level, levels, without(levels, "N"), call.layout, without(call.layout, "N"))
     return call.run("threshold", (operand,), "uint8")

@@ -1,6 +1,7 @@
 """Functions with the names, signatures and results of cv2 5, for any kind of array that cutone takes.
 
-`cv2.createCLAHE = cutone.cv2.createCLAHE` is enough to move a program or a library over. Errors are cutone's.
+`cv2.createCLAHE = cutone.cv2.createCLAHE` is enough to move a program or a library over. What cutone lacks, such as
+bool images or two images of different types, raises its error.
 """
 
 from collections.abc import Callable, Sequence
@@ -42,6 +43,11 @@ def _gray(array: Array) -> Array:
     return array
 
 
+def _is_scalar(value: Array) -> bool:
+    """To cv2, a longer row is an image."""
+    return is_numbers(value) and (np.ndim(value) == 0 or len(value) <= 4)
+
+
 def _out(dst: Array | None, shape: Sequence[int], dtype: str) -> Array | None:
     """cv2 allocates where `dst` does not fit."""
     if dst is None or (tuple((dst := _image(dst)).shape), dtype_name(dst.dtype)) != (tuple(shape), dtype):
@@ -56,6 +62,12 @@ def _out_like(dst: Array | None, src: Array) -> Array | None:
 def _scalar(values: Numbers, image: Array, is_for_all: bool) -> list[float]:
     """Unless it is for all channels, cv2 fills a scalar up with zeros."""
     return numbers(values) if is_for_all else [*numbers(values), 0, 0, 0][: image.shape[2] if image.ndim == 3 else 1]
+
+
+def _check_sizes(a: Array, b: Array) -> None:
+    """cutone would take a row for numbers, or one frame for a batch."""
+    if not isinstance(a, list) and not isinstance(b, list) and a.ndim != b.ndim:
+        raise ValueError(f"the images have the shapes {tuple(a.shape)} and {tuple(b.shape)}")
 
 
 class CLAHE:
@@ -109,11 +121,12 @@ def calcHist(
     channels: Sequence[int],
     mask: Array | None,
     histSize: Sequence[int],
-    ranges: Sequence[float],
+    ranges: Sequence[float] | None,
     hist: Array | None = None,
     accumulate: bool = False,
 ) -> Array:
     """The counts of one channel in even bins, as float32. A value on an edge always falls in the upper bin."""
+    ranges = (0, 256) if ranges is None else ranges
     if (len(channels), len(histSize), len(ranges)) != (1, 1, 2):
         raise ValueError(
             "only one channel in even bins is supported: give one of `channels`, one `histSize` and two `ranges`"
@@ -155,23 +168,27 @@ def LUT(src: Array, lut: Array, dst: Array | None = None) -> Array:
 def divide(
     src1: Array | Numbers, src2: Array | Numbers, dst: Array | None = None, scale: float = 1.0, dtype: int = -1
 ) -> Array:
-    """`cutone.divide`, in which a float over zero is infinite. Two images must have the same type."""
-    image = _image(src2 if is_numbers(src1) else src1)
-    a, b = (_scalar(src, image, np.isscalar(src)) if is_numbers(src) else _image(src) for src in (src1, src2))
+    """`cutone.divide`, in which a float over zero is infinite. NaN stored in an integer is 0."""
+    image = _image(src2 if _is_scalar(src1) else src1)
+    a, b = (_scalar(src, image, np.isscalar(src)) if _is_scalar(src) else _image(src) for src in (src1, src2))
     if dtype >= 0 and dtype & _DEPTH_BITS >= len(_DEPTHS):
         raise TypeError(f"`dtype` is {dtype}, but must be -1 or CV_8U to CV_64F")
     name = dtype_name(image.dtype) if dtype < 0 else _DEPTHS[dtype & _DEPTH_BITS]
     is_float = dtype_name(image.dtype).startswith("float")
+    _check_sizes(a, b)
     return cutone.divide(a, b, scale=scale, ieee=is_float, dtype=name, out=_out(dst, image.shape, name))
 
 
 def _bitwise(function: Callable[..., Array], src1: Array, src2: Array, dst: Array | None, mask: Array | None) -> Array:
-    image, other = (_image(src2), src1) if is_numbers(src1) else (_image(src1), src2)
-    if not is_numbers(other):
+    image, other = (_image(src2), src1) if _is_scalar(src1) else (_image(src1), src2)
+    if not _is_scalar(other):
+        _check_sizes(image, _image(other))
         return function(image, _image(other), mask=mask, out=_out_like(dst, image))
     # cv2 saturates the numbers, and gives a bare one to the first channel alone.
     scalar = np.array([_scalar(other, image, np.shape(other) == (1,))], np.float64)
-    return function(image, cutone.convert_scale(scalar, dtype=image.dtype)[0], mask=mask, out=_out_like(dst, image))
+    return function(
+        image, cutone.convert_scale(scalar, dtype=image.dtype)[0].tolist(), mask=mask, out=_out_like(dst, image)
+    )
 
 
 def bitwise_and(

@@ -62,6 +62,8 @@ def clahe_continuous(
 
 
 def _shape(array: dask.array.Array) -> tuple[int, ...]:
+    if not isinstance(array, dask.array.Array):
+        raise TypeError(f"a Dask array is needed, not {type(array).__name__}")
     if array.ndim != 2 or not all(side >= 1 for side in array.shape):
         raise ValueError(f"an array of two axes with known sizes is needed, not one of the shape {array.shape}")
     return tuple(map(int, array.shape))

@@ -22,13 +22,15 @@ def _new_like(images: Tensor, *settings: object) -> Tensor:
 
 
 def _options(images: Tensor) -> Options:
+    if images.ndim not in (3, 4):
+        raise ValueError(f"a tensor of the shape (C, H, W) or (N, C, H, W) is needed, not {tuple(images.shape)}")
     return {"layout": "CHW" if images.ndim == 3 else "NCHW", "out": _new_like(images)}
 
 
 def _clahe(images: Tensor, clip_limits: Tensor, grid: Sequence[int], color: Any) -> Tensor:  # noqa: ANN401
     options, (across, down), channels = _options(images), grid, images.shape[-3]
     result = cast(Tensor, options["out"])
-    color = color if channels >= 3 and not images.is_floating_point() else None
+    color = color if channels >= 3 and images.dtype == torch.uint8 else None
     if color is None and channels > 1 and images.is_contiguous():
         # With a limit for each plane, the planes are used where they lie.
         images, clip_limits = images.flatten(0, -3), clip_limits[:, None].expand(-1, channels).flatten()

@@ -56,7 +56,7 @@ fn clip_limits_and_planes() {
         assert_refused!(run(rule().clip_limits(&[1.0, 2.0, f64::NAN, 3.0])), InvalidClipLimit);
         assert_refused!(run(rule().clip_limits(&bytes)), TypeMismatch, "clip limits", "f32 or f64");
         assert_refused!(run(rule().clip_limits(&three)), ShapeMismatch, "clip limits", "3 frames");
-        let planar = |channels| ClaheRule::planar(Clahe::new(), ChannelOrder::Rgb, channels);
+        let planar = |channels| ClaheRule::color_planes(Clahe::new(), ChannelOrder::Rgb, channels);
         assert_refused!(run(planar(2)), InvalidSetting, "3 or 4");
         assert_refused!(run(planar(3)), InvalidSetting, "planar frames is 4");
         assert_refused!(

@@ -41,7 +41,7 @@ fn a_source_of_a_type_that_the_operation_lacks() {
         refuse(&dynamic::to_planar(Planar::new(), F16), I16, 3, "u8, u16 or f32");
         refuse(&dynamic::from_planar(1, Planar::new(), U8), U16, 1, "f32 or f16");
         refuse(&dynamic::merge(&[plane.as_view()]), F32, 2, "f32");
-        refuse(&dynamic::otsu_from_counts(PixelType::new(U8, 1)), F32, 1, "i32");
+        refuse(&dynamic::otsu_from_histogram(PixelType::new(U8, 1)), F32, 1, "i32");
         refuse(&dynamic::clahe(Clahe::new(), I16), I16, 2, "u8 or u16");
         refuse(
             &dynamic::clahe(ClaheRule::color(Clahe::new(), ChannelOrder::Rgb), U8),

@@ -157,7 +157,7 @@ pub fn in_color<P: Pixel<Sample = u8>>(scene: &Scene, space: ColorSpace) {
     };
     operands.check(
         scene,
-        &ClaheRule::planar(settings, order, P::CHANNELS),
+        &ClaheRule::color_planes(settings, order, P::CHANNELS),
         Depth::U8,
         true,
         &planar(&expected),
