@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Sequence
-from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -17,13 +16,17 @@ Shape: TypeAlias = tuple[int, ...]
 Stream: TypeAlias = tuple[int, bool, object]
 
 DLPACK_GPUS = (2, 13)
+# NumPy takes microseconds to spell a name.
+DTYPE_NAMES: dict[DType, str] = {}
 PER_THREAD_STREAM = 2
 LEGACY_STREAM: Stream = (0, False, None)
 
 
-@cache
 def dtype_name(dtype: DType) -> str:
-    return str(dtype).removeprefix("torch.") if type(dtype).__module__ == "torch" else str(np.dtype(dtype).name)
+    if dtype not in DTYPE_NAMES:
+        is_torch = type(dtype).__module__ == "torch"
+        DTYPE_NAMES[dtype] = str(dtype).removeprefix("torch.") if is_torch else np.dtype(dtype).name
+    return DTYPE_NAMES[dtype]
 
 
 def gpu_of(array: Array) -> int | None:

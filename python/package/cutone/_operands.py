@@ -1,7 +1,6 @@
 """From a caller's arguments to those of the native half, where a tuple is an array with its layout."""
 
 from collections.abc import Sequence
-from functools import cache
 from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
@@ -39,9 +38,10 @@ def rank(array: Array) -> int:
     return len(framework_of(array).shape(array))
 
 
-@cache
 def without(layout: str, letters: str) -> str:
-    return "".join(letter for letter in layout if letter not in letters)
+    for letter in letters:
+        layout = layout.replace(letter, "")
+    return layout
 
 
 def is_numbers(value: Array) -> bool:
