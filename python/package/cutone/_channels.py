@@ -1,7 +1,7 @@
 """Channels, colour models, and the planes of a model's input."""
 
 from collections.abc import Sequence
-from typing import Literal, TypeAlias, Unpack
+from typing import Literal, Unpack
 
 from ._call import Call, Image, Options
 from ._frameworks import Array, DType
@@ -16,8 +16,6 @@ from ._operands import (
     table_form,
     without,
 )
-
-ColorModel: TypeAlias = Literal["gray", "rgb", "bgr", "hsv", "lab", "ycrcb"]
 
 
 def pick_channels(image: Image, channels: Sequence[int], **options: Unpack[Options]) -> Image:
@@ -46,7 +44,12 @@ def merge(channels: Sequence[Image], **options: Unpack[Options]) -> Image:
     return call.run("merge", others, None, None, NO_PLANES, call.with_channels(len(channels)))
 
 
-def convert_color(image: Image, source: ColorModel, target: ColorModel, **options: Unpack[Options]) -> Image:
+def convert_color(
+    image: Image,
+    source: Literal["gray", "rgb", "bgr", "hsv", "lab", "ycrcb"],
+    target: Literal["gray", "rgb", "bgr", "hsv", "lab", "ycrcb"],
+    **options: Unpack[Options],
+) -> Image:
     """Converts uint8 between RGB or BGR and another model, by OpenCV's formulas. To gray, HWC becomes HW."""
     call, form = Call(image, options), None
     if source != target and target == "gray":
