@@ -126,6 +126,7 @@ impl Operands {
         load(stream, &mut self.percentiles, seed, |pixel| pixel);
         load(stream, &mut self.otsu_level, seed, |pixel| pixel);
         load(stream, &mut self.tone_range, seed, |byte: u8| f32::from(byte));
+        load(stream, &mut self.mean, seed, |byte: u8| f32::from(byte));
     }
 
     fn destinations(&self, stream: &Stream) -> [(&'static str, Vec<u8>); 13] {

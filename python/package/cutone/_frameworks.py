@@ -115,9 +115,10 @@ class NumPy(Framework):
         return dtype_name(array.dtype)
 
     def new(self, like: Array, shape: Shape | None, dtype: str | None, is_zero: bool) -> Array:
-        allocate = self.module.zeros_like if is_zero else self.module.empty_like
-        dtype = dtype or like.dtype.newbyteorder("=")
-        return allocate(self.module.asarray(like), dtype, "K" if shape is None else "C", shape=shape)
+        module, dtype = self.module, dtype or like.dtype.newbyteorder("=")
+        if shape is None:
+            return (module.zeros_like if is_zero else module.empty_like)(module.asarray(like), dtype)
+        return (module.zeros if is_zero else module.empty)(shape, dtype)
 
     def finished(self, memory: Array, like: Array) -> Array:
         return memory
