@@ -167,8 +167,9 @@ def python_table(loop: Results, host: Results) -> str:
     for case in sorted({key.case for key in loop}):
         for us, key in sorted((us, key) for key, us in loop.items() if key.case == case):
             rows.append([f"`{case}`", key.implementation, format_time(us), format_time(host.get(key))])
-        if rust := host.get(Key(case, "photo", "cutone")):
-            rows.append([f"`{case}`", "cutone in Rust, into an image", ABSENT, format_time(rust)])
+        for ending, name in [("_new", "cutone in Rust"), ("", "cutone in Rust, `_into`")]:
+            if rust := host.get(Key(case + ending, "photo", "cutone")):
+                rows.append([f"`{case}`", name, ABSENT, format_time(rust)])
     return markdown_table(rows)
 
 

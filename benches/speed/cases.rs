@@ -23,6 +23,10 @@ pub const CLAHE: Clahe = Clahe::new().clip_limit(2.0).grid(8, 8);
 
 pub const CASES: &[(&str, Prepare)] = &[
     ("clahe_u8", |s| clahe(s, gray(s)?, CLAHE)),
+    ("clahe_u8_new", |s| {
+        let stream = s.stream;
+        s.reduce(gray(s)?, None, move |src, kept| stream.clahe(src, CLAHE).map(|new| *kept = Some(new)))
+    }),
     ("clahe_u8_1080p", |s| clahe(s, s.copies(Shape::new(1920, 1080), Pictures::gray)?, CLAHE)),
     ("clahe_u8_8k", |s| clahe(s, s.copies(Shape::new(7680, 4320), Pictures::gray)?, CLAHE)),
     ("clahe_u8_1001x777", |s| clahe(s, s.copies(Shape::new(1001, 777), Pictures::gray)?, CLAHE)),
