@@ -6,7 +6,6 @@ import sys
 from pathlib import Path
 
 import pytest
-import zarr
 from PIL import Image
 
 import cutone
@@ -36,6 +35,8 @@ def test_augmenting_a_batch(tmp_path, device):
 
 
 def test_a_zarr_image(tmp_path):
+    import zarr
+
     assert "100%" in run_example("zarr_scene.py", "--side", "2500", folder=tmp_path)
     source, enhanced = (zarr.open_array(tmp_path / f"example-output/{name}.zarr")[:] for name in ("scene", "enhanced"))
     assert_same(enhanced, cutone.clahe_continuous(source, 3, (16, 16), dtype="uint8"))
