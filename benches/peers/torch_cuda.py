@@ -14,7 +14,7 @@ from pictures import CLAHE_CLIP, CLAHE_GRID, Array, batch_u8, flat_field_frames,
 from runner import Trial, Workload, run_trials
 from timing import slot_count
 
-Operator = Callable[..., torch.Tensor]
+Operator = Callable[..., torch.Tensor | tuple[torch.Tensor, ...]]
 IMAGENET_MEAN = np.array([0.485, 0.456, 0.406])
 IMAGENET_DEVIATION = np.array([0.229, 0.224, 0.225])
 FLAT_FIELD_GAIN = 30000
@@ -29,7 +29,14 @@ def workload(operator: Operator, operands: Sequence[Array], expected: Array) -> 
         # Holding each result makes the cache rotate, instead of handing back one block.
         outputs[slot] = operator(*sources[slot])
 
-    return Workload(slots, enqueue, lambda: outputs[0].cpu().numpy(), expected)
+    def download() -> Array:
+        return (
+            np.array([part.item() for part in outputs[0]])
+            if isinstance(outputs[0], tuple)
+            else outputs[0].cpu().numpy()
+        )
+
+    return Workload(slots, enqueue, download, expected)
 
 
 def add(a: torch.Tensor, b: torch.Tensor) -> torch.Tensor:
@@ -43,6 +50,12 @@ def flat_field(raw: torch.Tensor, dark: torch.Tensor, flat: torch.Tensor) -> tor
 
 def extremes_and_deviation(image: torch.Tensor) -> torch.Tensor:
     return torch.stack([*torch.aminmax(image.float()), *torch.std_mean(image.float(), correction=0)])
+
+
+def in_two_passes() -> Operator:
+    """PyTorch's own kernel for the extremes, and a compiled one for the rest."""
+    spread = torch.compile(lambda image: torch.std_mean(image.float(), correction=0), dynamic=False)
+    return lambda image: (*torch.aminmax(image), *spread(image))
 
 
 def trials() -> Iterator[Trial]:
@@ -60,6 +73,7 @@ def trials() -> Iterator[Trial]:
     for case, image in [("statistics_u8", gray), ("statistics_f32", photo_f32())]:
         expected = extremes_and_deviation(torch.from_numpy(image)).numpy()
         yield Trial(case, "compiled", partial(workload, torch.compile(extremes_and_deviation), [image], expected))
+        yield Trial(case, "two passes", partial(workload, in_two_passes(), [image], expected))
 
 
 def clahe(image: torch.Tensor) -> torch.Tensor:
