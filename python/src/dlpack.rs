@@ -15,7 +15,7 @@ use pyo3::{ffi, intern};
 
 use crate::devices::lock;
 use crate::errors::{Result, wrong_type, wrong_value};
-use crate::tensor::{Axis, MOST_AXES, Tensor};
+use crate::tensor::{Axis, MOST_AXES, Tensor, unsupported};
 
 const CAPSULE: &CStr = c"dltensor";
 const VERSIONED_CAPSULE: &CStr = c"dltensor_versioned";
@@ -106,11 +106,7 @@ unsafe fn read(raw: *const DLTensor, is_read_only: bool) -> Result<Tensor> {
         ("float", 16, 1) => Depth::F16,
         ("float", 32, 1) => Depth::F32,
         ("float", 64, 1) => Depth::F64,
-        _ => {
-            return wrong_type(format!(
-                "{kind}{bits} is not supported: use uint8, int8, uint16, int16, int32, float32 or float64"
-            ));
-        }
+        _ => return unsupported(&format!("{kind}{bits}")),
     };
     if rank > MOST_AXES {
         return wrong_value(format!("an array has {rank} axes, but no `layout` has more than {MOST_AXES}"));

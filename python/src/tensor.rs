@@ -21,10 +21,12 @@ const DEPTHS: [(&str, Depth); 8] = [
 pub fn depth_named(name: &str) -> Result<Depth> {
     match DEPTHS.iter().find(|(known, _)| *known == name) {
         Some(&(_, depth)) => Ok(depth),
-        None => wrong_type(format!(
-            "{name} is not supported: use uint8, int8, uint16, int16, int32, float32 or float64"
-        )),
+        None => unsupported(name),
     }
+}
+
+pub fn unsupported<T>(name: &str) -> Result<T> {
+    wrong_type(format!("{name} is not supported: use uint8, int8, uint16, int16, int32, float32 or float64"))
 }
 
 pub fn name_of(depth: Depth) -> &'static str {

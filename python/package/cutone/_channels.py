@@ -59,6 +59,14 @@ def convert_color(
     return call.run("convert_color", (source, target), None, None, NO_PLANES, form)
 
 
+def planar_settings(
+    call: Call[Image], channels: Sequence[int] | None, *settings: Numbers
+) -> tuple[int, tuple[object, ...]]:
+    """The result's number of channels, and the arguments that both directions share."""
+    picks = None if channels is None else numbers(channels)
+    return call.size("C") if picks is None else checked_channels(len(picks)), (picks, *map(numbers, settings))
+
+
 def to_planar(
     image: Image,
     *,
@@ -75,11 +83,10 @@ def to_planar(
     A sample becomes `(sample * scale + offset - mean) / deviation`, as float32 or float16. `channels` are picked as by
     `pick_channels`, and each other setting is one number or one for each of those.
     """
-    call, picks = Call(image, options), None if channels is None else numbers(channels)
-    planes = call.size("C") if picks is None else checked_channels(len(picks))
+    call = Call(image, options)
+    planes, arguments = planar_settings(call, channels, scale, offset, mean, deviation)
     shape = call.form("NCHW" if "N" in call.layout else "CHW", C=planes).shape
     form = table_form(shape, call.size("W"), call.size("H"), call.size("N") * planes)
-    arguments = (picks, *map(numbers, (scale, offset, mean, deviation)))
     return call.run("to_planar", arguments, "float32" if dtype is None is call.out else dtype, None, NO_PLANES, form)
 
 
@@ -96,9 +103,9 @@ def from_planar(
 ) -> Image:
     """Undoes `to_planar` with the same settings: (N, C, H, W) becomes (N, H, W, C), of uint8 by default."""
     _, layout = laid_out("planes", planes, "CHW", "NCHW")
-    call, picks = Call(planes, options, own_layout=layout), None if channels is None else numbers(channels)
-    count = call.size("C") if picks is None else checked_channels(len(picks))
+    call = Call(planes, options, own_layout=layout)
+    count, settings = planar_settings(call, channels, scale, offset, mean, deviation)
     shape = call.form(without(layout, "C") + "C", C=count).shape
     form = table_form(shape, call.size("W"), call.size("H"), call.size("N"), count)
-    arguments = (call.size("C"), picks, *map(numbers, (scale, offset, mean, deviation)))
+    arguments = (call.size("C"), *settings)
     return call.run("from_planar", arguments, "uint8" if dtype is None is call.out else dtype, None, ONLY_PLANES, form)

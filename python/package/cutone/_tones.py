@@ -110,7 +110,8 @@ def threshold(image: Image, level: Numbers | Array, **options: Unpack[Options]) 
     call = Call(image, options)
     levels = without(call.layout, "HW")
     if is_numbers(level) and not (call.layout in ("NHW", "W") and is_row(level)):
-        return call.run("threshold", (numbers(level),), "uint8", None, planes_for(numbers(level)))
+        level = numbers(level)
+        return call.run("threshold", (level,), "uint8", None, planes_for(level))
     operand = laid_out("level", level, levels, without(levels, "N"), call.layout, without(call.layout, "N"))
     return call.run("threshold", (operand,), "uint8")
 

@@ -182,8 +182,9 @@ def divide(
 def _bitwise(function: Callable[..., Array], src1: Array, src2: Array, dst: Array | None, mask: Array | None) -> Array:
     image, other = (_image(src2), src1) if _is_scalar(src1) else (_image(src1), src2)
     if not _is_scalar(other):
-        _check_sizes(image, _image(other))
-        return function(image, _image(other), mask=mask, out=_out_like(dst, image))
+        other = _image(other)
+        _check_sizes(image, other)
+        return function(image, other, mask=mask, out=_out_like(dst, image))
     # cv2 saturates the numbers, and gives a bare one to the first channel alone.
     scalar = np.array([_scalar(other, image, np.shape(other) == (1,))], np.float64)
     return function(
