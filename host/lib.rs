@@ -1,5 +1,5 @@
-//! CLAHE, histograms and the steps around them on NVIDIA GPUs. What OpenCV's CPU functions can do too gives
-//! their bytes.
+//! CLAHE, histograms and the steps around them on NVIDIA GPUs. Results are the same bytes as those of
+//! OpenCV's CPU functions, apart from a few corners that the manual's numerical rules list.
 //!
 //! ```
 //! use cutone::{Clahe, Device, HostView};
