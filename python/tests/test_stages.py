@@ -41,6 +41,13 @@ def test_a_volume_in_slabs():
     assert_same(found, cutone.clahe_continuous(volume, 2, (3, 2, 2), dtype="uint8", **settings)[2:7])
 
 
+def test_a_pickle_names_no_private_module():
+    image = picture(45, 71)
+    counts = cutone.count_tiles(image, (0, 0), cutone.Scene(image.shape, image.dtype, 2))
+    for value in (counts, cutone.tile_tables(counts), cutone.DeviceError("lost")):
+        assert b"cutone._" not in pickle.dumps(value)
+
+
 def test_what_does_not_fit_a_scene():
     image = picture(45, 71)
     scene, other = (cutone.Scene(image.shape, "uint8", limit) for limit in (2, 3))

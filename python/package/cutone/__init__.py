@@ -106,6 +106,8 @@ __all__ = [
     "tone_range",
 ]
 __version__ = _native.VERSION
+# A pickle names its class's module, and only this one is sure to stay.
+ClaheVideo.__module__ = Scene.__module__ = TileCounts.__module__ = TileTables.__module__ = __name__
 
 
 def __getattr__(name: str) -> ModuleType:
