@@ -18,7 +18,7 @@ use crate::layout::PixelType;
 use crate::runtime::Region;
 
 /// Room for a run of one channel.
-pub type Run = [u64; RUN];
+type Run = [u64; RUN];
 
 /// Calls a function for an unsigned type with the size of the samples, and their number in a pixel.
 macro_rules! by_layout {
@@ -41,7 +41,7 @@ macro_rules! by_layout {
 }
 
 /// Copies one `channel` of at least one and at most a run of `pixels`.
-pub fn extract(pixels: &[u8], pixel_type: PixelType, channel: usize, run: &mut Run) {
+fn extract(pixels: &[u8], pixel_type: PixelType, channel: usize, run: &mut Run) {
     fn of<S: Pod, const CHANNELS: usize>(pixels: &[u8], channel: usize, run: &mut Run) {
         // Starting at the channel makes its place a constant, which vector shuffles need.
         let (samples, run) = (&cast_slice::<_, S>(pixels)[channel..], cast_slice_mut::<_, S>(run));
@@ -58,7 +58,7 @@ pub fn extract(pixels: &[u8], pixel_type: PixelType, channel: usize, run: &mut R
 }
 
 /// Fills `pixels` from a run for each channel.
-pub fn interleave(runs: &[Run; MAX_CHANNELS], pixel_type: PixelType, pixels: &mut [u8]) {
+fn interleave(runs: &[Run; MAX_CHANNELS], pixel_type: PixelType, pixels: &mut [u8]) {
     fn of<S: Pod, const CHANNELS: usize>(runs: &[Run; MAX_CHANNELS], pixels: &mut [u8]) {
         let pixels = cast_slice_mut::<_, S>(pixels).as_chunks_mut::<CHANNELS>().0;
         vectorised(

@@ -1,39 +1,69 @@
-//! Converts 8-bit colour, with the channels of a run apart so that the formulas vectorise.
+//! Converts 8-bit colour, with the channels of a strip apart so that the formulas vectorise.
 
-use bytemuck::bytes_of_mut;
 use cutone_kernels::formula::MAX_CHANNELS;
 use cutone_kernels::formula::color::{Conversion, LabTables, lab_tables};
 
 use super::bands::for_each_band;
-use super::channels::{extract, interleave};
-use super::runs::RUN;
-use super::vectors::with_gathers;
+use super::vectors::{vectorised, with_gathers};
 use crate::job::Target;
 
-/// The pixels that are converted at once. Results in arrays of its own tell the compiler that the tables stay unchanged.
-const STRIP: usize = 64;
+/// The pixels that go through all the steps together. With few, reading overlaps with computing.
+const STRIP: usize = 256;
+/// The pixels that are converted at once, which is all that a narrow image wastes.
+const GROUP: usize = 64;
 
-/// Each channel has whole strips.
-fn convert(channels: [&mut [u8]; 3], conversion: Conversion, is_blue_first: bool, tables: &LabTables) {
-    let [a, b, c] = channels.map(|channel| channel.as_chunks_mut::<STRIP>().0);
-    let mut strips = a.iter_mut().zip(b).zip(c);
+type Planes = [[u8; STRIP]; MAX_CHANNELS];
+
+/// `pixels` are at most a strip. Saying so again removes the bounds checks, here and below.
+fn separate<const CHANNELS: usize>(pixels: &[u8], planes: &mut Planes) {
+    vectorised(
+        #[inline(always)]
+        move || {
+            let pixels = pixels.as_chunks::<CHANNELS>().0;
+            for x in 0..pixels.len().min(STRIP) {
+                (0..CHANNELS).for_each(|channel| planes[channel][x] = pixels[x][channel]);
+            }
+        },
+    );
+}
+
+fn join<const CHANNELS: usize>(planes: &Planes, pixels: &mut [u8]) {
+    vectorised(
+        #[inline(always)]
+        move || {
+            let pixels = pixels.as_chunks_mut::<CHANNELS>().0;
+            for x in 0..pixels.len().min(STRIP) {
+                (0..CHANNELS).for_each(|channel| pixels[x][channel] = planes[channel][x]);
+            }
+        },
+    );
+}
+
+/// Leaves alpha as it is.
+fn convert(planes: &mut Planes, len: usize, conversion: Conversion, is_blue_first: bool, tables: &LabTables) {
+    use Conversion::{FromHsv, FromLab, FromYCrCb, ToGray};
+    // Exchanging the planes of red and blue spares each pixel the choice.
+    let (as_they_lie, rgb) = ([0, 1, 2], if is_blue_first { [2, 1, 0] } else { [0, 1, 2] });
     with_gathers(
         #[inline(always)]
         move || {
             conversion.settled(
                 #[inline(always)]
                 |conversion| {
-                    for ((a, b), c) in &mut strips {
-                        let mut results = [[0; STRIP]; 3];
-                        for x in 0..STRIP {
-                            let pixel = conversion.apply(
-                                [a[x].into(), b[x].into(), c[x].into()],
-                                is_blue_first,
-                                tables,
-                            );
+                    let gives_rgb = matches!(conversion, FromHsv | FromLab | FromYCrCb);
+                    let (read, written) = if gives_rgb { (as_they_lie, rgb) } else { (rgb, as_they_lie) };
+                    for group in 0..len.min(STRIP).div_ceil(GROUP) {
+                        let [a, b, c] = read.map(|plane| planes[plane].as_chunks::<GROUP>().0[group]);
+                        // Results in arrays of its own tell the compiler that the tables stay unchanged.
+                        let mut results = [[0; GROUP]; 3];
+                        for x in 0..GROUP {
+                            let pixel =
+                                conversion.apply([a[x].into(), b[x].into(), c[x].into()], false, tables);
                             (0..3).for_each(|channel| results[channel][x] = pixel[channel] as u8);
                         }
-                        [*a, *b, *c] = results;
+                        for channel in 0..if conversion == ToGray { 1 } else { 3 } {
+                            planes[written[channel]].as_chunks_mut().0[group] = results[channel];
+                        }
                     }
                 },
             );
@@ -42,23 +72,23 @@ fn convert(channels: [&mut [u8]; 3], conversion: Conversion, is_blue_first: bool
 }
 
 pub fn recolor(target: Target<'_>, conversion: Conversion, is_blue_first: bool) {
-    let (from, Target { src, dst, .. }) = (target.src().pixel_type, target);
-    let (to, samples, tables) = (dst.pixel_type, dst.shape.width * from.channels, lab_tables());
+    let (from, Target { src, dst, .. }) = (target.src().pixel_type.channels, target);
+    let (to, samples, tables) = (dst.pixel_type.channels, dst.shape.width * from, lab_tables());
+    let separate = if from == 3 { separate::<3> } else { separate::<4> };
+    let join = match to {
+        1 => join::<1>,
+        3 => join::<3>,
+        _ => join::<4>,
+    };
     for_each_band(dst, samples, &|mut band| {
-        let (frame, mut runs) = (band.frame, [[0; RUN]; MAX_CHANNELS]);
+        let (frame, mut planes) = (band.frame, [[0; STRIP]; MAX_CHANNELS]);
         for y in band.rows() {
-            for (pixels, x) in band.row_mut::<u8>(y).chunks_mut(RUN * to.channels).zip((0..).step_by(RUN)) {
-                let len = pixels.len() / to.channels;
-                let read = src
-                    .map_or(&*pixels, |src| &src.row(frame, y)[x * from.channels..][..len * from.channels]);
-                runs[..from.channels]
-                    .iter_mut()
-                    .enumerate()
-                    .for_each(|(channel, run)| extract(read, from, channel, run));
-                let [a, b, c, _] =
-                    runs.each_mut().map(|run| &mut bytes_of_mut(run)[..len.next_multiple_of(STRIP)]);
-                convert([a, b, c], conversion, is_blue_first, tables);
-                interleave(&runs, to, pixels);
+            let (src, dst) = (src.map(|src| src.row(frame, y)), band.row_mut::<u8>(y));
+            for (pixels, x) in dst.chunks_mut(STRIP * to).zip((0..).step_by(STRIP)) {
+                let len = pixels.len() / to;
+                separate(src.map_or(pixels, |src| &src[x * from..][..len * from]), &mut planes);
+                convert(&mut planes, len, conversion, is_blue_first, tables);
+                join(&planes, pixels);
             }
         }
     });
