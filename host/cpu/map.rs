@@ -20,7 +20,7 @@ use crate::layout::PixelType;
 use crate::runtime::Region;
 
 /// Every number of channels divides it.
-pub const PERIOD: usize = 12;
+const PERIOD: usize = 12;
 /// A frame with fewer pixels does not repay a table of 256.
 const LEAST_TABULATED_PIXELS: usize = 1024;
 

@@ -1,10 +1,11 @@
 //! Float results lie as close to plain f64 arithmetic as their type allows.
 
 use approx::assert_relative_eq;
-use cutone::{Divide, Image, Result, Sample, Stream};
+use cutone::{Divide, Image, Pixel, Result, Sample, Stream};
 use proptest::collection::vec;
 
-use crate::common::{streams, upload};
+use crate::common::{assert_statistics, streams, upload};
+use crate::oracle::{self, Value};
 use crate::properties::for_all;
 
 /// Up to three roundings in `f32`.
@@ -52,4 +53,27 @@ fn conversions() {
             assert_close::<f64>(&stream, stream.convert_scale(&src, alpha, beta), beta.abs(), exact);
         }
     });
+}
+
+/// A frame of `usual` samples, with one `odd` one far into it.
+fn assert_measured<S: Value + Pixel<Sample = S>>(usual: S, odd: S) {
+    let mut samples = vec![usual; 401 * 333];
+    samples[90_001] = odd;
+    for stream in streams() {
+        let image = upload(&stream, &samples, (401, 333));
+        let of = stream.download(stream.statistics(&image).unwrap()).unwrap()[0];
+        let found = [of.count as f64, of.minimum, of.maximum, of.sum, of.mean, of.deviation];
+        assert_statistics(found, oracle::statistics(&samples), S::IS_INTEGER);
+    }
+}
+
+#[test]
+fn statistics_of_many_samples_at_the_ends_of_their_type() {
+    assert_measured(u8::MAX, 0);
+    assert_measured(i8::MIN, i8::MAX);
+    assert_measured(u16::MAX, u16::MAX - 1);
+    assert_measured(i16::MIN, i16::MAX);
+    assert_measured(i32::MIN, i32::MIN + 1);
+    assert_measured(f32::MAX, f32::NEG_INFINITY);
+    assert_measured(1e9, f64::NAN);
 }
