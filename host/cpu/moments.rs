@@ -67,18 +67,21 @@ fn wide<S: Number>(sample: S) -> f64 {
     sample.as_()
 }
 
-/// The least and the greatest of the samples that take part.
+/// A test against infinity becomes an instruction that valgrind gets wrong for NaN.
+fn is_finite(value: f64) -> bool {
+    value.abs() <= f64::MAX
+}
+
+/// The least and the greatest of the finite samples. A NaN fails every comparison.
 #[inline(always)]
-fn extremes<S: Number>(
-    batch: &[S],
-    channels: usize,
-    takes_part: impl Fn(S) -> bool + Copy,
-) -> [[f64; MAX_CHANNELS]; 2] {
+fn extremes<S: Number, const ARE_FINITE: bool>(batch: &[S], channels: usize) -> [[f64; MAX_CHANNELS]; 2] {
+    let (bottom, top) = (S::store_f64(f64::NEG_INFINITY), S::store_f64(f64::INFINITY));
     let lesser =
-        move |least: S, sample: S| if takes_part(sample) & (sample < least) { sample } else { least };
-    let greater = move |most: S, sample: S| if takes_part(sample) & (sample > most) { sample } else { most };
-    let least = fold(batch, S::store_f64(f64::INFINITY), move |least, sample, _| lesser(least, sample));
-    let most = fold(batch, S::store_f64(f64::NEG_INFINITY), move |most, sample, _| greater(most, sample));
+        move |least: S, next: S| if (ARE_FINITE || next > bottom) & (next < least) { next } else { least };
+    let greater =
+        move |most: S, next: S| if (ARE_FINITE || next < top) & (next > most) { next } else { most };
+    let least = fold(batch, top, move |least, sample, _| lesser(least, sample));
+    let most = fold(batch, bottom, move |most, sample, _| greater(most, sample));
     [by_channel(least, channels, lesser).map(wide), by_channel(most, channels, greater).map(wide)]
 }
 
@@ -86,7 +89,7 @@ fn extremes<S: Number>(
 fn of_short_integers<S: Number>(batch: &[S], channels: usize) -> [Moments; MAX_CHANNELS] {
     let value = |sample: S| -> i32 { sample.as_() };
     let square = |sample: S| value(sample).wrapping_mul(value(sample)) as u32;
-    let [least, most] = extremes(batch, channels, |_| true);
+    let [least, most] = extremes::<S, true>(batch, channels);
     let sums = fold(batch, 0i32, |sum, sample, _| sum.wrapping_add(value(sample)));
     let squares = match size_of::<S>() {
         1 => fold(batch, 0u32, |sum, sample, _| sum.wrapping_add(square(sample))).map(u64::from),
@@ -109,14 +112,12 @@ fn of_wide<S: Number>(batch: &[S], channels: usize) -> [Moments; MAX_CHANNELS] {
     let sums = totals(batch, channels, |sample, _| sample);
     // A NaN or an infinity shows in the sum, so most batches need no test of each sample.
     if are_integers(S::DEPTH) || sums[..channels].iter().all(|sum| sum.is_finite()) {
-        return about_centres(batch, channels, [(batch.len() / channels) as f64; MAX_CHANNELS], sums, |_| {
-            true
-        });
+        let counts = [(batch.len() / channels) as f64; MAX_CHANNELS];
+        return about_centres::<S, true>(batch, channels, counts, sums);
     }
-    let is_finite = |value: f64| value.abs() < f64::INFINITY;
     let counts = totals(batch, channels, move |value, _| if is_finite(value) { 1.0 } else { 0.0 });
     let sums = totals(batch, channels, move |value, _| if is_finite(value) { value } else { 0.0 });
-    about_centres(batch, channels, counts, sums, is_finite)
+    about_centres::<S, false>(batch, channels, counts, sums)
 }
 
 /// Each channel's sum of `term(sample, lane)`.
@@ -132,15 +133,14 @@ fn totals<S: Number>(
 }
 
 #[inline(always)]
-fn about_centres<S: Number>(
+fn about_centres<S: Number, const ARE_FINITE: bool>(
     batch: &[S],
     channels: usize,
     counts: [f64; MAX_CHANNELS],
     sums: [f64; MAX_CHANNELS],
-    takes_part: impl Fn(f64) -> bool + Copy,
 ) -> [Moments; MAX_CHANNELS] {
     let are_integers = are_integers(S::DEPTH);
-    let [least, most] = extremes(batch, channels, move |sample| takes_part(wide(sample)));
+    let [least, most] = extremes::<S, ARE_FINITE>(batch, channels);
     let mut centres = [0.0; LANES];
     for lane in 0..LANES {
         centres[lane] = match lane.checked_sub(channels) {
@@ -151,7 +151,7 @@ fn about_centres<S: Number>(
     let distance = |value: f64, lane: usize| {
         let distance = value - centres[lane];
         // Masking its bits leaves the compiler no branch to put the squaring behind.
-        f64::from_bits(distance.to_bits() & u64::from(takes_part(value)).wrapping_neg())
+        f64::from_bits(distance.to_bits() & u64::from(ARE_FINITE || is_finite(value)).wrapping_neg())
     };
     let distances = totals(batch, channels, distance);
     let squares = totals(batch, channels, |value, lane| distance(value, lane).powi(2));
