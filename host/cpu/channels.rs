@@ -57,22 +57,19 @@ fn extract(pixels: &[u8], pixel_type: PixelType, channel: usize, run: &mut Run) 
     by_layout!(pixel_type, of(pixels, channel, run));
 }
 
-/// Fills `pixels` from a run for each channel.
-fn interleave(runs: &[Run; MAX_CHANNELS], pixel_type: PixelType, pixels: &mut [u8]) {
-    fn of<S: Pod, const CHANNELS: usize>(runs: &[Run; MAX_CHANNELS], pixels: &mut [u8]) {
-        let pixels = cast_slice_mut::<_, S>(pixels).as_chunks_mut::<CHANNELS>().0;
-        vectorised(
-            #[inline(always)]
-            || {
-                let runs: [&[S]; CHANNELS] =
-                    array::from_fn(|channel| &cast_slice(&runs[channel])[..pixels.len()]);
-                for (x, pixel) in pixels.iter_mut().enumerate() {
-                    *pixel = array::from_fn(|channel| runs[channel][x]);
-                }
-            },
-        );
-    }
-    by_layout!(pixel_type, of(runs, pixels));
+/// Fills `pixels` from a run for each channel. A run of any type holds the bytes of the samples.
+pub fn interleave<S: Pod, const CHANNELS: usize>(runs: &[impl Pod; MAX_CHANNELS], pixels: &mut [u8]) {
+    vectorised(
+        #[inline(always)]
+        move || {
+            let pixels = cast_slice_mut::<_, S>(pixels).as_chunks_mut::<CHANNELS>().0;
+            let runs: [&[S]; CHANNELS] = array::from_fn(|channel| cast_slice(bytes_of(&runs[channel])));
+            // Saying again that the pixels fit a run removes the bounds checks.
+            for x in 0..pixels.len().min(runs[0].len()) {
+                (0..CHANNELS).for_each(|channel| pixels[x][channel] = runs[channel][x]);
+            }
+        },
+    );
 }
 
 /// Sends the first `len` samples of a run through a line, from one depth to another.
@@ -144,7 +141,7 @@ pub fn regroup(Regrouping { src, dst, picks, linear }: Regrouping<'_>) {
                             convert(run, len, [from.depth, to.depth], line, &mut buffers);
                         }
                     }
-                    interleave(&runs, to, pixels);
+                    by_layout!(to, interleave(&runs, pixels));
                 }
             }
         });

@@ -4,6 +4,7 @@ use cutone_kernels::formula::MAX_CHANNELS;
 use cutone_kernels::formula::color::{Conversion, LabTables, lab_tables};
 
 use super::bands::for_each_band;
+use super::channels::interleave;
 use super::vectors::{vectorised, with_gathers};
 use crate::job::Target;
 
@@ -22,18 +23,6 @@ fn separate<const CHANNELS: usize>(pixels: &[u8], planes: &mut Planes) {
             let pixels = pixels.as_chunks::<CHANNELS>().0;
             for x in 0..pixels.len().min(STRIP) {
                 (0..CHANNELS).for_each(|channel| planes[channel][x] = pixels[x][channel]);
-            }
-        },
-    );
-}
-
-fn join<const CHANNELS: usize>(planes: &Planes, pixels: &mut [u8]) {
-    vectorised(
-        #[inline(always)]
-        move || {
-            let pixels = pixels.as_chunks_mut::<CHANNELS>().0;
-            for x in 0..pixels.len().min(STRIP) {
-                (0..CHANNELS).for_each(|channel| pixels[x][channel] = planes[channel][x]);
             }
         },
     );
@@ -76,9 +65,9 @@ pub fn recolor(target: Target<'_>, conversion: Conversion, is_blue_first: bool) 
     let (to, samples, tables) = (dst.pixel_type.channels, dst.shape.width * from, lab_tables());
     let separate = if from == 3 { separate::<3> } else { separate::<4> };
     let join = match to {
-        1 => join::<1>,
-        3 => join::<3>,
-        _ => join::<4>,
+        1 => interleave::<u8, 1>,
+        3 => interleave::<u8, 3>,
+        _ => interleave::<u8, 4>,
     };
     for_each_band(dst, samples, &|mut band| {
         let (frame, mut planes) = (band.frame, [[0; STRIP]; MAX_CHANNELS]);
