@@ -16,6 +16,7 @@ pub mod look_up;
 pub mod map;
 #[forbid(unsafe_code)]
 pub mod measure;
+#[forbid(unsafe_code)]
 mod moments;
 #[forbid(unsafe_code)]
 mod runs;
