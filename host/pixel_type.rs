@@ -65,6 +65,10 @@ impl PixelType {
     }
 }
 
+pub fn is_float(depth: Depth) -> bool {
+    matches!(depth, Depth::F32 | Depth::F64)
+}
+
 impl fmt::Display for PixelType {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.channels {

@@ -12,9 +12,10 @@ use cutone_kernels::with_number;
 use super::bands::{LEAST_SHARED_WORK, for_each_band, for_each_frame};
 use super::count::for_each_selected;
 use super::map::load;
-use super::moments::{BATCH_BYTES, add, are_integers};
+use super::moments::{BATCH_BYTES, add};
 use super::runs::RUN;
 use crate::job::Source;
+use crate::pixel_type::is_float;
 use crate::runtime::{Region, RegionMut};
 
 /// Each frame of `dst` gets a row of results for each channel.
@@ -23,7 +24,7 @@ pub fn measure(src: Source<'_>, dst: RegionMut<'_>) {
     for_each_frame(dst, src.pixels.shape.area() * pixel_type.channels, &|mut band| {
         let moments = of_rows(src, band.frame, 0..src.pixels.shape.height);
         for (channel, moments) in moments.iter().enumerate().take(pixel_type.channels) {
-            band.row_mut(channel).copy_from_slice(&moments.results(are_integers(pixel_type.depth)));
+            band.row_mut(channel).copy_from_slice(&moments.results(!is_float(pixel_type.depth)));
         }
     });
 }
@@ -35,7 +36,7 @@ fn of_rows(src: Source<'_>, frame: usize, rows: Range<usize>) -> [Moments; MAX_C
         let middle = rows.start.midpoint(rows.end);
         let (top, bottom) =
             rayon::join(|| of_rows(src, frame, rows.start..middle), || of_rows(src, frame, middle..rows.end));
-        return array::from_fn(|channel| top[channel].merged(bottom[channel], are_integers(depth)));
+        return array::from_fn(|channel| top[channel].merged(bottom[channel], !is_float(depth)));
     }
     with_number!(depth, |S| in_batches::<S>(src, frame, rows))
 }

@@ -1,27 +1,23 @@
 //! The moments of a batch of samples, which is folded in lanes that each see one channel.
 
 use cutone_kernels::formula::MAX_CHANNELS;
-use cutone_kernels::formula::depth::Depth;
 use cutone_kernels::formula::moments::Moments;
 use cutone_kernels::formula::number::Number;
 
 use super::vectors::vectorised;
+use crate::pixel_type::is_float;
 
 /// Every number of channels divides it, and its sums fill the vector registers.
 const LANES: usize = 48;
 /// A batch stays in the first-level cache. It holds whole rounds of the lanes at any depth.
 pub const BATCH_BYTES: usize = 64 * LANES * size_of::<f64>();
 
-pub fn are_integers(depth: Depth) -> bool {
-    !matches!(depth, Depth::F32 | Depth::F64)
-}
-
 /// Takes in a `batch` of whole pixels.
 pub fn add<S: Number>(moments: &mut [Moments], batch: &[S]) {
     let channels = moments.len();
     let own = if size_of::<S>() <= 2 { of_short_integers(batch, channels) } else { of_wide(batch, channels) };
     for (moments, own) in moments.iter_mut().zip(own) {
-        *moments = moments.merged(own, are_integers(S::DEPTH));
+        *moments = moments.merged(own, !is_float(S::DEPTH));
     }
 }
 
@@ -111,7 +107,7 @@ fn of_short_integers<S: Number>(batch: &[S], channels: usize) -> [Moments; MAX_C
 fn of_wide<S: Number>(batch: &[S], channels: usize) -> [Moments; MAX_CHANNELS] {
     let sums = totals(batch, channels, |sample, _| sample);
     // A NaN or an infinity shows in the sum, so most batches need no test of each sample.
-    if are_integers(S::DEPTH) || sums[..channels].iter().all(|sum| sum.is_finite()) {
+    if !is_float(S::DEPTH) || sums[..channels].iter().all(|sum| sum.is_finite()) {
         let counts = [(batch.len() / channels) as f64; MAX_CHANNELS];
         return about_centres::<S, true>(batch, channels, counts, sums);
     }
@@ -139,7 +135,7 @@ fn about_centres<S: Number, const ARE_FINITE: bool>(
     counts: [f64; MAX_CHANNELS],
     sums: [f64; MAX_CHANNELS],
 ) -> [Moments; MAX_CHANNELS] {
-    let are_integers = are_integers(S::DEPTH);
+    let are_integers = !is_float(S::DEPTH);
     let [least, most] = extremes::<S, ARE_FINITE>(batch, channels);
     let mut centres = [0.0; LANES];
     for lane in 0..LANES {

@@ -10,6 +10,7 @@ use super::Gpu;
 use super::plan::measure as plan;
 use crate::job::Source;
 use crate::layout::PixelType;
+use crate::pixel_type::is_float;
 use crate::runtime::{Region, RegionMut, Scratch};
 use crate::{Result, Shape};
 
@@ -31,7 +32,7 @@ impl Gpu<'_> {
         let [moments] = scratch.buffers.work.images(self.queue, [(room, PixelType::BYTES)])?;
         let arrivals = scratch.buffers.zeros.bytes(self.queue, 4 * MAX_CHANNELS * parts)?;
         let parameters = Measuring { moments: moments.address, arrivals: arrivals.address, ..parameters };
-        let kernel = if matches!(parameters.depth, Depth::F32 | Depth::F64) { &FLOATS } else { &INTEGERS };
+        let kernel = if is_float(parameters.depth) { &FLOATS } else { &INTEGERS };
         let operands = [
             dst.write(),
             moments.write(),

@@ -8,6 +8,7 @@ use cutone_kernels::formula::depth::Depth;
 use cutone_kernels::formula::functor::Value;
 
 use crate::layout::PixelType;
+use crate::pixel_type::is_float;
 use crate::runtime::{Region, RegionMut};
 use crate::{Error, Result};
 
@@ -130,8 +131,4 @@ impl<'a> Input<'a> {
             None => Ok(numbers.map(|number| number.encode(depth))),
         }
     }
-}
-
-pub fn is_float(depth: Depth) -> bool {
-    matches!(depth, Depth::F32 | Depth::F64)
 }

@@ -6,9 +6,9 @@ use cutone_kernels::formula::arithmetic::{Real, Threshold};
 use cutone_kernels::formula::depth::{Depth, Depths};
 use cutone_kernels::formula::functor::WithNumber;
 
-use super::operands::is_float;
 use super::{Call, Input, Operation};
 use crate::job::{Map, SOURCE};
+use crate::pixel_type::is_float;
 use crate::{Result, Shape};
 
 /// [`Stream::threshold`](crate::Stream::threshold). A number need not be a value of the source's depth.
