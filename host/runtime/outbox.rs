@@ -3,50 +3,82 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
-use super::{Context, HostRegion, Pinned, Queue, RegionMut};
+use super::{Context, HostRegion, Queue, RegionMut};
+use crate::driver::{Direction, RawEvent};
 use crate::layout::{Layout, PixelType};
 use crate::sync::lock;
 use crate::{Result, Shape};
 
 /// A host that is so many uploads ahead of the device waits for the oldest.
-const MOST_BUFFERS: usize = 256;
-const LEAST_BYTES: usize = 4096;
+const MOST_PARCELS: usize = 256;
+/// CUDA does not wait for a copy of so many bytes of ordinary memory. Between kernels, such a copy also takes an H100
+/// several microseconds less than one of pinned memory.
+const PIECE_BYTES: usize = 64 << 10;
 
-/// Pinned buffers, in the order in which they were last sent.
+/// Bytes that stay as they are until their copy has run, since CUDA does not promise to have read them sooner.
+struct Parcel {
+    context: &'static Context,
+    bytes: Vec<u8>,
+    arrived: RawEvent,
+}
+
+impl Drop for Parcel {
+    fn drop(&mut self) {
+        // Waiting fails only on a faulted device, which copies nothing more.
+        let _ = self.context.synchronize_event(&self.arrived);
+    }
+}
+
+/// In the order in which they were last sent.
 #[derive(Default)]
-pub struct Outbox(Mutex<VecDeque<Pinned>>);
+pub struct Outbox(Mutex<VecDeque<Parcel>>);
 
 impl Outbox {
-    fn take(&self, context: &'static Context, bytes: usize) -> Result<Pinned> {
-        let mut buffers = lock(&self.0);
-        let fits = |buffer: &Pinned| buffer.layout.bytes() >= bytes;
-        let ready = buffers.iter().position(fits).filter(|&oldest| buffers[oldest].is_ready() == Ok(true));
-        let index = ready.or((buffers.len() >= MOST_BUFFERS).then_some(0));
-        let kept = index.and_then(|index| buffers.remove(index));
-        drop(buffers);
-        let shape = Shape::new(bytes.next_power_of_two().max(LEAST_BYTES), 1);
-        kept.filter(fits).map_or_else(|| Pinned::zeros(context, shape, PixelType::BYTES), Ok)
+    fn pack(&self, context: &'static Context, bytes: &[u8]) -> Result<Parcel> {
+        let mut parcels = lock(&self.0);
+        let is_full = parcels.len() >= MOST_PARCELS;
+        let oldest =
+            parcels.pop_front_if(|oldest| is_full || context.has_happened(&oldest.arrived) == Ok(true));
+        drop(parcels);
+        let mut parcel = match oldest {
+            Some(parcel) => context.synchronize_event(&parcel.arrived).map(|()| parcel)?,
+            None => Parcel { context, bytes: Vec::new(), arrived: context.driver.create_event(false)? },
+        };
+        bytes.clone_into(&mut parcel.bytes);
+        Ok(parcel)
     }
 
     pub fn free(&self) {
-        let buffers = std::mem::take(&mut *lock(&self.0));
-        drop(buffers);
+        let parcels = std::mem::take(&mut *lock(&self.0));
+        drop(parcels);
     }
 }
 
 impl Queue {
     /// Uploads `bytes`, which fill `dst` without gaps and may be dropped at once.
     pub fn send(self: &Arc<Self>, bytes: &[u8], dst: RegionMut<'_>) -> Result<()> {
-        let layout = Layout::packed(dst.shape, dst.pixel_type)?;
-        if self.context.properties.is_none() {
+        let (Context { driver, outbox, properties, .. }, layout) =
+            (self.context, Layout::packed(dst.shape, dst.pixel_type)?);
+        if properties.is_none() {
             return self.upload(HostRegion::new(bytes, layout)?, dst);
         }
+        assert!(dst.is_packed() && bytes.len() == layout.bytes());
         self.forbid_capture("passing a list or clip limits from the host")?;
-        let mut buffer = self.context.outbox.take(self.context, bytes.len())?;
-        buffer.bytes_mut()?[..layout.bytes()].copy_from_slice(bytes);
-        let sent =
-            self.upload(HostRegion { layout: layout.at(buffer.layout.address), pinned: Some(&buffer) }, dst);
-        lock(&self.context.outbox.0).push_back(buffer);
+        let parcel = outbox.pack(self.context, bytes)?;
+        let copy = |(piece, address): (&[u8], u64)| {
+            let row = Layout::packed(Shape::new(piece.len(), 1), PixelType::BYTES)?;
+            let from = row.at(piece.as_ptr().expose_provenance() as u64);
+            // SAFETY: the parcel outlasts the copy, and `submit` keeps the destination alive.
+            unsafe { driver.copy(&from, &row.at(address), Direction::Upload, &self.stream) }
+        };
+        let mut pieces = parcel.bytes.chunks(PIECE_BYTES).zip((dst.address..).step_by(PIECE_BYTES));
+        let sent = self.submit(&[dst.write()], || {
+            let queued = pieces.try_for_each(copy);
+            queued.and(
+                driver.record(&parcel.arrived, &self.stream).or_else(|_| driver.synchronize(&self.stream)),
+            )
+        });
+        lock(&outbox.0).push_back(parcel);
         sent
     }
 }

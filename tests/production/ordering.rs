@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use cutone::{Device, Error, Image, LookUpTable, PinnedImage, Rect, Shape, Stream, TablePath};
+use cutone::{
+    Clahe, ClaheRule, Device, Error, Image, LookUpTable, PinnedImage, Rect, Shape, Stream, TablePath,
+};
 
 use crate::common::devices::{lacks_pool, on_each_device, small_twin, usage_after_trim};
 use crate::common::{assert_same, inverted, noise, noisy_image, pixel_count};
@@ -201,5 +203,29 @@ fn views_of_a_pinned_image_are_copied_without_waiting() {
         );
         assert_same(&fast.download(&copy).unwrap(), &patched, "the uploaded frame");
         assert_same(ring.pixels().unwrap(), &[vec![0; pixels.len()], patched].concat(), "the pinned frames");
+    });
+}
+
+#[test]
+fn lists_and_clip_limits_are_passed_without_waiting() {
+    // Their descriptions take more than one copy.
+    const PICTURES: usize = 400;
+    let shape = |index: usize| Shape::new(24 + index % 7, 30 - index % 5);
+    let results = |stream: &Stream| {
+        let list =
+            |seed| Vec::from_iter((0..PICTURES).map(|index| noisy_image(stream, seed + index, shape(index))));
+        let (pictures, mut results) = ([list(0), list(PICTURES)], [list(0), list(0)]);
+        let mut enhance = |call: usize, scale: f64| {
+            let limits = Vec::from_iter((0..PICTURES).map(|index| scale * ((index + call) % 3) as f64));
+            let rule = ClaheRule::from(Clahe::new().grid(1, 1)).clip_limits(&limits);
+            stream.clahe_each_into::<u8, u8>(&pictures[call], rule, &mut results[call]).unwrap();
+        };
+        enhance(0, 40.0);
+        while_stalled(stream, || (0..2).for_each(|call| enhance(call, 1.0)));
+        Vec::from_iter(results.iter().flatten().flat_map(|result| stream.download(result).unwrap()))
+    };
+    on_each_device(|device| {
+        let [found, expected] = [device, &Device::cpu()].map(|device| results(&device.stream().unwrap()));
+        assert_same(&found, &expected, device);
     });
 }
