@@ -137,7 +137,7 @@ pub struct SmallTiles {
     pub tables: u64,
     /// Threads per tile: a power of two, and at least a warp.
     pub team: u32,
-    /// Pays only if all blocks start while the kernel ahead is still running.
+    /// Pays if all blocks start while the kernel ahead is still running, or if a thread has many rows.
     pub prefetches: bool,
 }
 
@@ -194,6 +194,12 @@ pub struct Blend {
 }
 
 impl Blend {
+    /// The most groups in a row of this `width`, which may start anywhere in its first.
+    #[inline(always)]
+    pub const fn most_columns(format: Format, width: u32) -> u32 {
+        (width + format.blending().len - 1).div_ceil(format.blending().len)
+    }
+
     /// The blocks along x for an outer and for an inner row of cells.
     #[inline(always)]
     pub fn blocks_per_row(teams: ByPlace<ByPlace<u32>>) -> ByPlace<u32> {

@@ -60,6 +60,12 @@ impl Axis {
         math::truncate((position as f32 + 0.5) * self.tiles_per_pixel)
     }
 
+    /// The most positions in so many neighbouring `cells`. The length is below 2^16, where rounding moves a cell's end by at most one.
+    #[inline(always)]
+    pub fn most_in(&self, cells: u32) -> u32 {
+        (cells * self.tile_length + 2).min(self.length)
+    }
+
     /// The tiles on the two sides of a cell.
     #[inline(always)]
     pub fn tiles_around(&self, cell: u32) -> [u32; 2] {

@@ -17,16 +17,37 @@ use crate::formula::depth::Depth;
 use crate::formula::moments::Moments;
 use crate::formula::number::Number;
 
-/// The moments of this thread's samples, which lie between the two `bounds` or are skipped.
+/// The lesser and the greater of two finite samples. For `f32` each is one instruction, where comparing and choosing are two.
+#[inline(always)]
+fn in_order<S: Number>(a: S, b: S) -> [S; 2] {
+    match S::DEPTH {
+        Depth::F32 => [S::store_f32(a.to_f32().min(b.to_f32())), S::store_f32(a.to_f32().max(b.to_f32()))],
+        _ => [if a < b { a } else { b }, if a > b { a } else { b }],
+    }
+}
+
+#[inline(always)]
+fn is_finite<S: Number>(sample: S) -> bool {
+    match S::DEPTH {
+        Depth::F32 => sample.to_f32().abs() <= f32::MAX,
+        Depth::F64 => AsPrimitive::<f64>::as_(sample).abs() <= f64::MAX,
+        _ => true,
+    }
+}
+
+/// The moments of this thread's finite samples, which lie from `lowest` to `highest`.
 #[inline(always)]
 unsafe fn measure_own<S: Number>(parameters: &Measuring, [lowest, highest]: [S; 2]) -> Moments {
     let Measuring { src, mask, height, samples_at_once, rows_at_once, .. } = *parameters;
     let rank = gpu::block_x() * gpu::threads() + gpu::thread();
     let (first_row, first_x) = (rank / samples_at_once, rank % samples_at_once);
     let rows = if first_row < rows_at_once { (height - first_row).div_ceil(rows_at_once) } else { 0 };
+    let y_of = |row: u32| first_row + row * rows_at_once;
     // The last row is read again in place of missing ones, since a branch would keep the loads apart.
-    let at = |column: u64, image: &Plane, row: u32| {
-        column + u64::from((first_row + row * rows_at_once).min(height - 1)) * u64::from(image.pitch as u32)
+    let below = |y: u32| (y + rows_at_once).min(height - 1);
+    // Hiding the pitch keeps the compiler from widening it ahead of the loop, so an address is one instruction.
+    let at = |column: u64, image: &Plane, y: u32| {
+        column + u64::from(y) * u64::from(gpu::recomputed(image.pitch as u32))
     };
     let start = |x: u32| src.row(frame(), 0) + u64::from(x * S::BYTES);
     let in_flight = if S::BYTES > 4 { ROWS_IN_FLIGHT / 2 } else { ROWS_IN_FLIGHT };
@@ -34,7 +55,7 @@ unsafe fn measure_own<S: Number>(parameters: &Measuring, [lowest, highest]: [S; 
     let prefetch = |column: u64, first: u32| {
         for row in stepping(0, in_flight, 32 / S::BYTES).map(|row| first + row + rank % (32 / S::BYTES)) {
             if row < rows {
-                gpu::prefetch(at(column, &src, row));
+                gpu::prefetch(at(column, &src, y_of(row)));
             }
         }
     };
@@ -47,23 +68,25 @@ unsafe fn measure_own<S: Number>(parameters: &Measuring, [lowest, highest]: [S; 
         let (column, mask_column) =
             (start(x), mask.row(frame(), 0) + u64::from(pixel_and_channel(x, parameters.channels).0));
         for first in stepping(0, rows, in_flight) {
-            let mut samples = [lowest; ROWS_IN_FLIGHT as usize];
-            for row in 0..in_flight {
-                let from = at(column, &src, gpu::recomputed(first) + row);
-                samples[row as usize] = S::from_pattern(load_single(from, Packing::samples(S::BYTES, 1)));
+            let (mut samples, mut y) = ([lowest; ROWS_IN_FLIGHT as usize], y_of(first));
+            for row in 0..in_flight as usize {
+                samples[row] =
+                    S::from_pattern(load_single(at(column, &src, y), Packing::samples(S::BYTES, 1)));
+                y = below(y);
             }
             prefetch(column, first + 2 * in_flight);
             let mut selected = (1 << (rows - first).min(in_flight)) - 1u32;
             if mask.is_present() {
+                y = y_of(gpu::recomputed(first));
                 for row in 0..in_flight {
-                    let from = at(mask_column, &mask, gpu::recomputed(first) + row);
-                    selected &= !(u32::from(gpu::load(from, 1)[0] == 0) << row);
+                    selected &= !(u32::from(gpu::load(at(mask_column, &mask, y), 1)[0] == 0) << row);
+                    y = below(y);
                 }
             }
-            let is_finite = |sample: S| (lowest <= sample) & (sample <= highest);
             let are_finite = (0..in_flight).fold(true, |all, row| all & is_finite(samples[row as usize]));
-            if selected != (1 << in_flight) - 1 || !are_finite || own.count == 0 {
-                // The first sample that counts is the centre. It stands in for those that do not, and adds nothing.
+            // The first sample that counts is the centre. It stands in for those that do not, and adds nothing.
+            centre = select_unpredictable(own.count == 0, samples[0], centre);
+            if selected != (1 << in_flight) - 1 || !are_finite {
                 for row in (0..in_flight).rev() {
                     selected &= !(u32::from(!is_finite(samples[row as usize])) << row);
                     let is_earlier = (own.count == 0) & (selected >> row & 1 != 0);
@@ -81,8 +104,7 @@ unsafe fn measure_own<S: Number>(parameters: &Measuring, [lowest, highest]: [S; 
                 let (sample, distance) = (samples[row], AsPrimitive::<f64>::as_(samples[row]) - own.centre);
                 own.distances += distance;
                 own.squared_distances = distance.fused_multiply_add(distance, own.squared_distances);
-                least = if sample < least { sample } else { least };
-                most = if sample > most { sample } else { most };
+                (least, most) = (in_order(sample, least)[0], in_order(sample, most)[1]);
             }
         }
     }

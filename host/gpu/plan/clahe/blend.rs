@@ -15,7 +15,7 @@ const STAGING_BUDGET: u32 = 32 << 10;
 /// With windows, the marks of the pixels still to do take at most this fraction of shared memory.
 const MARKS_SHARE: u32 = 7;
 /// The blocks of a list differ in their work, which many small ones even out.
-const LISTED_BLOCKS_EACH: u32 = 8;
+const LISTED_BLOCKS_EACH: u32 = 16;
 
 pub struct Plan {
     pub grid: Grid,
@@ -62,11 +62,11 @@ impl Extents {
         }
     }
 
-    /// The pictures have the grid of these `tiles`, and sides below 2^16, where rounding moves a cell's end by at most one.
+    /// The pictures have the grid of these `tiles`, and sides below 2^16.
     pub fn of_list(tiles: &Tiles<'_>, format: Format, pictures: &[Picture<'_>]) -> Self {
         let longest = |side: usize, cells: u32| {
             let axes = pictures.iter().map(|picture| picture.scene.axes[side]);
-            let most = axes.map(|axis| (cells * axis.tile_length + 2).min(axis.length)).fold(0, u32::max);
+            let most = axes.map(|axis| axis.most_in(cells)).fold(0, u32::max);
             ByPlace { outer: most, inner: most }
         };
         Self {
@@ -122,7 +122,8 @@ pub fn plan(properties: &Properties, tiles: &Tiles<'_>, format: Format, extents:
     let groups = |width: u32, height: u32| width as usize * height as usize / packing.len as usize;
     let largest = groups(widths.outer.max(widths.inner), heights.outer.max(heights.inner));
     // Where blocks outnumber multiprocessors, small ones overlap their staging with the others' work.
-    let most_threads = if largest >= fair_share { THREADS / blocks_each } else { THREADS / 4 };
+    let most_threads =
+        if largest >= fair_share { (THREADS / blocks_each).max(4 * WARP) } else { THREADS / 4 };
     let least_threads = power_of_two((cells_per_territory * cell_bytes / 128) as usize, 2 * WARP, THREADS);
     let wanted = if largest >= fair_share { fair_share / 2 } else { largest / 8 }.next_power_of_two();
     let threads = block(format, power_of_two(wanted, least_threads, most_threads.max(least_threads)));
@@ -131,7 +132,7 @@ pub fn plan(properties: &Properties, tiles: &Tiles<'_>, format: Format, extents:
 
     let most_rows = if has_windows { room / MARKS_SHARE / threads } else { u32::MAX };
     let team = |width: u32, height: u32| {
-        let columns = (width + packing.len - 1).div_ceil(packing.len);
+        let columns = Blend::most_columns(format, width);
         let rows_at_once =
             if height > period { height.div_ceil(most_rows).next_multiple_of(period) } else { height };
         (columns * rows_at_once).div_ceil(threads).max((groups(width, height) / fair_share) as u32)

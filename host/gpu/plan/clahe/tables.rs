@@ -17,7 +17,7 @@ const MERGING_BUDGET: u32 = 32 << 20;
 const LEAST_GROUPS_PER_PART: usize = 2048;
 /// Merging a bin costs about as much as counting this many pixels.
 const PIXELS_PER_MERGED_BIN: usize = 8;
-const LISTED_PIXELS_PER_THREAD: usize = 128;
+const LISTED_PIXELS_PER_THREAD: usize = 64;
 const SMALL_BLOCK_THREADS: u32 = 256;
 /// A tile of at most this many groups is counted sooner by one block than by several.
 const MOST_GROUPS_UNSHARED: usize = 8192;
@@ -100,5 +100,6 @@ pub fn listed(properties: &Properties, tiles: &Tiles<'_>, pictures: usize) -> Sm
     // The launch lasts as long as its largest tile, so teams are larger than keeping the GPU busy would need.
     let team =
         power_of_two((tiles.area() / LISTED_PIXELS_PER_THREAD).max(plan.team as usize), WARP, LISTED_THREADS);
-    in_teams(tiles, Format::gray(1), pictures, team, false)
+    // A thread has too few loads in flight to hide the memory's delay, so it prefetches even in a full GPU.
+    in_teams(tiles, Format::gray(1), pictures, team, true)
 }
