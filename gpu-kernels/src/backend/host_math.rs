@@ -35,9 +35,11 @@ pub fn to_f32(value: i32) -> f32 {
     value as f32
 }
 
+/// `f32::floor` is a call into the C library on a baseline x86-64.
 #[inline(always)]
 pub fn floor(value: f32) -> i32 {
-    value.floor() as i32
+    let whole = value as i32;
+    whole.saturating_sub((whole as f32 > value).into())
 }
 
 /// The bits of the nearest `f16`, ties to even.

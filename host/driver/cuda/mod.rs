@@ -145,7 +145,8 @@ impl Driver for Cuda {
     }
 
     fn check_foreign(&self, layout: &Layout) -> Result<()> {
-        self.context.enter(|| self.memory.check_foreign(layout))
+        // Asking about an address is allowed during any capture.
+        self.context.make_current(|| self.memory.check_foreign(layout))
     }
 
     fn synchronize(&self, stream: &RawStream) -> Result<()> {
