@@ -17,7 +17,7 @@ const MERGING_BUDGET: u32 = 32 << 20;
 const LEAST_GROUPS_PER_PART: usize = 2048;
 /// Merging a bin costs about as much as counting this many pixels.
 const PIXELS_PER_MERGED_BIN: usize = 8;
-const LISTED_PIXELS_PER_THREAD: usize = 64;
+const LISTED_PIXELS_PER_THREAD: usize = 32;
 const SMALL_BLOCK_THREADS: u32 = 256;
 /// A tile of at most this many groups is counted sooner by one block than by several.
 const MOST_GROUPS_UNSHARED: usize = 8192;
