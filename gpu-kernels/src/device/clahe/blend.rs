@@ -85,8 +85,9 @@ impl<'a> Share<'a> {
             let pixels = from.pixels(next);
             from.advance();
             let selected = mask.as_mut().map(|mask| {
+                let selected = mask.pixels(next_mask);
                 mask.advance();
-                mask.pixels(next_mask)
+                selected
             });
             if y + rows_at_once < bottom {
                 (next, next_mask) = (from.load(), load_mask(&mask));

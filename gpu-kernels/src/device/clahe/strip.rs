@@ -139,11 +139,13 @@ impl<P: Pixels, const ALIGNED: bool> Cursor<P, ALIGNED> {
     pub unsafe fn load(&self) -> Group {
         match self.access {
             AS_VECTOR => Group::load_aligned(self.at, Self::PACKING),
+            // Packing single pixels would make the whole warp wait here, so they are only brought into the cache.
             BY_PIXEL => {
-                let address = self.addresses();
-                Group::from_fn(Self::PACKING, |index| {
-                    address(index).map_or(0, |at| load_single(at, Self::PACKING))
-                })
+                let present = gpu::recomputed(self.strip.present);
+                for index in [present.trailing_zeros(), (present | 1).ilog2()] {
+                    gpu::prefetch(self.at.wrapping_add((index * P::FORMAT.pixel_bytes).into()));
+                }
+                Group::default()
             }
             shift => {
                 let mut covering = Group::default();
@@ -157,8 +159,15 @@ impl<P: Pixels, const ALIGNED: bool> Cursor<P, ALIGNED> {
         }
     }
 
+    /// The cursor has not moved since the load.
     #[inline(always)]
-    pub fn pixels(&self, loaded: Group) -> Group {
+    pub unsafe fn pixels(&self, loaded: Group) -> Group {
+        if self.access == BY_PIXEL {
+            let address = self.addresses();
+            return Group::from_fn(Self::PACKING, |index| {
+                address(index).map_or(0, |at| load_single(at, Self::PACKING))
+            });
+        }
         let mut pixels = loaded;
         for word in 0..if ALIGNED { 0 } else { Self::WORDS } {
             pixels.words[word] = gpu::funnel(loaded.words[word], loaded.words[word + 1], self.access % 32);

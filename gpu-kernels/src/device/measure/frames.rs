@@ -52,15 +52,11 @@ unsafe fn measure_own<S: Number>(parameters: &Measuring, [lowest, highest]: [S; 
     let start = |x: u32| src.row(frame(), 0) + u64::from(x * S::BYTES);
     let in_flight = if S::BYTES > 4 { ROWS_IN_FLIGHT / 2 } else { ROWS_IN_FLIGHT };
     // The lanes that share a sector of 32 bytes each ask for it in another row.
-    let prefetch = |column: u64, first: u32| {
-        for row in stepping(0, in_flight, 32 / S::BYTES).map(|row| first + row + rank % (32 / S::BYTES)) {
-            if row < rows {
-                gpu::prefetch(at(column, &src, y_of(row)));
-            }
+    for row in stepping(0, 2 * in_flight, 32 / S::BYTES).map(|row| row + rank % (32 / S::BYTES)) {
+        if row < rows {
+            gpu::prefetch(at(start(first_x), &src, y_of(row)));
         }
-    };
-    prefetch(start(first_x), 0);
-    prefetch(start(first_x), in_flight);
+    }
     gpu::wait_for_earlier_kernels();
 
     let (mut own, mut centre, mut least, mut most) = (Moments::NONE, lowest, highest, lowest);
@@ -74,7 +70,6 @@ unsafe fn measure_own<S: Number>(parameters: &Measuring, [lowest, highest]: [S; 
                     S::from_pattern(load_single(at(column, &src, y), Packing::samples(S::BYTES, 1)));
                 y = below(y);
             }
-            prefetch(column, first + 2 * in_flight);
             let mut selected = (1 << (rows - first).min(in_flight)) - 1u32;
             if mask.is_present() {
                 y = y_of(gpu::recomputed(first));
