@@ -17,6 +17,8 @@ const MERGING_BUDGET: u32 = 32 << 20;
 const LEAST_GROUPS_PER_PART: usize = 2048;
 /// Merging a bin costs about as much as counting this many pixels.
 const PIXELS_PER_MERGED_BIN: usize = 8;
+/// With this many tiles for each multiprocessor, a warp for each still fills it.
+const MOST_RESIDENT_BLOCKS: u32 = 32;
 const LISTED_PIXELS_PER_THREAD: usize = 32;
 const SMALL_BLOCK_THREADS: u32 = 256;
 /// A tile of at most this many groups is counted sooner by one block than by several.
@@ -78,9 +80,16 @@ pub fn large(properties: &Properties, tiles: &Tiles<'_>, format: Format, frames:
     };
     let parts = (spare_blocks as usize).min(worthwhile).max(1);
     // Few tiles need many threads each to keep the memory busy. Many tiles do that by themselves.
-    let groups_per_thread = if spare_blocks > 0 { 1 } else { 4 };
+    let is_crowd_of_bytes = all_tiles >= MOST_RESIDENT_BLOCKS * properties.multiprocessors
+        && format.pixel_bytes == 1
+        && !format.is_masked;
+    let (groups_per_thread, least_threads) = match spare_blocks {
+        0 if is_crowd_of_bytes => (8, WARP),
+        0 => (4, 2 * WARP),
+        _ => (1, 2 * WARP),
+    };
     let wanted = (groups / parts / groups_per_thread).next_power_of_two().max(slots as usize / 16);
-    let threads = block(format, power_of_two(wanted, 2 * WARP, THREADS));
+    let threads = block(format, power_of_two(wanted, least_threads, THREADS));
     // Copies are summed into one more. With windows, there is no room for a second.
     let counters = counters(slots, tiles.area() / parts, room.saturating_sub(4 * slots).max(256));
 
