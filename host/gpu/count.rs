@@ -15,7 +15,7 @@ use crate::job::{Binning, Rules, Source};
 use crate::runtime::{Access, Region, RegionMut, Scratch};
 
 /// With more bins, clearing the counts in a launch of its own is faster than passing them through partial sums.
-const MOST_SUMMED_BINS: u32 = 1024;
+const MOST_SUMMED_BINS: u32 = 4096;
 
 fn channel_bins<Rule: Copy>(
     rules: [Rule; MAX_CHANNELS],
