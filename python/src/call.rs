@@ -53,7 +53,6 @@ pub fn run<'py>(
         if let Some(exchange) = &exchange
             && let Some(tensor) = exchange.view(array)?
         {
-            dlpack::check_no_gradients(array)?;
             if let (Some(ordinal), None) = (tensor.gpu, current) {
                 current = Some(exchange.current_stream(py, ordinal)?);
             }

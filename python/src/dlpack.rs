@@ -180,9 +180,13 @@ impl Exchange {
             }
             read(raw.as_ptr(), false)?
         };
+        // Integers have neither of the flags below, and asking takes time.
+        if !matches!(tensor.depth, Depth::F16 | Depth::F32 | Depth::F64) {
+            return Ok(Some(tensor));
+        }
+        check_no_gradients(array)?;
         // The imaginary part of a conjugate keeps its sign in a flag, which DLPack drops.
-        if matches!(tensor.depth, Depth::F16 | Depth::F32 | Depth::F64)
-            && let Some(is_negated) = array.getattr_opt(intern!(array.py(), "is_neg"))?
+        if let Some(is_negated) = array.getattr_opt(intern!(array.py(), "is_neg"))?
             && is_negated.call0()?.is_truthy()?
         {
             return wrong_value("a tensor is a negated view: `resolve_neg` it first");
@@ -208,7 +212,7 @@ fn capsule_pointer(capsule: &Bound<'_, PyAny>, name: &CStr) -> Option<*mut c_voi
     }
 }
 
-pub fn check_no_gradients(array: &Bound<'_, PyAny>) -> Result<()> {
+fn check_no_gradients(array: &Bound<'_, PyAny>) -> Result<()> {
     match array.getattr_opt(intern!(array.py(), "requires_grad"))? {
         Some(flag) if flag.is_truthy()? => {
             wrong_value("a tensor requires gradients, which cutone does not compute: `detach` it first")

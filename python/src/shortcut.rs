@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString, PyTuple, PyType};
 
 use crate::call::{Call, read_arguments};
-use crate::dlpack::{Exchange, check_no_gradients};
+use crate::dlpack::Exchange;
 use crate::errors::Result;
 
 struct Torch {
@@ -54,10 +54,8 @@ pub fn shortcut<'py>(
         _ => return Ok(None),
     };
     let like_source = |array: &Bound<'py, PyAny>| -> Result<_> {
-        check_no_gradients(array)?;
         Ok(exchange.view(array)?.filter(|tensor| tensor.rank == source.rank))
     };
-    check_no_gradients(image)?;
     let is_new = out.is_none();
     let mut call = Call::new(name, 1, is_new, planar);
     let (result, destination) = match out {
