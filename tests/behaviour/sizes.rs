@@ -1,7 +1,8 @@
 //! Every operation at the sizes where launches and scratch are planned differently.
 
-use cutone::{ColorSpace, EqualizeRule};
+use cutone::{Clahe, ColorSpace, Device, EqualizeRule, Image, RawImage, Shape, Stream};
 
+use crate::common::{assert_same, noisy_image, streams};
 use crate::devices;
 use crate::operations::{
     self, CLAHE_8, CLAHE_16, STAGED, STAGED_16, TONE_16, clahe, counting, per_sample, run, staged, tone,
@@ -135,4 +136,37 @@ fn batches_that_need_several_chunks_of_scratch() {
 fn large_batches_of_deep_frames() {
     run(&[CLAHE_16, TONE_16, STAGED_16].concat(), &Scene { grid: (8, 8), ..fast(1100, 1050, 7) });
     run(STAGED, &Scene { grid: (5, 4), masked: true, ..fast(200, 150, 40) });
+}
+
+#[test]
+fn a_crowd_of_tiles_that_are_not_small() {
+    clahe::gray::<u8>(&Scene { grid: (8, 8), ..fast(390, 370, 70).in_odd_views() }, 8, 0);
+}
+
+/// One launch is planned for the widest and the tallest, and each picture takes its own share of the blocks.
+#[test]
+fn a_list_of_unlike_pictures() {
+    const SIZES: [(usize, usize); 6] = [(701, 333), (1203, 41), (37, 900), (400, 400), (5, 3), (515, 258)];
+    let picture = |stream: &Stream, (width, height), is_packed: bool| -> Image<u8> {
+        if !is_packed {
+            return noisy_image(stream, width, Shape::new(width, height));
+        }
+        let mut row = noisy_image(stream, width, Shape::new(width * height, 1));
+        let raw = RawImage::new(stream.export_mut(&mut row).unwrap().address, (width, height), width);
+        // SAFETY: the row holds the picture, and nothing else can reach it any more.
+        unsafe { stream.adopt_image_with_owner(raw, row) }.unwrap()
+    };
+    let cpu = Device::cpu().stream().unwrap();
+    for (is_packed, (across, down)) in [(false, (8, 8)), (true, (4, 3)), (true, (40, 2))] {
+        let settings = Clahe::new().clip_limit(3.0).grid(across, down);
+        for stream in streams() {
+            let mut pictures = SIZES.map(|size| picture(&stream, size, is_packed));
+            stream.clahe_each_in_place(&mut pictures, &settings).unwrap();
+            for (size, found) in SIZES.into_iter().zip(pictures) {
+                let expected = cpu.clahe(picture(&cpu, size, false), &settings).unwrap();
+                let what = format!("{size:?} on {}", stream.device());
+                assert_same(&stream.download(found).unwrap(), &cpu.download(expected).unwrap(), what);
+            }
+        }
+    }
 }
