@@ -175,6 +175,7 @@ def test_100_000_calls_do_not_grow_memory(module):
             cutone.clahe(image)
         return memory_in_use()
 
-    before = call(5000)
+    # JAX's own heap rises and falls by megabytes over many imports of any array, so it needs longer to reach its peak.
+    before = call(100_000 if module == "jax.numpy" else 5000)
     # A leak of even one small allocation a call would take more.
     assert (call(100_000) - before < 2 << 20).all()
