@@ -64,6 +64,23 @@ pub fn byte_at(word: u32, shift: u32) -> u32 {
     word >> shift & 0xff
 }
 
+/// [`byte_at`], times a `factor`.
+#[inline(always)]
+pub fn byte_times(word: u32, shift: u32, factor: u8) -> u32 {
+    byte_at(word, shift) * u32::from(factor)
+}
+
+#[inline(always)]
+pub fn add_top_byte_times(start: u32, word: u32, factor: u16) -> u32 {
+    start.wrapping_add((word >> 24) * u32::from(factor))
+}
+
+/// The value, clamped to `0..=most`.
+#[inline(always)]
+pub fn from_zero_to(most: i32, value: i32) -> i32 {
+    value.clamp(0, most)
+}
+
 #[inline(always)]
 pub fn fma_f32(a: f32, b: f32, c: f32) -> f32 {
     // Windows' `fmaf` misrounds on CPUs without the instruction.

@@ -71,6 +71,24 @@ pub fn byte_at(word: u32, shift: u32) -> u32 {
     instruction!("prmt.b32", reg32, reg32 word, reg32 0u32, reg32 0x4440 | shift / 8)
 }
 
+/// One instruction picks the byte and multiplies it.
+#[inline(always)]
+pub fn byte_times(word: u32, shift: u32, factor: u8) -> u32 {
+    instruction!("dp4a.u32.u32", reg32, reg32 word, reg32 u32::from(factor) << shift, reg32 0u32)
+}
+
+#[inline(always)]
+pub fn add_top_byte_times(start: u32, word: u32, factor: u16) -> u32 {
+    instruction!("dp2a.hi.u32.u32", reg32, reg32 u32::from(factor) << 16, reg32 word, reg32 start)
+}
+
+/// In this order, which the compiler would reverse, the two become one instruction from compute capability 9.0 on.
+#[inline(always)]
+pub fn from_zero_to(most: i32, value: i32) -> i32 {
+    let not_above: i32 = instruction!("min.s32", reg32, reg32 value, reg32 most);
+    instruction!("max.s32", reg32, reg32 not_above, reg32 0i32)
+}
+
 #[inline(always)]
 pub fn fma_f32(a: f32, b: f32, c: f32) -> f32 {
     instruction!("fma.rn.f32", reg32, reg32 a, reg32 b, reg32 c)

@@ -20,11 +20,9 @@ impl StagedLab {
 
 impl LabMemory for StagedLab {
     #[inline(always)]
-    fn read(&self, table: u32, index: u32, bytes: u32) -> u32 {
-        // If the compiler saw a clamped index, it would fold the table's offset into the clamp and double its cost.
-        let at = gpu::shared_memory() + gpu::recomputed(index) * bytes + table;
+    fn read(&self, table: u32, offset: u32, bytes: u32) -> u32 {
         // SAFETY: see `new`.
-        unsafe { gpu::load_shared(at, bytes)[0] }
+        unsafe { gpu::load_shared(gpu::shared_memory() + offset + table, bytes)[0] }
     }
 }
 

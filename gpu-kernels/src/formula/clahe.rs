@@ -1,6 +1,6 @@
 //! CLAHE's geometry, clipping and blending.
 
-use super::color::ColorConversion;
+use super::color::{ColorConversion, Rgb};
 use crate::backend::math;
 
 /// The tiles along one side of an image. A *cell* runs from one tile's centre to the next, so there is one
@@ -279,31 +279,52 @@ pub struct Lightness<Space> {
     pub blue_first: bool,
 }
 
-impl<Space: ColorConversion> Lightness<Space> {
-    /// Where red, green and blue start in a pixel.
+#[derive(Clone, Copy)]
+struct Packed {
+    pixel: u32,
+    red_shift: u32,
+}
+
+impl Packed {
+    /// Calls `pick` with where red, green and blue start.
     #[inline(always)]
-    fn shifts(&self) -> [u32; 3] {
-        if self.blue_first { [16, 8, 0] } else { [0, 8, 16] }
+    fn each(self, pick: impl Fn(u32) -> u32) -> [i32; 3] {
+        [pick(self.red_shift) as i32, pick(8) as i32, pick(16 - self.red_shift) as i32]
+    }
+}
+
+impl Rgb for Packed {
+    #[inline(always)]
+    fn channels(self) -> [i32; 3] {
+        self.each(|shift| math::byte_at(self.pixel, shift))
     }
 
     #[inline(always)]
-    fn rgb(&self, pixel: u32) -> [i32; 3] {
-        let (channel, [red, green, blue]) = (|shift| math::byte_at(pixel, shift) as i32, self.shifts());
-        [channel(red), channel(green), channel(blue)]
+    fn doubled(self) -> [i32; 3] {
+        self.each(|shift| math::byte_times(self.pixel, shift, 2))
+    }
+}
+
+impl<Space> Lightness<Space> {
+    #[inline(always)]
+    fn packed(&self, pixel: u32) -> Packed {
+        Packed { pixel, red_shift: 16 * u32::from(self.blue_first) }
     }
 }
 
 impl<Space: ColorConversion> Brightness for Lightness<Space> {
     #[inline(always)]
     fn bin(&self, pixel: u32) -> u32 {
-        self.field.bin(self.space.lightness(self.rgb(pixel)) as u32)
+        self.field.bin(self.space.lightness(self.packed(pixel)) as u32)
     }
 
     #[inline(always)]
     fn remap(&self, pixel: u32, map: impl FnOnce(u32) -> u32) -> u32 {
-        let [lightness, a, b] = self.space.encode(self.rgb(pixel));
+        let [lightness, a, b] = self.space.encode(self.packed(pixel));
         let lightness = (self.field.remap(lightness as u32, map) & 0xff) as i32;
-        let ([red, green, blue], shifts) = (self.space.decode([lightness, a, b]), self.shifts());
-        (red << shifts[0] | green << shifts[1] | blue << shifts[2]) as u32 | pixel & 0xff00_0000
+        let [red, green, blue] = self.space.decode([lightness, a, b]);
+        // A GPU multiplies and adds in one instruction, where shifting and joining are two.
+        let red_place = 1 + 0xffff * i32::from(self.blue_first);
+        (red * red_place + green * 256 + blue * (0x1_0001 - red_place)) as u32 | pixel & 0xff00_0000
     }
 }

@@ -1,12 +1,34 @@
 //! OpenCV's 8-bit colour conversions, in the integer arithmetic that gives its bytes.
 
+use core::hint::select_unpredictable;
+
 use super::number::Number;
+use crate::backend::math;
+
+/// Red, green and blue, apart or still in their pixel.
+pub trait Rgb: Copy {
+    fn channels(self) -> [i32; 3];
+
+    /// Twice each, which is its offset in a table of `u16`.
+    #[inline(always)]
+    fn doubled(self) -> [i32; 3] {
+        let [red, green, blue] = self.channels();
+        [2 * red, 2 * green, 2 * blue]
+    }
+}
+
+impl Rgb for [i32; 3] {
+    #[inline(always)]
+    fn channels(self) -> Self {
+        self
+    }
+}
 
 /// Every channel, in and out, is in `0..=255`.
 pub trait ColorConversion: Copy {
     /// The first channel of [`encode`](Self::encode) alone.
-    fn lightness(&self, rgb: [i32; 3]) -> i32;
-    fn encode(&self, rgb: [i32; 3]) -> [i32; 3];
+    fn lightness(&self, rgb: impl Rgb) -> i32;
+    fn encode(&self, rgb: impl Rgb) -> [i32; 3];
     fn decode(&self, color: [i32; 3]) -> [i32; 3];
 }
 
@@ -18,7 +40,7 @@ fn descale(value: i32, bits: u32) -> i32 {
 
 #[inline(always)]
 fn byte(value: i32) -> i32 {
-    value.clamp(0, 255)
+    math::from_zero_to(255, value)
 }
 
 #[inline(always)]
@@ -31,14 +53,14 @@ pub struct YCrCb;
 
 impl ColorConversion for YCrCb {
     #[inline(always)]
-    fn lightness(&self, rgb: [i32; 3]) -> i32 {
-        descale(dot([4899, 9617, 1868], rgb), 14)
+    fn lightness(&self, rgb: impl Rgb) -> i32 {
+        descale(dot([4899, 9617, 1868], rgb.channels()), 14)
     }
 
     #[inline(always)]
-    fn encode(&self, rgb: [i32; 3]) -> [i32; 3] {
-        let y = self.lightness(rgb);
-        [y, byte(128 + descale(11682 * (rgb[0] - y), 14)), byte(128 + descale(9241 * (rgb[2] - y), 14))]
+    fn encode(&self, rgb: impl Rgb) -> [i32; 3] {
+        let (y, [red, _, blue]) = (self.lightness(rgb), rgb.channels());
+        [y, byte(128 + descale(11682 * (red - y), 14)), byte(128 + descale(9241 * (blue - y), 14))]
     }
 
     #[inline(always)]
@@ -129,8 +151,8 @@ impl Conversion {
 
 /// Reads the bytes of [`lab_tables`], wherever they are kept.
 pub trait LabMemory: Copy {
-    /// Entry `index` of the table that starts at offset `table`. An entry has 1, 2 or 4 little-endian `bytes`.
-    fn read(&self, table: u32, index: u32, bytes: u32) -> u32;
+    /// The entry at `offset` in the table that starts at `table`. An entry has 1, 2 or 4 little-endian `bytes`.
+    fn read(&self, table: u32, offset: u32, bytes: u32) -> u32;
 }
 
 /// Where each table starts: sRGB to linear (u16), the CIE function (u16), lightness to Y and f(Y) (two u16),
@@ -156,14 +178,15 @@ pub struct Lab<Memory>(pub Memory);
 
 impl<Memory: LabMemory> Lab<Memory> {
     #[inline(always)]
-    fn linear(&self, rgb: [i32; 3]) -> [i32; 3] {
-        let channel = |value: i32| self.0.read(LINEAR_AT, value as u32, 2) as i32;
-        [channel(rgb[0]), channel(rgb[1]), channel(rgb[2])]
+    fn linear(&self, rgb: impl Rgb) -> [i32; 3] {
+        let (entry, [red, green, blue]) =
+            (|offset: i32| self.0.read(LINEAR_AT, offset as u32, 2) as i32, rgb.doubled());
+        [entry(red), entry(green), entry(blue)]
     }
 
     #[inline(always)]
     fn root(&self, axis: usize, linear: [i32; 3]) -> i32 {
-        self.0.read(ROOT_AT, (dot(RGB_TO_XYZ[axis], linear) >> 13) as u32, 2) as i32
+        self.0.read(ROOT_AT, 2 * (dot(RGB_TO_XYZ[axis], linear) >> 13) as u32, 2) as i32
     }
 }
 
@@ -176,22 +199,22 @@ fn lightness_of(root_y: i32) -> i32 {
 #[inline(always)]
 fn cube(root: i32) -> i32 {
     // This is `root * 108 / 841` for every root from -8,145 to 3,390, without a 64-bit product. A negative
-    // quotient rounds towards zero, and the bias keeps the sum positive.
+    // root, whose top byte is 255, rounds towards zero, and the bias keeps the sum positive.
     const BIAS: u32 = 1046;
-    let rounding = (BIAS << 21) + if root < 0 { 2_094_659 } else { 1024 };
+    let rounding = math::add_top_byte_times((BIAS << 21) + 1024, root as u32, 8211);
     let line = ((root as u32).wrapping_mul(269_313).wrapping_add(rounding) >> 21) as i32 - BIAS as i32 - 290;
     let curve = ((root * root) >> 14) * root + (XYZ_ROUNDING << 14);
-    if root <= 3390 { line + XYZ_ROUNDING } else { curve >> 14 }
+    select_unpredictable(root <= 3390, line + XYZ_ROUNDING, curve >> 14)
 }
 
 impl<Memory: LabMemory> ColorConversion for Lab<Memory> {
     #[inline(always)]
-    fn lightness(&self, rgb: [i32; 3]) -> i32 {
+    fn lightness(&self, rgb: impl Rgb) -> i32 {
         lightness_of(self.root(1, self.linear(rgb)))
     }
 
     #[inline(always)]
-    fn encode(&self, rgb: [i32; 3]) -> [i32; 3] {
+    fn encode(&self, rgb: impl Rgb) -> [i32; 3] {
         let linear = self.linear(rgb);
         let (x, y, z) = (self.root(0, linear), self.root(1, linear), self.root(2, linear));
         // No sRGB colour reaches the ends of the a and b axes, so they need no clamp.
@@ -200,13 +223,13 @@ impl<Memory: LabMemory> ColorConversion for Lab<Memory> {
 
     #[inline(always)]
     fn decode(&self, [lightness, a, b]: [i32; 3]) -> [i32; 3] {
-        let luminance = self.0.read(LUMINANCE_AT, lightness as u32, 4) as i32;
+        let luminance = self.0.read(LUMINANCE_AT, 4 * lightness as u32, 4) as i32;
         let (y, root_y) = (luminance & 0xffff, luminance >> 16);
         // OpenCV's offsets are moved inside its shifts, and `-(n >> 9)` is written as `(511 - n) >> 9`.
         let x = cube(root_y + ((a * 268_435 + 128 - (4194 << 13)) >> 13));
         let z = cube(root_y + (((10_484 << 9) + 511 - (b * 41_943 + 16)) >> 9));
         let channel = |weights: [i32; 3]| {
-            self.0.read(GAMMA_AT, (dot(weights, [x, y, z]) >> 14).clamp(0, 4095) as u32, 1) as i32
+            self.0.read(GAMMA_AT, math::from_zero_to(4095, dot(weights, [x, y, z]) >> 14) as u32, 1) as i32
         };
         [channel(XYZ_TO_RGB[0]), channel(XYZ_TO_RGB[1]), channel(XYZ_TO_RGB[2])]
     }
@@ -218,8 +241,8 @@ pub type LabTables = [u8; LAB_TABLE_BYTES.next_power_of_two() as usize + 3];
 
 impl LabMemory for &LabTables {
     #[inline(always)]
-    fn read(&self, table: u32, index: u32, bytes: u32) -> u32 {
-        let offset = (table + index * bytes) % LAB_TABLE_BYTES.next_power_of_two();
+    fn read(&self, table: u32, offset: u32, bytes: u32) -> u32 {
+        let offset = (table + offset) % LAB_TABLE_BYTES.next_power_of_two();
         bytemuck::pod_read_unaligned::<u32>(&self[offset as usize..][..4]) & u32::MAX >> (32 - 8 * bytes)
     }
 }
