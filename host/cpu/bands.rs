@@ -59,7 +59,7 @@ impl<'a> Band<'a> {
 }
 
 /// Runs the `stages` of an operation on so many `samples`. From inside the pool, its threads stay awake between them.
-pub fn in_stages<R: Send>(samples: usize, stages: impl FnOnce() -> R + Send) -> R {
+pub fn with_threads_awake<R: Send>(samples: usize, stages: impl FnOnce() -> R + Send) -> R {
     let is_shared = samples > 2 * LEAST_SHARED_WORK && rayon::current_num_threads() > 1;
     if is_shared { rayon::scope(|_| stages()) } else { stages() }
 }

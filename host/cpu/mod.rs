@@ -28,4 +28,4 @@ pub mod stages;
 pub mod statistics;
 mod vectors;
 
-pub use bands::in_stages;
+pub use bands::with_threads_awake;

@@ -7,13 +7,13 @@ use cutone_kernels::formula::mapping::Ends;
 use cutone_kernels::formula::tile_table::Rule;
 
 use super::images::serving;
-use super::{Scene, Target, Tiles};
+use super::{Target, TileGrid, Tiles};
 use crate::runtime::{Region, RegionMut};
 use crate::{Result, Shape};
 
 /// The settings that may differ from layer to layer. A region has a frame for each layer, or one for all.
 #[derive(Clone, Copy)]
-pub struct Tuning<'a> {
+pub struct PerFrameSettings<'a> {
     pub clip_limit: f64,
     /// An `f32` or `f64` that takes the place of the clip limit.
     pub limits: Option<Region<'a>>,
@@ -22,7 +22,7 @@ pub struct Tuning<'a> {
     pub ranges: Option<Region<'a>>,
 }
 
-impl Tuning<'_> {
+impl PerFrameSettings<'_> {
     pub fn new(clip_limit: f64) -> Self {
         Self { clip_limit, limits: None, ends: Ends { numbers: [0.0; 2], columns: 1 }, ranges: None }
     }
@@ -35,8 +35,8 @@ impl Tuning<'_> {
 /// Where some pixels lie in their scene, and which of them are selected.
 #[derive(Clone, Copy)]
 pub struct Patch<'a> {
-    pub scene: Scene,
-    pub tuning: Tuning<'a>,
+    pub scene: TileGrid,
+    pub per_frame: PerFrameSettings<'a>,
     /// In pixels and pictures.
     pub origin: [u32; 3],
     /// It has a frame for each picture, or one for all.
@@ -53,7 +53,7 @@ impl<'a> Patch<'a> {
     pub fn serving(&self, pictures: &Range<usize>) -> Result<Self> {
         Ok(Self {
             scene: self.scene.with_pictures(pictures.len()),
-            tuning: self.tuning.serving(pictures)?,
+            per_frame: self.per_frame.serving(pictures)?,
             origin: [0; 3],
             mask: serving(self.mask, pictures)?,
         })
@@ -61,18 +61,18 @@ impl<'a> Patch<'a> {
 
     /// The whole scene as the fused routes take it, if its rule and pixels suit them.
     pub fn fused(&self) -> Option<Tiles<'a>> {
-        let Scene { axes: [across, down, _], field, color, rule, planes, .. } = self.scene;
+        let TileGrid { axes: [across, down, _], field, color, rule, planes, .. } = self.scene;
         (rule == Rule::Clipped && planes == 1 && self.scene.channels() == 1).then(|| {
             let clipping =
-                Clipping::new(self.tuning.clip_limit, self.scene.area() as u32, field.last_bin + 1);
-            Tiles { across, down, clipping, field, color, limits: self.tuning.limits, mask: self.mask }
+                Clipping::new(self.per_frame.clip_limit, self.scene.area() as u32, field.last_bin + 1);
+            Tiles { across, down, clipping, field, color, limits: self.per_frame.limits, mask: self.mask }
         })
     }
 }
 
 /// An entry of a list, which is a scene of its own. All have the same grid and rule.
 pub struct Picture<'a> {
-    pub scene: Scene,
+    pub scene: TileGrid,
     pub target: Target<'a>,
     pub mask: Option<Region<'a>>,
 }

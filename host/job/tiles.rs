@@ -19,7 +19,7 @@ pub struct Tiles<'a> {
     pub clipping: Clipping,
     pub field: BitField,
     pub color: Option<(ColorSpace, ChannelOrder)>,
-    /// As in [`Tuning`](super::Tuning).
+    /// As in [`PerFrameSettings`](super::PerFrameSettings).
     pub limits: Option<Region<'a>>,
     /// Only a GPU takes one, and only for [plain bytes](Self::has_plain_bytes).
     pub mask: Option<Region<'a>>,

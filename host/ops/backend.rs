@@ -10,7 +10,8 @@ use cutone_kernels::formula::mapping::LookUp;
 use super::DynView;
 use crate::gpu::Gpu;
 use crate::job::{
-    Binning, Map, Patch, Previous, Regrouping, SOURCE, Scene, Source, Summary, Target, Tiles, Tuning,
+    Binning, Map, Patch, PerFrameSettings, Previous, Regrouping, SOURCE, Source, Summary, Target, TileGrid,
+    Tiles,
 };
 use crate::layout::PixelType;
 use crate::runtime::{Buffers, Constant, Queue, Region, RegionMut, Zeros};
@@ -65,8 +66,8 @@ impl Backend<'_> {
     }
 
     /// Runs the `steps` of an operation on an image of this `shape`, keeping the CPU's threads awake between them.
-    pub fn in_stages(self, shape: Shape, steps: impl FnOnce() -> Result<()> + Send) -> Result<()> {
-        if self.gpu.is_some() { steps() } else { cpu::in_stages(shape.area() * shape.frames, steps) }
+    pub fn with_threads_awake(self, shape: Shape, steps: impl FnOnce() -> Result<()> + Send) -> Result<()> {
+        if self.gpu.is_some() { steps() } else { cpu::with_threads_awake(shape.area() * shape.frames, steps) }
     }
 
     pub fn map<F: Compiled<N>, const N: usize>(self, target: Target<'_>, map: Map<'_, F, N>) -> Result<()> {
@@ -185,12 +186,12 @@ impl Backend<'_> {
 
     pub fn finish_tiles(
         self,
-        scene: &Scene,
-        tuning: &Tuning<'_>,
+        scene: &TileGrid,
+        per_frame: &PerFrameSettings<'_>,
         counts: Region<'_>,
         tables: RegionMut<'_>,
     ) -> Result<()> {
-        either!(self, finish_tiles, cpu::stages::finish_tiles, scene, tuning, counts, tables)
+        either!(self, finish_tiles, cpu::stages::finish_tiles, scene, per_frame, counts, tables)
     }
 
     /// The two steps above at once. A chunk of a batch is not alone, and then needs nothing that the first did not.
@@ -218,7 +219,7 @@ impl Backend<'_> {
     /// `followed` gets the previous range, and then the smoothed one of each frame.
     pub fn follow_ranges(
         self,
-        own: &Tuning<'_>,
+        own: &PerFrameSettings<'_>,
         previous: &Previous<'_>,
         followed: RegionMut<'_>,
     ) -> Result<()> {
@@ -226,13 +227,13 @@ impl Backend<'_> {
     }
 
     /// Smooths each frame's `tables`, and leaves the last frame as the `previous` one.
-    pub fn follow_tables(
+    pub fn smooth_tables(
         self,
-        scene: &Scene,
+        scene: &TileGrid,
         followed: Region<'_>,
         previous: &mut Previous<'_>,
         tables: RegionMut<'_>,
     ) -> Result<()> {
-        either!(self, follow_tables, cpu::stages::follow_tables, scene, followed, previous, tables)
+        either!(self, smooth_tables, cpu::stages::smooth_tables, scene, followed, previous, tables)
     }
 }

@@ -7,7 +7,7 @@ use cutone_kernels::formula::tile_table::Rule;
 use super::depths::TONE_DEPTHS;
 use super::summary::{Counted, map_by_summary};
 use super::{Backend, Call, Equalize, EqualizeRule, Operation, list};
-use crate::job::{Picture, Scene, Summary, Target, Tuning};
+use crate::job::{PerFrameSettings, Picture, Summary, Target, TileGrid};
 use crate::layout::PixelType;
 use crate::runtime::{Region, Scratch};
 use crate::{Result, Shape};
@@ -61,7 +61,7 @@ impl Operation for Equalization {
         let field = BitField { shift: 0, last_bin: pixel_type.values() as u32 - 1 };
         let pictures = list::pictures(calls, pixel_type, |Shape { width, height, .. }| {
             let [across, down] = Axis::pair([width as u32, height as u32], [1, 1]);
-            Ok(Scene {
+            Ok(TileGrid {
                 axes: [across, down, Axis::deep(1, 0)],
                 pixel_type,
                 planes: 1,
@@ -71,9 +71,11 @@ impl Operation for Equalization {
             })
         })?;
         match backend.gpu {
-            Some(gpu) => {
-                gpu.enhance_list(&pictures, &Tuning::new(0.0), &mut Scratch::of(backend.queue)?.buffers)
-            }
+            Some(gpu) => gpu.enhance_list(
+                &pictures,
+                &PerFrameSettings::new(0.0),
+                &mut Scratch::of(backend.queue)?.buffers,
+            ),
             None => pictures
                 .into_iter()
                 .try_for_each(|Picture { target, mask, .. }| spread(backend, target, mask, settings)),

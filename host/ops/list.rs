@@ -1,7 +1,7 @@
 //! What the operations that take a list of pictures have in common.
 
 use super::Call;
-use crate::job::{Picture, Scene};
+use crate::job::{Picture, TileGrid};
 use crate::layout::PixelType;
 use crate::{Error, Result, Shape};
 
@@ -9,7 +9,7 @@ use crate::{Error, Result, Shape};
 pub fn pictures<'a>(
     mut calls: Vec<Call<'a>>,
     result: PixelType,
-    scene: impl Fn(Shape) -> Result<Scene>,
+    scene: impl Fn(Shape) -> Result<TileGrid>,
 ) -> Result<Vec<Picture<'a>>> {
     let pixel_type = calls[0].pixel_type;
     let check = |call: &mut Call<'a>| {

@@ -70,7 +70,7 @@ impl Operation for Match<'_> {
         let (count_mask, reference) = (call.take_count_mask()?, self.wanted.checked(&call)?);
         let (mut target, channels) =
             (call.target(pixel_type)?, pixel_type.changed_channels(self.settings.get_keep_alpha()));
-        backend.in_stages(shape, || {
+        backend.with_threads_awake(shape, || {
             let rows = [Row::counts(pixel_type), Row::counts(pixel_type), Row::table(pixel_type)];
             let scratch = &mut Scratch::of(backend.queue)?.buffers;
             with_rows(

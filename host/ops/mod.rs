@@ -33,7 +33,9 @@ pub use backend::Backend;
 pub use bitwise::{bitwise_and, bitwise_not, bitwise_or, bitwise_xor, copy, fill};
 pub use call::{Call, Place, check_countable};
 pub use channels::{merge, pick_channels};
-pub use clahe::{ClaheRule, ClaheVideo, Kept, apply_tiles, clahe, clahe_video, count_tiles, tile_tables};
+pub use clahe::{
+    ClaheRule, ClaheVideo, SceneSettings, apply_tiles, clahe, clahe_video, count_tiles, tile_tables,
+};
 pub use color::convert_color;
 pub use convert::convert_scale;
 pub use depths::{ENTRY_DEPTHS, TONE_DEPTHS};

@@ -25,7 +25,7 @@ pub fn map_by_summary(
     apply: impl Fn(Target<'_>, Region<'_>) -> Result<()> + Send,
 ) -> Result<()> {
     let (shape, row) = (target.dst.shape, summary.row(target.src().pixel_type));
-    backend.in_stages(shape, move || {
+    backend.with_threads_awake(shape, move || {
         // The first set is the one that every other operation uses, and may be large already.
         let (mut for_counts, mut for_rows) = (Scratch::of(backend.queue)?, Scratch::of(backend.queue)?);
         let summaries = if is_pooled { 1 } else { shape.frames };

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::api::traits::SensorSample;
 use crate::layout::PixelType;
-use crate::ops::{DynView, DynViewMut, Kept};
+use crate::ops::{DynView, DynViewMut, SceneSettings};
 use crate::runtime::Buffer;
 use crate::{ClaheRule, Pixel, Result, Shape, Stream, View, ViewMut};
 
@@ -15,7 +15,7 @@ macro_rules! per_tile {
         $(#[$doc])*
         pub struct $name<P: Pixel> {
             pub(super) values: Buffer,
-            pub(super) settings: Arc<Kept>,
+            pub(super) settings: Arc<SceneSettings>,
             pub(super) pixel: PhantomData<P>,
         }
 
@@ -27,7 +27,7 @@ macro_rules! per_tile {
             /// The rule does not suit the scene or has an [`AutoRange`](crate::AutoRange), a tile has 2^31 pixels or
             /// more, or memory runs out.
             pub fn zeros<'a>(stream: &Stream, scene: impl Into<Shape>, rule: impl Into<ClaheRule<'a>>) -> Result<Self> {
-                let settings = Arc::new(Kept::new(stream.backend(), rule.into(), scene.into(), PixelType::of::<P>())?);
+                let settings = Arc::new(SceneSettings::new(stream.backend(), rule.into(), scene.into(), PixelType::of::<P>())?);
                 Ok(Self { values: settings.zeros(stream.backend(), settings.scene.$layout())?, settings, pixel: PhantomData })
             }
         }

@@ -4,6 +4,8 @@ mod images;
 mod operands;
 mod samples;
 
+#[cfg(feature = "image")]
+pub use crate::api::interop::image::BufferPixel;
 pub use images::{AsHostView, AsHostViewMut, AsView, AsViewMut, Download, MaybeMasked, MaybeMaskedMut};
 pub(crate) use operands::Wanted;
 pub use operands::{Operand, PerChannel, Reference, Term, ToneRange};
@@ -11,12 +13,6 @@ pub use samples::{
     Calibration, ColorPixel, HistEvenSample, HistRangeSample, Level, LookUp, SensorSample, TensorSample,
     ToneOutput, ToneSample,
 };
-// The names that division has for them.
-#[doc(no_inline)]
-pub use self::{SensorSample as PlaneDividend, Term as Divisor};
-
-#[cfg(feature = "image")]
-pub use crate::api::interop::image::BufferPixel;
 
 pub(crate) mod sealed {
     pub trait Sealed {}

@@ -146,7 +146,7 @@ fn apply_band(patch: &Patch<'_>, src: Option<Region<'_>>, tables: Region<'_>, mu
                     })
                 };
                 let (front, back) = (corners(layer), back.map(|(layer, share)| (corners(layer), share)));
-                let scale = Scale::new(range_of(&patch.tuning, layer, channel), scene.bins() as u32);
+                let scale = Scale::new(range_of(&patch.per_frame, layer, channel), scene.bins() as u32);
                 for scene_y in scene_rows.clone() {
                     let start = Start { picture, y: scene_y - top, x: columns.start - left, channel };
                     let words = &mut words[..columns.len()];

@@ -15,7 +15,7 @@ use crate::cpu::bands::{Band, LEAST_SHARED_WORK, for_each_band};
 use crate::cpu::clahe::STRIP;
 use crate::cpu::count::with_counters;
 use crate::cpu::vectors::with_gathers;
-use crate::job::{Patch, Scene, Tuning};
+use crate::job::{Patch, PerFrameSettings, TileGrid};
 use crate::runtime::{Region, RegionMut};
 use crate::sync::lock;
 
@@ -56,7 +56,7 @@ fn count_tile(
     let copies = if bins <= MOST_COPIED_BINS && scene.area() > 4 * COPIES * bins { COPIES } else { 1 };
     let mut words = [0; STRIP];
     for channel in 0..scene.channels() {
-        let scale = Scale::new(range_of(&patch.tuning, layer, channel), bins as u32);
+        let scale = Scale::new(range_of(&patch.per_frame, layer, channel), bins as u32);
         with_counters(copies * (bins + 1), |counters| {
             let rows = runs(2).flatten().flat_map(|picture| runs(1).flatten().map(move |y| (picture, y)));
             for (picture, y) in rows.skip(part).step_by(parts) {
@@ -122,14 +122,14 @@ pub fn count_tiles(patch: &Patch<'_>, src: Region<'_>, counts: RegionMut<'_>) {
 }
 
 fn write_table(
-    scene: &Scene,
-    tuning: &Tuning<'_>,
+    scene: &TileGrid,
+    per_frame: &PerFrameSettings<'_>,
     band: &mut Band<'_>,
     tile: usize,
     channel: usize,
     counts: &[u32],
 ) {
-    let clip_limit = own_limit(tuning.limits, band.frame).unwrap_or(tuning.clip_limit);
+    let clip_limit = own_limit(per_frame.limits, band.frame).unwrap_or(per_frame.clip_limit);
     let tabler = Tabler::new(scene.rule, clip_limit, scene.area() as u32, scene.bins() as u32);
     let total = counts.iter().map(|&count| tabler.kept(count)).sum();
     // Only lists on a GPU are equalised by way of tiles, so no extremes are needed.
@@ -155,11 +155,16 @@ fn write_table(
     }
 }
 
-pub fn finish_tiles(scene: &Scene, tuning: &Tuning<'_>, counts: Region<'_>, tables: RegionMut<'_>) {
+pub fn finish_tiles(
+    scene: &TileGrid,
+    per_frame: &PerFrameSettings<'_>,
+    counts: Region<'_>,
+    tables: RegionMut<'_>,
+) {
     for_each_band(tables, 4 * counts.shape.width, &|mut band| {
         for tile in band.rows() {
             for (channel, counts) in counts.row(band.frame, tile).chunks(scene.bins()).enumerate() {
-                write_table(scene, tuning, &mut band, tile, channel, counts);
+                write_table(scene, per_frame, &mut band, tile, channel, counts);
             }
         }
     });
@@ -171,7 +176,7 @@ pub fn tile_tables(whole: &Patch<'_>, src: Region<'_>, tables: RegionMut<'_>) {
     for_each_band(tables, scene.channels() * (scene.area() + 4 * scene.bins()), &|mut band| {
         for tile in band.rows() {
             count_tile(whole, src, (band.frame, tile), (0, 1), |channel, counts| {
-                write_table(scene, &whole.tuning, &mut band, tile, channel, counts);
+                write_table(scene, &whole.per_frame, &mut band, tile, channel, counts);
             });
         }
     });

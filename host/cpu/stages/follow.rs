@@ -3,10 +3,10 @@
 use cutone_kernels::formula::continuous::{Smoothing, smoothed_range};
 
 use super::{range_in, range_of};
-use crate::job::{Previous, Scene, Tuning};
+use crate::job::{PerFrameSettings, Previous, TileGrid};
 use crate::runtime::{Region, RegionMut};
 
-pub fn follow_ranges(own: &Tuning<'_>, previous: &Previous<'_>, mut followed: RegionMut<'_>) {
+pub fn follow_ranges(own: &PerFrameSettings<'_>, previous: &Previous<'_>, mut followed: RegionMut<'_>) {
     let channels = followed.pixel_type.channels;
     for channel in 0..channels {
         let mut range =
@@ -21,8 +21,8 @@ pub fn follow_ranges(own: &Tuning<'_>, previous: &Previous<'_>, mut followed: Re
     }
 }
 
-pub fn follow_tables(
-    scene: &Scene,
+pub fn smooth_tables(
+    scene: &TileGrid,
     followed: Region<'_>,
     previous: &mut Previous<'_>,
     mut tables: RegionMut<'_>,

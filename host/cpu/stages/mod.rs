@@ -9,8 +9,8 @@ use cutone_kernels::formula::depth::Depth;
 
 pub use self::apply::apply_tiles;
 pub use self::count::{count_tiles, finish_tiles, tile_tables};
-pub use self::follow::{follow_ranges, follow_tables};
-use crate::job::Tuning;
+pub use self::follow::{follow_ranges, smooth_tables};
+use crate::job::PerFrameSettings;
 use crate::runtime::Region;
 
 /// Evaluates `$body` with what OpenCV's rule equalises in the scene's elements.
@@ -50,6 +50,6 @@ fn range_in(rows: Region<'_>, layer: usize, channel: usize) -> [f32; 2] {
     [0, 1].map(|end| rows.row::<f32>(layer, 0)[end * columns + channel.min(columns - 1)])
 }
 
-fn range_of(tuning: &Tuning<'_>, layer: usize, channel: usize) -> [f32; 2] {
-    tuning.ranges.map_or(tuning.ends.numbers, |rows| range_in(rows, layer, channel))
+fn range_of(per_frame: &PerFrameSettings<'_>, layer: usize, channel: usize) -> [f32; 2] {
+    per_frame.ranges.map_or(per_frame.ends.numbers, |rows| range_in(rows, layer, channel))
 }

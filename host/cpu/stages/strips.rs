@@ -8,7 +8,7 @@ use cutone_kernels::with_number;
 use crate::cpu::bands::Band;
 use crate::cpu::clahe::word;
 use crate::cpu::vectors::vectorised;
-use crate::job::Scene;
+use crate::job::TileGrid;
 use crate::runtime::Region;
 
 /// Where a strip starts.
@@ -43,7 +43,7 @@ fn scatter<T>(items: &mut [T], step: usize, words: &[u32], item: impl Fn(u32) ->
     );
 }
 
-pub fn load(scene: &Scene, src: Region<'_>, Start { picture, y, x, channel }: Start, words: &mut [u32]) {
+pub fn load(scene: &TileGrid, src: Region<'_>, Start { picture, y, x, channel }: Start, words: &mut [u32]) {
     let channels = src.pixel_type.channels;
     match (scene.color, channels) {
         (Some(_), 3) => {
@@ -71,7 +71,7 @@ pub fn load(scene: &Scene, src: Region<'_>, Start { picture, y, x, channel }: St
 }
 
 /// For the continuous rule, the words are tones.
-pub fn store(scene: &Scene, band: &mut Band<'_>, Start { y, x, channel, .. }: Start, words: &[u32]) {
+pub fn store(scene: &TileGrid, band: &mut Band<'_>, Start { y, x, channel, .. }: Start, words: &[u32]) {
     let result = band.pixels().pixel_type;
     match (scene.color, result.channels) {
         (Some(_), 3) => {

@@ -6,13 +6,13 @@ use cutone_kernels::entry::stages::{FOLLOW_RANGES, FOLLOW_TABLES};
 
 use super::{Gpu, plane};
 use crate::Result;
-use crate::job::{Previous, Scene, Tuning};
+use crate::job::{PerFrameSettings, Previous, TileGrid};
 use crate::runtime::{Region, RegionMut};
 
 impl Gpu<'_> {
     pub fn follow_ranges(
         self,
-        own: &Tuning<'_>,
+        own: &PerFrameSettings<'_>,
         previous: &Previous<'_>,
         followed: RegionMut<'_>,
     ) -> Result<()> {
@@ -32,9 +32,9 @@ impl Gpu<'_> {
         unsafe { self.queue.launch(&FOLLOW_RANGES, grid, &parameters, &operands) }
     }
 
-    pub fn follow_tables(
+    pub fn smooth_tables(
         self,
-        scene: &Scene,
+        scene: &TileGrid,
         followed: Region<'_>,
         previous: &mut Previous<'_>,
         tables: RegionMut<'_>,

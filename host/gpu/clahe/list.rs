@@ -8,7 +8,7 @@ use super::super::plan::clahe as plan;
 use super::super::plan::clahe::stages::Load;
 use super::stages::{Stages, describe, family};
 use super::{Gpu, lab_tables, tiling};
-use crate::job::{Patch, Picture, Scene, Tiles, Tuning};
+use crate::job::{Patch, PerFrameSettings, Picture, TileGrid, Tiles};
 use crate::layout::PixelType;
 use crate::runtime::{Access, Buffers, Region, RegionMut, frame_chunks, packed_bytes};
 use crate::{Result, Shape};
@@ -19,7 +19,7 @@ const MOST_OVER_MEAN: usize = 4;
 const LARGEST_FUSED_TILE: usize = 1 << 15;
 
 fn describe_picture(Picture { scene, target, mask }: &Picture<'_>) -> abi::Patch {
-    let whole = Patch { scene: *scene, tuning: Tuning::new(0.0), origin: [0; 3], mask: *mask };
+    let whole = Patch { scene: *scene, per_frame: PerFrameSettings::new(0.0), origin: [0; 3], mask: *mask };
     describe(&whole, &target.src(), Some(&target.dst))
 }
 
@@ -28,7 +28,7 @@ impl Gpu<'_> {
     pub fn enhance_list(
         self,
         pictures: &[Picture<'_>],
-        tuning: &Tuning<'_>,
+        per_frame: &PerFrameSettings<'_>,
         scratch: &mut Buffers,
     ) -> Result<()> {
         let largest =
@@ -53,9 +53,9 @@ impl Gpu<'_> {
                     [target.dst.write(), target.src.and_then(Region::read), mask.and_then(Region::read)]
                 })
                 .collect();
-            let (tuning, list) = (tuning.serving(&chunk)?, (list.shared(), &images[..]));
-            if let Some(tiles) = fused(listed, &scene, &tuning).filter(|_| is_all) {
-                return self.enhance_gray_list(listed, &tiles, tuning.clip_limit, list, tables);
+            let (per_frame, list) = (per_frame.serving(&chunk)?, (list.shared(), &images[..]));
+            if let Some(tiles) = fused(listed, &scene, &per_frame).filter(|_| is_all) {
+                return self.enhance_gray_list(listed, &tiles, per_frame.clip_limit, list, tables);
             }
             let elements =
                 listed.iter().map(|picture| picture.scene.shape().area()).sum::<usize>() * scene.channels();
@@ -63,7 +63,7 @@ impl Gpu<'_> {
             let stages = Stages {
                 gpu: self,
                 load: Load { scene, origin: [0; 3], size, listed: Some(listed.len()), elements, color_bytes },
-                tuning,
+                per_frame,
                 patch: patches[0],
                 images: [None; 3],
                 list: Some(list),
@@ -120,8 +120,12 @@ impl Gpu<'_> {
 }
 
 /// The tiles of the `largest` picture, if the pictures are plain bytes that are small and alike enough to share a plan.
-fn fused<'a>(pictures: &[Picture<'_>], largest: &Scene, tuning: &Tuning<'a>) -> Option<Tiles<'a>> {
-    let tiles = Patch { scene: *largest, tuning: *tuning, origin: [0; 3], mask: None }.fused()?;
+fn fused<'a>(
+    pictures: &[Picture<'_>],
+    largest: &TileGrid,
+    per_frame: &PerFrameSettings<'a>,
+) -> Option<Tiles<'a>> {
+    let tiles = Patch { scene: *largest, per_frame: *per_frame, origin: [0; 3], mask: None }.fused()?;
     let is_plain = |Picture { scene, mask, .. }: &Picture<'_>| {
         mask.is_none() && scene.axes.iter().all(|axis| axis.length < 1 << 16)
     };

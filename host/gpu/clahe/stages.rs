@@ -10,11 +10,11 @@ use cutone_kernels::formula::depth::Depth;
 use super::super::plan::clahe::stages::{self as plan, CountPlan, Load, Sharing};
 use super::{Gpu, lab_tables, limits, plane};
 use crate::Result;
-use crate::job::{ColorSpace, Patch, Scene, Target, Tuning};
+use crate::job::{ColorSpace, Patch, PerFrameSettings, Target, TileGrid};
 use crate::layout::Layout;
 use crate::runtime::{Access, Constant, Region, RegionMut, Zeros};
 
-pub fn family(scene: &Scene) -> &'static Family {
+pub fn family(scene: &TileGrid) -> &'static Family {
     match scene.color {
         Some((ColorSpace::Lab, _)) => &stages::LAB,
         Some((ColorSpace::YCrCb, _)) => &stages::YCRCB,
@@ -46,13 +46,13 @@ pub fn describe(patch: &Patch<'_>, src: &Layout, dst: Option<&Layout>) -> abi::P
     }
 }
 
-fn tabling(scene: &Scene, tuning: &Tuning<'_>, counts: Plane, tables: Plane) -> Tabling {
+fn tabling(scene: &TileGrid, per_frame: &PerFrameSettings<'_>, counts: Plane, tables: Plane) -> Tabling {
     Tabling {
         counts,
         tables,
         rule: scene.rule,
-        clip_limit: tuning.clip_limit,
-        limits: limits(tuning.limits),
+        clip_limit: per_frame.clip_limit,
+        limits: limits(per_frame.limits),
         entry_bytes: scene.tables().1.sample_bytes() as u32,
     }
 }
@@ -61,7 +61,7 @@ fn tabling(scene: &Scene, tuning: &Tuning<'_>, counts: Plane, tables: Plane) -> 
 pub struct Stages<'a> {
     pub gpu: Gpu<'a>,
     pub load: Load,
-    pub tuning: Tuning<'a>,
+    pub per_frame: PerFrameSettings<'a>,
     pub patch: abi::Patch,
     /// The source, the mask and the destination of a patch.
     pub images: [Option<Access<'a>>; 3],
@@ -78,13 +78,13 @@ impl<'a> Stages<'a> {
         dst: Option<&'a RegionMut<'_>>,
         kept: &'a mut Constant,
     ) -> Result<Self> {
-        let (Patch { scene, tuning, origin, mask }, size) = (*patch, patch.size(src.shape));
+        let (Patch { scene, per_frame, origin, mask }, size) = (*patch, patch.size(src.shape));
         let elements = size.iter().map(|&side| side as usize).product::<usize>() * scene.channels();
         let color_bytes = family(&scene).color_bytes;
         Ok(Self {
             gpu,
             load: Load { scene, origin, size, listed: None, elements, color_bytes },
-            tuning,
+            per_frame,
             patch: describe(patch, &src, dst.map(|dst| &**dst)),
             images: [src.read(), mask.and_then(Region::read), dst.and_then(RegionMut::write)],
             list: None,
@@ -98,8 +98,8 @@ impl<'a> Stages<'a> {
             patch: self.patch,
             list: self.list.map_or(0, |(patches, _)| patches.address),
             lab_tables: self.lab_tables.map_or(0, |tables| tables.address),
-            ranges: plane(self.tuning.ranges),
-            ends: self.tuning.ends,
+            ranges: plane(self.per_frame.ranges),
+            ends: self.per_frame.ends,
             field: scene.field,
             depth: scene.pixel_type.depth,
             is_blue_first: scene.is_blue_first(),
@@ -116,7 +116,7 @@ impl<'a> Stages<'a> {
 
     /// All operands but a list's images, with those of the stage itself.
     fn operands<'b>(&'b self, own: Option<Access<'b>>) -> [Option<Access<'b>>; 8] {
-        let ([src, mask, dst], Tuning { limits, ranges, .. }) = (self.images, self.tuning);
+        let ([src, mask, dst], PerFrameSettings { limits, ranges, .. }) = (self.images, self.per_frame);
         let [patches, limits, ranges, lab_tables] =
             [self.list.map(|(patches, _)| patches), limits, ranges, self.lab_tables]
                 .map(|region| region?.read());
@@ -133,7 +133,7 @@ impl<'a> Stages<'a> {
             if is_counts { (result.plane(), Plane::ABSENT) } else { (Plane::ABSENT, result.plane()) };
         let parameters = Counting {
             pixels: self.pixels(plan.sharing),
-            tabling: tabling(&self.load.scene, &self.tuning, counts, tables),
+            tabling: tabling(&self.load.scene, &self.per_frame, counts, tables),
             counters: plan.counters,
             windows: plan.windows,
         };
@@ -155,7 +155,14 @@ impl<'a> Stages<'a> {
         // Once there are counts, nothing may keep them from being cleared.
         self.gpu.queue.rehearse(&FINISH, &[tables.write()])?;
         self.count(&plan, &counts, true)?;
-        finish(self.gpu, scene, &self.tuning, self.list.map(|(patches, _)| patches), counts.write(), tables)
+        finish(
+            self.gpu,
+            scene,
+            &self.per_frame,
+            self.list.map(|(patches, _)| patches),
+            counts.write(),
+            tables,
+        )
     }
 
     pub fn apply(&self, tables: Region<'_>, result: Depth) -> Result<()> {
@@ -181,15 +188,15 @@ impl<'a> Stages<'a> {
 /// `counts` that are to be written are left zero.
 fn finish(
     gpu: Gpu<'_>,
-    scene: &Scene,
-    tuning: &Tuning<'_>,
+    scene: &TileGrid,
+    per_frame: &PerFrameSettings<'_>,
     list: Option<Region<'_>>,
     counts: Option<Access<'_>>,
     tables: &RegionMut<'_>,
 ) -> Result<()> {
     let counted = counts.map_or(Plane::ABSENT, |counts| counts.layout.plane());
     let parameters = Finishing {
-        tabling: tabling(scene, tuning, counted, tables.plane()),
+        tabling: tabling(scene, per_frame, counted, tables.plane()),
         list: list.map_or(0, |patches| patches.address),
         area: scene.area() as u32,
         layers: tables.shape.frames as u32,
@@ -198,7 +205,7 @@ fn finish(
         clears: counts.is_some_and(|counts| counts.writes),
     };
     let operands =
-        [tables.write(), counts, list.and_then(Region::read), tuning.limits.and_then(Region::read)];
+        [tables.write(), counts, list.and_then(Region::read), per_frame.limits.and_then(Region::read)];
     // SAFETY: see the back end's module.
     unsafe { gpu.queue.launch(&FINISH, plan::finish(scene, tables.shape.frames), &parameters, &operands) }
 }
@@ -217,12 +224,12 @@ impl Gpu<'_> {
 
     pub fn finish_tiles(
         self,
-        scene: &Scene,
-        tuning: &Tuning<'_>,
+        scene: &TileGrid,
+        per_frame: &PerFrameSettings<'_>,
         counts: Region<'_>,
         tables: RegionMut<'_>,
     ) -> Result<()> {
-        finish(self, scene, tuning, None, counts.read(), &tables)
+        finish(self, scene, per_frame, None, counts.read(), &tables)
     }
 
     pub fn tile_tables(

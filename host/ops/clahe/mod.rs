@@ -1,14 +1,15 @@
 //! Contrast-limited adaptive histogram equalisation.
 
-mod kept;
+mod per_frame;
+mod routes;
 mod rule;
+mod scene_settings;
 mod stages;
-mod tuning;
 mod video;
 mod whole;
 
-pub use kept::Kept;
 pub use rule::ClaheRule;
+pub use scene_settings::SceneSettings;
 pub use stages::{apply_tiles, count_tiles, tile_tables};
 pub use video::{ClaheVideo, clahe_video};
 pub use whole::clahe;

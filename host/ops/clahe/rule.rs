@@ -4,7 +4,7 @@ use cutone_kernels::formula::clahe::{Axis, BitField};
 use cutone_kernels::formula::depth::Depth;
 use cutone_kernels::formula::tile_table::Rule;
 
-use crate::job::{ChannelOrder, Scene};
+use crate::job::{ChannelOrder, TileGrid};
 use crate::layout::{Layout, PixelType};
 use crate::ops::depths::{ENTRY_DEPTHS, SENSOR_DEPTHS, TONE_DEPTHS};
 use crate::ops::{Clahe, ContinuousClahe, DynRange, Input, check_countable};
@@ -96,7 +96,7 @@ impl<'a> ClaheRule<'a> {
     }
 
     /// Checks the settings for such a source.
-    pub(super) fn scene(&self, shape: Shape, pixel_type: PixelType) -> Result<Scene> {
+    pub(super) fn scene(&self, shape: Shape, pixel_type: PixelType) -> Result<TileGrid> {
         let exact = |settings: &Clahe, order: Option<ChannelOrder>, planes: usize| {
             let color = order.map(|order| (settings.get_color_space(), order));
             settings.field(pixel_type).map(|field| (settings.get_grid(), Rule::Clipped, field, color, planes))
@@ -133,7 +133,7 @@ impl<'a> ClaheRule<'a> {
         let [across, down] =
             Axis::pair([shape.width as u32, shape.height as u32], [grid.0 as u32, grid.1 as u32]);
         let deep = Axis::deep((shape.frames / planes) as u32, self.volume().unwrap_or(0) as u32);
-        let scene = Scene { axes: [across, down, deep], pixel_type, planes, rule, field, color };
+        let scene = TileGrid { axes: [across, down, deep], pixel_type, planes, rule, field, color };
         check_countable("pixels in a tile", scene.area()).map(|()| scene)
     }
 }
@@ -162,7 +162,7 @@ pub(super) fn check_whole_pictures(setting: &'static str, frames: usize, planes:
     }
 }
 
-impl Scene {
+impl TileGrid {
     /// Checks that the rule can give this `depth`.
     pub(in crate::ops) fn result(&self, depth: Depth) -> Result<PixelType> {
         let result = self.pixel_type.with_depth(depth);

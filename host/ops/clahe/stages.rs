@@ -4,11 +4,11 @@ use std::iter::empty;
 
 use cutone_kernels::formula::depth::Depth;
 
+use super::per_frame::Pending;
 use super::rule::check_whole_pictures;
-use super::tuning::Pending;
-use super::{ClaheRule, Kept};
+use super::{ClaheRule, SceneSettings};
 use crate::driver::Contents;
-use crate::job::{Patch, Scene};
+use crate::job::{Patch, TileGrid};
 use crate::layout::{Layout, PixelType};
 use crate::ops::{Backend, Call, DynView, Operation};
 use crate::runtime::Scratch;
@@ -53,17 +53,17 @@ pub fn apply_tiles<'a>(
 #[expect(clippy::large_enum_variant, reason = "a warm call stays off the heap")]
 pub(super) enum Settings<'a> {
     Given(ClaheRule<'a>, Shape),
-    Kept(&'a Kept),
+    SceneSettings(&'a SceneSettings),
 }
 
 impl Settings<'_> {
-    pub fn checked(&self, backend: Backend<'_>, pixels: PixelType) -> Result<(Scene, Pending<'_>)> {
+    pub fn checked(&self, backend: Backend<'_>, pixels: PixelType) -> Result<(TileGrid, Pending<'_>)> {
         let (rule, shape) = match self {
             Self::Given(rule, shape) => (rule, *shape),
-            Self::Kept(kept) => {
+            Self::SceneSettings(kept) => {
                 return Ok((
                     kept.scene,
-                    Pending { tuning: kept.tuning(), host_limits: None, own_range: None },
+                    Pending { per_frame: kept.per_frame(), host_limits: None, own_range: None },
                 ));
             }
         };
@@ -83,7 +83,7 @@ impl Settings<'_> {
 /// Checks that the call's source lies in the `scene`, and takes its mask.
 fn patch<'a, 'c: 'a>(
     call: &mut Call<'c>,
-    scene: Scene,
+    scene: TileGrid,
     pending: &Pending<'a>,
     origin: Origin,
 ) -> Result<Patch<'a>> {
@@ -96,7 +96,12 @@ fn patch<'a, 'c: 'a>(
     check_whole_pictures("first planar frame", frame, scene.planes)?;
     check_whole_pictures("number of planar frames", patch.frames, scene.planes)?;
     let origin = [x, y, frame / scene.planes].map(|start| start as u32);
-    Ok(Patch { scene, tuning: pending.tuning, origin, mask: call.take_mask(patch.frames / scene.planes)? })
+    Ok(Patch {
+        scene,
+        per_frame: pending.per_frame,
+        origin,
+        mask: call.take_mask(patch.frames / scene.planes)?,
+    })
 }
 
 pub(super) struct Counting<'a> {
@@ -131,8 +136,8 @@ impl Operation for Tabling<'_> {
         let (counts, tables) =
             call.reshaping(shape, entry, Layout::packed).map_err(|error| scene.explain(error))?;
         let (mut scratch, mut spare) = (Scratch::of(backend.queue)?, None);
-        let tuning = pending.settle(backend, empty(), &mut scratch.buffers, &mut spare)?;
-        backend.finish_tiles(&scene, &tuning, counts, tables)
+        let per_frame = pending.compute_now(backend, empty(), &mut scratch.buffers, &mut spare)?;
+        backend.finish_tiles(&scene, &per_frame, counts, tables)
     }
 }
 

@@ -3,14 +3,13 @@
 use std::iter::once;
 
 use cutone_kernels::formula::depth::Depth;
-use cutone_kernels::formula::mapping::Ends;
 
 use super::ClaheRule;
-use super::tuning::Pending;
-use crate::job::{Patch, Picture, Previous, Scene, Target};
-use crate::layout::PixelType;
+use super::per_frame::Pending;
+use super::routes::{enhance, enhance_each};
+use crate::job::{Patch, Picture, Previous, Target, TileGrid};
 use crate::ops::{AutoRange, Backend, Call, Operation, list};
-use crate::runtime::{Buffers, Region, Scratch, frame_chunks, packed_bytes};
+use crate::runtime::{Region, Scratch};
 use crate::{Error, Result, Shape};
 
 /// [`Stream::clahe_with`](crate::Stream::clahe_with), with a result of this `depth`. By its rule it is also
@@ -43,7 +42,7 @@ impl Operation for Enhancement<'_> {
         let pictures = list::pictures(calls, first.result(self.depth)?, scene)?;
         let all = Shape::new(pictures.iter().map(|picture| picture.scene.shape().area()).sum(), 1);
         backend
-            .in_stages(all, || enhance_list(backend, pictures, &pending))
+            .with_threads_awake(all, || enhance_list(backend, pictures, &pending))
             .map_err(|error| first.explain(error))
     }
 }
@@ -51,20 +50,14 @@ impl Operation for Enhancement<'_> {
 fn enhance_list(backend: Backend<'_>, pictures: Vec<Picture<'_>>, pending: &Pending<'_>) -> Result<()> {
     let (mut scratch, mut spare) = (Scratch::of(backend.queue)?, None);
     let sources = pictures.iter().map(|picture| (picture.target.src(), picture.mask));
-    let tuning = pending.settle(backend, sources, &mut scratch.buffers, &mut spare)?;
-    if let Some(gpu) = backend.gpu {
-        return gpu.enhance_list(&pictures, &tuning, &mut scratch.buffers);
-    }
-    pictures.into_iter().enumerate().try_for_each(|(index, Picture { scene, target, mask })| {
-        let whole = Patch { scene, tuning: tuning.serving(&(index..index + 1))?, origin: [0; 3], mask };
-        enhance(backend, &whole, target, None, &mut scratch.buffers)
-    })
+    let per_frame = pending.compute_now(backend, sources, &mut scratch.buffers, &mut spare)?;
+    enhance_each(backend, pictures, &per_frame, &mut scratch.buffers)
 }
 
 /// A call that has passed its checks.
 pub(super) struct Batch<'a> {
     pub backend: Backend<'a>,
-    pub scene: Scene,
+    pub scene: TileGrid,
     pending: Pending<'a>,
     target: Target<'a>,
     mask: Option<Region<'a>>,
@@ -87,57 +80,16 @@ impl<'a> Batch<'a> {
         let steps = || {
             // The first set is the one that every other operation uses, and may be large already.
             let (mut scratch, mut spare) = (Scratch::of(backend.queue)?, None);
-            let tuning =
-                pending.settle(backend, once((target.src(), mask)), &mut scratch.buffers, &mut spare)?;
+            let per_frame =
+                pending.compute_now(backend, once((target.src(), mask)), &mut scratch.buffers, &mut spare)?;
             enhance(
                 backend,
-                &Patch { scene, tuning, origin: [0; 3], mask },
+                &Patch { scene, per_frame, origin: [0; 3], mask },
                 target,
                 previous,
                 &mut scratch.buffers,
             )
         };
-        backend.in_stages(scene.shape(), steps).map_err(|error| scene.explain(error))
+        backend.with_threads_awake(scene.shape(), steps).map_err(|error| scene.explain(error))
     }
-}
-
-fn enhance(
-    backend: Backend<'_>,
-    whole: &Patch<'_>,
-    mut target: Target<'_>,
-    mut previous: Option<Previous<'_>>,
-    scratch: &mut Buffers,
-) -> Result<()> {
-    if let Some(tiles) = whole.fused().filter(|tiles| backend.can_fuse(tiles, whole.scene.pixel_type)) {
-        return backend.clahe(target, &tiles, scratch);
-    }
-    let (scene, pictures) = (&whole.scene, whole.scene.axes[2].length as usize);
-    let one = scene.with_pictures(1);
-    // A volume's layers are blended with each other, so it is not cut.
-    let chunks = frame_chunks(
-        if scene.is_volume() { 1 } else { pictures },
-        packed_bytes([one.tables(), one.counts()]),
-    );
-    for chunk in chunks {
-        let (chunk, mut part) =
-            if scene.is_volume() { (0..pictures, *whole) } else { (chunk.clone(), whole.serving(&chunk)?) };
-        let target = target.frames(chunk.start * scene.planes..chunk.end * scene.planes)?;
-        let (channels, followed_rows) =
-            (scene.channels(), if previous.is_some() { chunk.len() + 1 } else { 1 });
-        let ranges = (Shape::new(2, 1).with_frames(followed_rows), PixelType::new(Depth::F32, channels));
-        let [mut tables, mut followed] = scratch.work.images(backend.queue, [part.scene.tables(), ranges])?;
-        if let Some(previous) = &previous {
-            backend.follow_ranges(&part.tuning, previous, followed.reborrow())?;
-            part.tuning.ends = Ends { numbers: [0.0; 2], columns: channels as u32 };
-            part.tuning.ranges = Some(followed.shared().frames(1..followed_rows)?);
-        }
-        let aids = (&mut scratch.zeros, &mut scratch.lab_tables);
-        backend.tile_tables(&part, target.src(), tables.reborrow(), chunk.len() == pictures, aids)?;
-        if let Some(previous) = &mut previous {
-            backend.follow_tables(&part.scene, followed.shared(), previous, tables.reborrow())?;
-            previous.is_absent = false;
-        }
-        backend.apply_tiles(&part, target, tables.shared(), &mut scratch.lab_tables)?;
-    }
-    Ok(())
 }

@@ -1,7 +1,7 @@
 //! Operations that compute each sample by itself.
 
 use bytemuck::{bytes_of, bytes_of_mut, cast_slice};
-use cutone::traits::{Divisor, LookUp, Operand, PerChannel, PlaneDividend, ToneOutput, ToneSample};
+use cutone::traits::{LookUp, Operand, PerChannel, SensorSample, Term, ToneOutput, ToneSample};
 use cutone::{Divide, LookUpTable, Pixel, Result, Shape, Stream, TablePath, View, ViewMut};
 
 use crate::oracle::{self, Value};
@@ -99,7 +99,7 @@ pub fn copy_and_fill<P: Pixel<Sample: Value>>(scene: &Scene) {
 
 pub fn divide<P, Q>(scene: &Scene)
 where
-    P: Pixel<Sample: Value, With<f64>: Divisor<P> + PerChannel<f64, P>>,
+    P: Pixel<Sample: Value, With<f64>: Term<P> + PerChannel<f64, P>>,
     Q: Pixel<Sample: Value, Channels = P::Channels>,
 {
     let (src, divisor, mut random) = (scene.source::<P>(), scene.operand::<P>(scene.shape), scene.random());
@@ -121,7 +121,7 @@ where
     });
 }
 
-pub fn divide_by_plane<P: Pixel<Sample: Value + PlaneDividend>>(scene: &Scene) {
+pub fn divide_by_plane<P: Pixel<Sample: Value + SensorSample>>(scene: &Scene) {
     let (src, mut plane) = (scene.source::<P>(), scene.operand::<f32>(scene.shape));
     plane.samples.iter_mut().for_each(|gain| *gain /= 300.0);
     let expected =

@@ -9,7 +9,7 @@ use cutone_kernels::abi::{Grid, WARP};
 use super::super::count::{counters, slots_in};
 use super::super::{blocks_per_frame, power_of_two};
 use crate::driver::Properties;
-use crate::job::Scene;
+use crate::job::TileGrid;
 use crate::layout::Layout;
 
 /// A smaller share of a tile or a territory does not repay a block of its own.
@@ -29,7 +29,7 @@ const RESERVED_BYTES: u32 = 1024;
 #[derive(Clone, Copy)]
 pub struct Load {
     /// Of a list, that of its largest picture.
-    pub scene: Scene,
+    pub scene: TileGrid,
     pub origin: [u32; 3],
     pub size: [u32; 3],
     /// The number of pictures in a list.
@@ -129,7 +129,7 @@ pub fn count(properties: &Properties, load: &Load, may_share: bool) -> CountPlan
     }
 }
 
-pub fn finish(scene: &Scene, layers: usize) -> Grid {
+pub fn finish(scene: &TileGrid, layers: usize) -> Grid {
     Grid {
         blocks: blocks_per_frame(scene.tiles_per_layer() as u32, layers),
         threads: (scene.bins() as u32 / 4).next_multiple_of(WARP).clamp(WARP, THREADS),

@@ -5,7 +5,7 @@ use cutone_kernels::formula::mapping::Ends;
 
 use super::ClaheRule;
 use super::rule::Kind;
-use crate::job::{Source, Tuning};
+use crate::job::{PerFrameSettings, Source};
 use crate::layout::PixelType;
 use crate::ops::range::RangeForm;
 use crate::ops::{AutoRange, Backend};
@@ -15,9 +15,9 @@ use crate::{Error, Result, Shape};
 const LIMITS: &str = "image of clip limits";
 pub const HOST_LIMIT: PixelType = PixelType::new(Depth::F64, 1);
 
-/// A checked [`Tuning`], and what it still lacks.
+/// A checked [`PerFrameSettings`], and what it still lacks.
 pub struct Pending<'a> {
-    pub tuning: Tuning<'a>,
+    pub per_frame: PerFrameSettings<'a>,
     /// One for each picture.
     pub host_limits: Option<&'a [f64]>,
     pub own_range: Option<AutoRange>,
@@ -32,31 +32,35 @@ impl ClaheRule<'_> {
         pictures: usize,
     ) -> Result<Pending<'_>> {
         let pictures = if self.volume().is_some() { 1 } else { pictures };
-        let mut pending =
-            Pending { tuning: Tuning::new(self.clip_limit()), host_limits: None, own_range: None };
+        let mut pending = Pending {
+            per_frame: PerFrameSettings::new(self.clip_limit()),
+            host_limits: None,
+            own_range: None,
+        };
         match self.limits.as_ref().map(|limits| (limits.image(), limits.listed())) {
             None => {}
             Some((Some(image), _)) => {
                 let (found, shape) = (image.0.pixel_type, Shape::new(1, 1).with_frames(pictures));
                 found.check_depth(LIMITS, Depths::of(&[Depth::F32, Depth::F64]))?;
-                pending.tuning.limits =
+                pending.per_frame.limits =
                     Some(backend.checked(LIMITS, image, shape, PixelType::new(found.depth, 1))?);
             }
-            Some((_, Some(&[limit]))) => pending.tuning.clip_limit = limit,
+            Some((_, Some(&[limit]))) => pending.per_frame.clip_limit = limit,
             Some((_, Some(limits))) => {
                 Error::check_length("clip limits", pictures, limits.len())?;
                 pending.host_limits = Some(limits);
             }
             Some((None, None)) => return Err(Error::Unsupported { what: "giving clip limits as bytes" }),
         }
-        let limits = pending.host_limits.unwrap_or_default().iter().chain([&pending.tuning.clip_limit]);
+        let limits = pending.host_limits.unwrap_or_default().iter().chain([&pending.per_frame.clip_limit]);
         if let Some(clip_limit) = limits.copied().find(|limit| limit.is_nan()) {
             return Err(Error::InvalidClipLimit { clip_limit });
         }
         match &self.kind {
             Kind::Continuous(_, range) => match &range.0 {
                 RangeForm::Given(range) => {
-                    (pending.tuning.ends, pending.tuning.ranges) = range.checked(backend, pixels, pictures)?
+                    (pending.per_frame.ends, pending.per_frame.ranges) =
+                        range.checked(backend, pixels, pictures)?
                 }
                 RangeForm::Own(own) if own.get_keep_alpha() => {
                     return Err(Error::Unsupported { what: "keeping alpha in continuous CLAHE" });
@@ -79,18 +83,18 @@ impl<'a> Pending<'a> {
     }
 
     /// Puts what is lacking into a `spare` set of scratch. `sources` are the pixels and masks of all pictures.
-    pub fn settle<'s, 'q: 's, 'p>(
+    pub fn compute_now<'s, 'q: 's, 'p>(
         &self,
         backend: Backend<'q>,
         sources: impl Iterator<Item = (Region<'p>, Option<Region<'p>>)> + Clone,
         scratch: &mut Buffers,
         spare: &'s mut Option<Scratch<'q>>,
-    ) -> Result<Tuning<'s>>
+    ) -> Result<PerFrameSettings<'s>>
     where
         'a: 's,
     {
         if self.host_limits.is_none() && self.own_range.is_none() {
-            return Ok(self.tuning);
+            return Ok(self.per_frame);
         }
         let is_pooled = self.own_range.as_ref().is_some_and(AutoRange::get_joint_frames);
         let rows_of = |pixels: Region<'_>| if is_pooled { 1 } else { pixels.shape.frames };
@@ -106,10 +110,10 @@ impl<'a> Pending<'a> {
         ];
         let [mut limits, mut ranges] =
             spare.insert(Scratch::of(backend.queue)?).buffers.work.images(backend.queue, pieces)?;
-        let mut tuning = self.tuning;
+        let mut per_frame = self.per_frame;
         if let Some(numbers) = self.host_limits {
             backend.queue.send(bytemuck::cast_slice(numbers), limits.reborrow())?;
-            tuning.limits = Some(limits.into_shared());
+            per_frame.limits = Some(limits.into_shared());
         }
         if let Some(range) = &self.own_range {
             let mut first = 0;
@@ -124,9 +128,9 @@ impl<'a> Pending<'a> {
                     scratch,
                 )?;
             }
-            (tuning.ends, tuning.ranges) =
+            (per_frame.ends, per_frame.ranges) =
                 (Ends { numbers: [0.0; 2], columns: channels as u32 }, Some(ranges.into_shared()));
         }
-        Ok(tuning)
+        Ok(per_frame)
     }
 }

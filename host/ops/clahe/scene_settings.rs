@@ -8,25 +8,25 @@ use cutone_kernels::formula::functor::WithNumber;
 use cutone_kernels::formula::mapping::Ends;
 
 use super::ClaheRule;
+use super::per_frame::HOST_LIMIT;
 use super::stages::{Applying, Counting, Settings, Tabling};
-use super::tuning::HOST_LIMIT;
 use crate::driver::Contents;
-use crate::job::{Map, SOURCE, Scene, Target, Tuning};
+use crate::job::{Map, PerFrameSettings, SOURCE, Target, TileGrid};
 use crate::layout::{Layout, PixelType};
 use crate::ops::{Backend, DynView, Operation};
 use crate::runtime::{Buffer, Region};
 use crate::{Error, Origin, Result, Shape};
 
 /// A checked rule and scene, with copies of the rule's images.
-pub struct Kept {
-    pub scene: Scene,
+pub struct SceneSettings {
+    pub scene: TileGrid,
     clip_limit: f64,
     ends: Ends,
     limits: Option<Buffer>,
     ranges: Option<Buffer>,
 }
 
-impl Kept {
+impl SceneSettings {
     pub fn new(backend: Backend<'_>, rule: ClaheRule<'_>, shape: Shape, pixels: PixelType) -> Result<Self> {
         let settings = Settings::Given(rule, shape);
         let (scene, pending) = settings.checked(backend, pixels)?;
@@ -42,14 +42,14 @@ impl Kept {
             let mut kept = Buffer::new(backend.queue, shape, HOST_LIMIT, Contents::Unwritten)?;
             backend.queue.send(bytemuck::cast_slice(limits), kept.region_mut()).map(|()| kept)
         };
-        let Tuning { clip_limit, limits, ends, ranges } = pending.tuning;
+        let PerFrameSettings { clip_limit, limits, ends, ranges } = pending.per_frame;
         let limits = limits.map(copy).or(pending.host_limits.map(send)).transpose()?;
         Ok(Self { scene, clip_limit, ends, limits, ranges: ranges.map(copy).transpose()? })
     }
 
-    pub(super) fn tuning(&self) -> Tuning<'_> {
+    pub(super) fn per_frame(&self) -> PerFrameSettings<'_> {
         let [limits, ranges] = [&self.limits, &self.ranges].map(|kept| kept.as_ref().map(Buffer::region));
-        Tuning { clip_limit: self.clip_limit, limits, ends: self.ends, ranges }
+        PerFrameSettings { clip_limit: self.clip_limit, limits, ends: self.ends, ranges }
     }
 
     /// The scene's counts or tables, all zero.
@@ -70,19 +70,19 @@ impl Kept {
     }
 
     pub fn counting(&self, origin: Origin) -> impl Operation {
-        Counting { settings: Settings::Kept(self), origin }
+        Counting { settings: Settings::SceneSettings(self), origin }
     }
 
     pub fn tabling(&self) -> impl Operation {
-        Tabling { settings: Settings::Kept(self), pixels: self.scene.pixel_type }
+        Tabling { settings: Settings::SceneSettings(self), pixels: self.scene.pixel_type }
     }
 
     pub fn applying<'a>(&'a self, origin: Origin, tables: DynView<'a>, depth: Depth) -> impl Operation {
-        Applying { settings: Settings::Kept(self), origin, tables, depth }
+        Applying { settings: Settings::SceneSettings(self), origin, tables, depth }
     }
 }
 
-impl fmt::Display for Kept {
+impl fmt::Display for SceneSettings {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.scene)?;
         match (&self.ranges, self.ends.numbers) {

@@ -13,7 +13,7 @@ use crate::layout::PixelType;
 
 /// [`cutone_kernels::abi::stages`] explains the layout of counts and tables.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Scene {
+pub struct TileGrid {
     /// Across, down, and along the pictures.
     pub axes: [Axis; 3],
     pub pixel_type: PixelType,
@@ -25,7 +25,7 @@ pub struct Scene {
     pub color: Option<(ColorSpace, ChannelOrder)>,
 }
 
-impl Scene {
+impl TileGrid {
     pub fn shape(&self) -> Shape {
         let [width, height, pictures] = self.axes.map(|axis| axis.length as usize);
         Shape { width, height, frames: pictures * self.planes }
@@ -107,7 +107,7 @@ impl Scene {
     }
 }
 
-impl fmt::Display for Scene {
+impl fmt::Display for TileGrid {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let [across, down, deep] = self.axes.map(|axis| axis.tiles);
         write!(f, "{} of {} in {across}x{down}", self.shape(), self.pixel_type)?;
