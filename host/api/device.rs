@@ -57,17 +57,16 @@ impl Device {
         }
     }
 
-    /// How many GPUs the driver shows; 0 if it cannot be used or the build has no GPU support.
+    /// How many GPUs are new enough for the kernels; 0 if there is no usable driver or the build has no GPU support.
+    ///
+    /// Ordinals are the driver's, so an older GPU keeps its own although it is not counted.
     pub fn cuda_count() -> usize {
-        cfg_select! {
-            feature = "__gpu" => cuda::count().unwrap_or(0),
-            _ => 0,
-        }
+        usable_ordinals().len()
     }
 
     /// The first GPU that can be used, or else the CPU. [`Device::cuda`] says why one cannot.
     pub fn best() -> Self {
-        (0..Self::cuda_count()).find_map(|ordinal| Self::cuda(ordinal).ok()).unwrap_or_else(Self::cpu)
+        usable_ordinals().into_iter().find_map(|ordinal| Self::cuda(ordinal).ok()).unwrap_or_else(Self::cpu)
     }
 
     /// The GPU's model, or `CPU`.
@@ -121,6 +120,13 @@ impl Device {
     /// scratch of a captured graph stays until the graph is destroyed.
     pub fn trim(&self) -> Result<()> {
         self.0.trim()
+    }
+}
+
+fn usable_ordinals() -> Vec<usize> {
+    cfg_select! {
+        feature = "__gpu" => cuda::usable().unwrap_or_default(),
+        _ => Vec::new(),
     }
 }
 

@@ -224,7 +224,7 @@ pub trait Driver: Send + Sync {
     }
 
     /// Refuses memory that is known not to be this device's.
-    fn check_foreign(&self, layout: &Layout) -> Result<()> {
+    fn check_foreign(&self, layout: &Layout, _: &RawStream) -> Result<()> {
         let null = || Error::InvalidLayout { reason: "the address is null".to_owned() };
         if layout.address == 0 { Err(null()) } else { Ok(()) }
     }

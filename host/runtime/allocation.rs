@@ -105,7 +105,7 @@ impl Buffer {
                 format!("{address:#x} cannot be the address of an image with {sample_bytes}-byte samples");
             return Err(Error::InvalidLayout { reason });
         }
-        queue.context.driver.check_foreign(&layout)?;
+        queue.context.driver.check_foreign(&layout, &queue.stream)?;
         // A program that only adopts would otherwise keep every owner.
         if queue.context.reclaimer.is_waiting() && queue.capture()? == Capture::None {
             queue.context.reclaimer.recycle(queue);

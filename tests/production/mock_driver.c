@@ -1,10 +1,11 @@
-// A libcuda with one GPU that runs nothing, for drivers and devices that are not at hand.
+// A libcuda whose GPUs run nothing, for drivers and devices that are not at hand.
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
 
 // What a test sets.
 int version = 13000, is_integrated, pool_result, module_result, capture_result;
+int gpus = 1, old_gpus, capture_status, pointer_result, pointer_device;
 // What a test reads.
 int pool_allocations, pool_frees, plain_allocations, plain_frees, launches, failures_through_cust;
 
@@ -19,16 +20,16 @@ static int allocate(uint64_t *address, size_t bytes, int *count) {
 }
 
 int cuDriverGetVersion(int *out) { *out = version; return 0; }
-int cuDeviceGetCount(int *count) { *count = 1; return 0; }
+int cuDeviceGetCount(int *count) { *count = gpus; return 0; }
 int cuDeviceGet(int *device, int ordinal) { *device = ordinal; return 0; }
 int cuDeviceGetName(char *name) { strcpy(name, "mock"); return 0; }
 int cuDeviceTotalMem_v2(size_t *bytes) { *bytes = (size_t)8 << 30; return 0; }
 
-int cuDeviceGetAttribute(int *value, int attribute) {
+int cuDeviceGetAttribute(int *value, int attribute, int device) {
     switch (attribute) {
     case INTEGRATED: *value = is_integrated; break;
     case THREADS: *value = 2048; break;
-    case MAJOR: *value = 8; break;
+    case MAJOR: *value = device < old_gpus ? 6 : 8; break;
     case MINOR: *value = 0; break;
     case SHARED_BYTES: *value = 64 << 10; break;
     default: *value = 32;
@@ -45,16 +46,21 @@ int cuMemAllocFromPoolAsync(uint64_t *address, size_t bytes) {
 }
 
 int cuStreamCreate(uintptr_t *stream) { *stream = 16; return 0; }
-int cuStreamGetCaptureInfo_v2(uintptr_t stream) { return stream <= 1 ? capture_result : 0; }
+int cuPointerGetAttribute(int *device) { *device = pointer_device; return pointer_result; }
 int cuModuleLoadData(void) { return module_result; }
 int cuModuleLoadDataEx(void) { failures_through_cust += module_result != 0; return module_result; }
 int cuLaunchKernel(void) { launches++; return 0; }
+
+int cuStreamGetCaptureInfo_v2(uintptr_t stream, int *status) {
+    *status = capture_status;
+    return stream <= 1 ? capture_result : 0;
+}
 
 #define SUCCEEDS(name) int name(void) { return 0; }
 SUCCEEDS(cuInit) SUCCEEDS(cuGetErrorString) SUCCEEDS(cuDevicePrimaryCtxRetain) SUCCEEDS(cuCtxPushCurrent_v2)
 SUCCEEDS(cuCtxPopCurrent_v2) SUCCEEDS(cuThreadExchangeStreamCaptureMode) SUCCEEDS(cuMemHostAlloc)
 SUCCEEDS(cuMemFreeHost) SUCCEEDS(cuMemsetD8Async) SUCCEEDS(cuMemcpyAsync) SUCCEEDS(cuMemcpy2DAsync_v2)
-SUCCEEDS(cuPointerGetAttribute) SUCCEEDS(cuTexObjectCreate) SUCCEEDS(cuTexObjectDestroy)
+SUCCEEDS(cuTexObjectCreate) SUCCEEDS(cuTexObjectDestroy)
 SUCCEEDS(cuStreamDestroy_v2) SUCCEEDS(cuStreamGetCtx) SUCCEEDS(cuStreamSynchronize) SUCCEEDS(cuStreamQuery)
 SUCCEEDS(cuStreamWaitEvent) SUCCEEDS(cuEventCreate) SUCCEEDS(cuEventDestroy_v2) SUCCEEDS(cuEventRecord)
 SUCCEEDS(cuEventSynchronize) SUCCEEDS(cuEventQuery) SUCCEEDS(cuEventElapsedTime) SUCCEEDS(cuUserObjectCreate)

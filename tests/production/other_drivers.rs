@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::{self, Command};
 use std::{env, fs};
 
-use cutone::{Device, Error};
+use cutone::{Device, Error, RawImage};
 use libloading::Library;
 
 use crate::common::assert_says;
@@ -98,6 +98,35 @@ fn an_old_driver_asks_for_an_update() {
         let error = refusal();
         assert!(matches!(error, Error::DriverTooOld { found: (10, 2), .. }), "{error:?}");
         assert_says(&error, &["CUDA 10.2", "update the NVIDIA driver"]);
+    });
+}
+
+#[test]
+fn a_gpu_that_is_too_old_is_not_counted() {
+    with_mock("a_gpu_that_is_too_old_is_not_counted", |mock| {
+        mock.set("old_gpus", 1);
+        let error = refusal();
+        assert!(matches!(error, Error::GpuTooOld { found: (6, 0), .. }), "{error:?}");
+        mock.set("gpus", 2);
+        assert_eq!((Device::cuda_count(), Device::best().cuda_ordinal()), (1, Some(1)));
+    });
+}
+
+#[test]
+fn memory_that_the_driver_does_not_know_is_adopted_only_during_a_capture() {
+    const INVALID_VALUE: i32 = 1;
+    with_mock("memory_that_the_driver_does_not_know_is_adopted_only_during_a_capture", |mock| {
+        let stream = Device::cuda(0).unwrap().stream().unwrap();
+        // SAFETY: the mock runs nothing, so no memory is touched.
+        let adopt = |address| unsafe { stream.adopt_image::<u8>(RawImage::new(address, (8, 8), 8)) };
+        mock.set("pointer_result", INVALID_VALUE);
+        assert_says(&adopt(4096).unwrap_err(), &["is not memory of GPU 0"]);
+        mock.set("capture_status", 1);
+        adopt(4096).unwrap();
+        assert_says(&adopt(0).unwrap_err(), &["is not memory of GPU 0"]);
+        mock.set("pointer_result", 0);
+        mock.set("pointer_device", 1);
+        assert_says(&adopt(4096).unwrap_err(), &["is not memory of GPU 0"]);
     });
 }
 

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::ptr;
 use std::sync::Mutex;
 
-use super::Pool;
 use super::api::{self, Raw, call};
 use super::structs::{Copy2d, DEVICE_MEMORY, HOST_MEMORY, LinearResource, Sampling, Side2d};
-use crate::driver::{Contents, Direction, RawStream, host};
+use super::{Pool, graph};
+use crate::driver::{Capture, Contents, Direction, RawStream, host};
 use crate::layout::Layout;
 use crate::sync::lock;
 use crate::{Error, Result};
@@ -92,14 +92,18 @@ impl Memory {
     }
 
     /// Pool memory has no context to compare, so this compares devices.
-    pub fn check_foreign(&self, layout: &Layout) -> Result<()> {
+    pub fn check_foreign(&self, layout: &Layout, stream: &RawStream) -> Result<()> {
+        // Memory that a graph allocates is unknown to the driver until the graph runs.
+        let may_be_a_graphs =
+            || layout.address != 0 && matches!(graph::capture(stream), Ok(Capture::Into(_)));
         for address in [layout.address, layout.address + layout.bytes() as u64 - 1] {
             let mut device = -1;
             // SAFETY: the attribute is an i32, and any address may be asked about.
             let known = unsafe {
                 call!(cuPointerGetAttribute((&raw mut device).cast(), POINTER_DEVICE_ORDINAL, address))
             };
-            if known.is_err() || device != self.device {
+            let is_known = known.is_ok() && device >= 0;
+            if !(if is_known { device == self.device } else { may_be_a_graphs() }) {
                 return Err(Error::InvalidLayout {
                     reason: format!("{address:#x} is not memory of GPU {}", self.device),
                 });

@@ -20,7 +20,7 @@ use api::{Raw, call};
 use context::PrimaryContext;
 use kernels::Kernels;
 use memory::Memory;
-pub use open::{Features, count, open};
+pub use open::{Features, open, usable};
 use pool::Pool;
 use streams::Retired;
 
@@ -144,9 +144,9 @@ impl Driver for Cuda {
         Ok(stream)
     }
 
-    fn check_foreign(&self, layout: &Layout) -> Result<()> {
+    fn check_foreign(&self, layout: &Layout, stream: &RawStream) -> Result<()> {
         // Asking about an address is allowed during any capture.
-        self.context.make_current(|| self.memory.check_foreign(layout))
+        self.context.make_current(|| self.memory.check_foreign(layout, stream))
     }
 
     fn synchronize(&self, stream: &RawStream) -> Result<()> {

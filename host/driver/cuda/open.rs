@@ -30,11 +30,29 @@ pub enum Features {
 }
 
 /// Starts the driver, and returns how many GPUs it shows.
-pub fn count() -> Result<usize> {
+fn count() -> Result<usize> {
     let functions = &api::get()?.functions;
     // SAFETY: the flags must be zero.
     unsafe { call!(functions => cuInit(0)) }.map_err(|error| Error::NoGpu { reason: error.to_string() })?;
     loader::count()
+}
+
+/// The ordinals of the GPUs that are new enough for the kernels. None is opened.
+pub fn usable() -> Result<Vec<usize>> {
+    let is_usable = |&ordinal: &usize| {
+        loader::gpu(ordinal).and_then(|gpu| capability(gpu.raw)).is_ok_and(|found| found >= OLDEST_GPU)
+    };
+    Ok((0..count()?).filter(is_usable).collect())
+}
+
+fn attribute(device: i32, attribute: u32) -> Result<u32> {
+    let mut value = 0;
+    // SAFETY: the arguments are numbers and a reference.
+    unsafe { call!(cuDeviceGetAttribute(&mut value, attribute, device)) }.map(|()| value)
+}
+
+fn capability(device: i32) -> Result<Version> {
+    Ok((attribute(device, COMPUTE_CAPABILITY_MAJOR)?, attribute(device, COMPUTE_CAPABILITY_MINOR)?))
 }
 
 /// Makes a new pool and a new set of kernels, which last as long as the process.
@@ -47,12 +65,8 @@ pub fn open(ordinal: usize, features: Features) -> Result<Opened> {
         return Err(Error::NoSuchGpu { ordinal, count });
     }
     let loader::Gpu { raw: device, name } = loader::gpu(ordinal)?;
-    let attribute = |attribute| {
-        let mut value = 0;
-        // SAFETY: the arguments are numbers and a reference.
-        unsafe { call!(cuDeviceGetAttribute(&mut value, attribute, device)) }.map(|()| value)
-    };
-    let capability = (attribute(COMPUTE_CAPABILITY_MAJOR)?, attribute(COMPUTE_CAPABILITY_MINOR)?);
+    let attribute = |name| attribute(device, name);
+    let capability = capability(device)?;
     if capability < OLDEST_GPU {
         return Err(Error::GpuTooOld { name, found: capability, needed: OLDEST_GPU });
     }
