@@ -1,133 +1,162 @@
 //! The streams and threads that calls run on, and what a `fork` leaves of them.
 
 use std::ptr;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use cutone::{Device, Stream};
 use pyo3::prelude::*;
-use pyo3::types::PyInt;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::errors::{DeviceError, Result, without_panic};
+use crate::dlpack;
+use crate::errors::{DeviceError, Result};
+use crate::turns::Turns;
 
 /// Each keeps its scratch memory.
-const MOST_STREAMS: usize = 16;
+const MOST_KEPT_STREAMS: usize = 16;
+pub const LEGACY_STREAM: usize = 0;
 
-/// Counts the forks since the import, from 1. Asking for the process's number would cost each call a system call.
-static GENERATION: AtomicU32 = AtomicU32::new(1);
-
-/// The package calls this in the child of each fork.
-#[pyfunction]
-pub fn note_fork() {
-    GENERATION.fetch_add(1, Relaxed);
-}
+/// Only ever locked under the GIL, which a thread that forks holds, so a child finds it free.
+static PROCESS: Mutex<Option<&'static Process>> = Mutex::new(None);
+static HAS_USED_CUDA: AtomicBool = AtomicBool::new(false);
+static HAS_PARENT_USED_CUDA: AtomicBool = AtomicBool::new(false);
 
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-pub struct Runner {
+/// A stream's handle as a framework or a caller names it.
+#[derive(FromPyObject)]
+pub struct NamedStream<'py>(
+    pub usize,
+    /// Keeps the stream from being destroyed. Without one, the handle is good for this call alone.
+    pub Option<Bound<'py, PyAny>>,
+);
+
+impl NamedStream<'_> {
+    pub const LEGACY: Self = Self(LEGACY_STREAM, None);
+}
+
+pub struct GpuStream {
     pub stream: Stream,
-    /// `None` on a GPU.
-    threads: Option<ThreadPool>,
-    /// Keeps a framework's stream alive. It is dropped after the field above.
-    owner: OnceLock<Py<PyAny>>,
+    pub ordinal: usize,
+    pub handle: usize,
+    /// It is dropped after the stream above.
+    _keeper: Option<Py<PyAny>>,
 }
 
-impl Runner {
-    /// Runs `work` without the GIL.
-    pub fn run<T: Send>(&self, py: Python<'_>, work: impl FnOnce(&Stream) -> Result<T> + Send) -> Result<T> {
-        py.detach(|| {
-            without_panic(|| match &self.threads {
-                Some(threads) => threads.install(|| work(&self.stream)),
-                None => work(&self.stream),
-            })
-        })
-    }
+/// A forked child has none of its parent's threads, calls or streams, so it starts with a new one of these.
+pub struct Process {
+    pub cpu: Stream,
+    pub turns: Turns,
+    threads: OnceLock<ThreadPool>,
+    /// The latest used is last.
+    kept_streams: Mutex<Vec<Arc<GpuStream>>>,
+    used_gpus: Mutex<Vec<Device>>,
 }
 
-/// A forked child has none of its parent's threads, so each process has a pool of its own.
-pub fn cpu(_: Python<'_>) -> Result<Arc<Runner>> {
-    // The GIL is held, as it is at a fork, so a child never finds this locked.
-    static LATEST: Mutex<Option<(u32, Arc<Runner>)>> = Mutex::new(None);
-    let mut latest = lock(&LATEST);
-    if let Some((_, runner)) = latest.as_ref().filter(|(owner, _)| *owner == GENERATION.load(Relaxed)) {
-        return Ok(runner.clone());
-    }
-    let threads =
-        ThreadPoolBuilder::new().build().map_err(|error| DeviceError::new_err(error.to_string()))?;
-    let runner =
-        Arc::new(Runner { stream: Device::cpu().stream()?, threads: Some(threads), owner: OnceLock::new() });
-    std::mem::forget(latest.replace((GENERATION.load(Relaxed), runner.clone())));
-    Ok(runner)
-}
-
-fn check_not_forked() -> Result<()> {
-    static OPENED_BY: AtomicU32 = AtomicU32::new(0);
-    let generation = GENERATION.load(Relaxed);
-    match OPENED_BY.compare_exchange(0, generation, Relaxed, Relaxed) {
-        Err(opener) if opener != generation => Err(DeviceError::new_err(
-            "CUDA does not survive a fork, and the parent process has used it: start workers with the `spawn` method",
-        )
-        .into()),
-        _ => Ok(()),
-    }
-}
-
-/// `handle` is a live stream of that GPU, or 0 for the legacy one. If it can be destroyed, it lives as long as its `owner`.
-pub fn gpu(
-    py: Python<'_>,
-    ordinal: usize,
-    handle: usize,
-    owner: Option<&Bound<'_, PyAny>>,
-) -> Result<Arc<Runner>> {
-    let runner = adopted(py, ordinal, handle)?;
-    // The handle may have come first, by way of `__dlpack__`.
-    if let Some(owner) = owner.filter(|owner| !owner.is_none() && !owner.is_instance_of::<PyInt>()) {
-        runner.owner.get_or_init(|| owner.clone().unbind());
-    }
-    Ok(runner)
-}
-
-fn adopted(py: Python<'_>, ordinal: usize, handle: usize) -> Result<Arc<Runner>> {
-    type Adopted = ((usize, usize), Arc<Runner>);
-    static RECENT: Mutex<Vec<Adopted>> = Mutex::new(Vec::new());
-    check_not_forked()?;
-    {
-        let mut recent = lock(&RECENT);
-        if let Some(index) = recent.iter().rposition(|(key, _)| *key == (ordinal, handle)) {
-            recent[index..].rotate_left(1);
-            return Ok(recent[recent.len() - 1].1.clone());
+impl Process {
+    pub fn get(_: Python<'_>) -> Result<&'static Self> {
+        let mut current = lock(&PROCESS);
+        if let Some(process) = *current {
+            return Ok(process);
         }
+        Ok(current.insert(Box::leak(Box::new(Self {
+            cpu: Device::cpu().stream()?,
+            turns: Turns::default(),
+            threads: OnceLock::new(),
+            kept_streams: Mutex::default(),
+            used_gpus: Mutex::default(),
+        }))))
     }
-    // SAFETY: the contract of `gpu`, which the package's documentation passes on for a bare handle.
-    let stream = py.detach(|| unsafe {
-        Device::cuda(ordinal)?.adopt_stream(ptr::with_exposed_provenance_mut(handle))
-    })?;
-    let runner = Arc::new(Runner { stream, threads: None, owner: OnceLock::new() });
-    let mut recent = lock(&RECENT);
-    recent.push(((ordinal, handle), runner.clone()));
-    let oldest = (recent.len() > MOST_STREAMS).then(|| recent.remove(0));
-    // Dropping its owner may run Python code.
-    drop(recent);
-    drop(oldest);
-    Ok(runner)
+
+    pub fn threads(&self, _: Python<'_>) -> Result<&ThreadPool> {
+        if let Some(threads) = self.threads.get() {
+            return Ok(threads);
+        }
+        let threads =
+            ThreadPoolBuilder::new().build().map_err(|error| DeviceError::new_err(error.to_string()))?;
+        Ok(self.threads.get_or_init(|| threads))
+    }
+
+    pub fn kept_stream(&self, ordinal: usize, handle: usize) -> Option<Arc<GpuStream>> {
+        let mut kept = lock(&self.kept_streams);
+        let index = kept.iter().rposition(|stream| (stream.ordinal, stream.handle) == (ordinal, handle))?;
+        kept[index..].rotate_left(1);
+        kept.last().cloned()
+    }
+
+    /// Only a stream that cannot be destroyed is kept, with its scratch, for later calls.
+    pub fn stream(
+        &self,
+        py: Python<'_>,
+        ordinal: usize,
+        NamedStream(handle, keeper): &NamedStream<'_>,
+    ) -> Result<Arc<GpuStream>> {
+        let handle = *handle;
+        if let Some(kept) = self.kept_stream(ordinal, handle) {
+            return Ok(kept);
+        }
+        start_using_cuda()?;
+        // SAFETY: whoever named the stream vouches for it during this call. The value outlives the call only with a
+        // keeper, or if it is the legacy stream.
+        let stream = py.detach(|| unsafe {
+            Device::cuda(ordinal)?.adopt_stream(ptr::with_exposed_provenance_mut(handle))
+        })?;
+        let mut used = lock(&self.used_gpus);
+        if !used.contains(&stream.device()) {
+            used.push(stream.device());
+        }
+        drop(used);
+        let stream =
+            Arc::new(GpuStream { stream, ordinal, handle, _keeper: keeper.clone().map(Bound::unbind) });
+        if keeper.is_some() || handle == LEGACY_STREAM {
+            let mut kept = lock(&self.kept_streams);
+            kept.push(stream.clone());
+            let oldest = (kept.len() > MOST_KEPT_STREAMS).then(|| kept.remove(0));
+            // Dropping its keeper may run Python code.
+            drop(kept);
+            drop(oldest);
+        }
+        Ok(stream)
+    }
 }
 
-/// The number of usable GPUs, which is 0 without a driver.
+/// The package calls this in the child of each fork.
+#[pyfunction]
+pub fn note_fork() {
+    *lock(&PROCESS) = None;
+    HAS_PARENT_USED_CUDA.store(HAS_USED_CUDA.load(Relaxed), Relaxed);
+}
+
+fn start_using_cuda() -> Result<()> {
+    if HAS_PARENT_USED_CUDA.load(Relaxed) {
+        let message = "CUDA does not survive a fork, and the parent process has used it: \
+                       start workers with the `spawn` method";
+        return Err(DeviceError::new_err(message).into());
+    }
+    HAS_USED_CUDA.store(true, Relaxed);
+    Ok(())
+}
+
+/// The GPU that `device="cuda"` means. If none is usable it is 0, whose opening then says why.
+pub fn first_gpu(py: Python<'_>) -> Result<usize> {
+    static FIRST: OnceLock<usize> = OnceLock::new();
+    start_using_cuda()?;
+    Ok(py.detach(|| *FIRST.get_or_init(|| Device::best().cuda_ordinal().unwrap_or(0))))
+}
+
+/// The number of usable GPUs, which is 0 without a driver. Those below compute capability 7.0 are not counted.
 #[pyfunction]
 pub fn cuda_count(py: Python<'_>) -> usize {
-    check_not_forked().map_or(0, |()| py.detach(Device::cuda_count))
+    start_using_cuda().map_or(0, |()| py.detach(Device::cuda_count))
 }
 
-/// A handle, whether it is the current stream of the source's framework, and its owner.
-pub type GivenStream<'py> = (usize, bool, Bound<'py, PyAny>);
-
-/// Makes the `later` stream wait for the work that the `earlier` one has now.
+/// Waits for cutone's work, then frees its scratch and pooled memory and lets go of the arrays that it holds.
 #[pyfunction]
-pub fn join(py: Python<'_>, ordinal: usize, earlier: GivenStream<'_>, later: GivenStream<'_>) -> Result<()> {
-    let [earlier, later] = [earlier, later].map(|(handle, _, owner)| gpu(py, ordinal, handle, Some(&owner)));
-    let earlier = earlier?;
-    later?.run(py, |stream| Ok(stream.wait_for(&earlier.stream.record()?)?))
+pub fn trim(py: Python<'_>) -> Result<()> {
+    let gpus = lock(&Process::get(py)?.used_gpus).clone();
+    let outcome = py.detach(|| gpus.iter().chain([&Device::cpu()]).try_for_each(Device::trim));
+    dlpack::end_leases(py);
+    Ok(outcome?)
 }

@@ -1,21 +1,22 @@
 //! Borrows arrays through DLPack, and lends them.
 
 use std::ffi::{CStr, c_void};
-use std::ptr;
 use std::sync::Mutex;
+use std::{ptr, slice};
 
-use cutone::dynamic::Depth;
+use cutone::dynamic::{Depth, RawArray};
 use dlpk::sys::{
     self, DLDataType, DLDataTypeCode, DLDevice, DLDeviceType, DLManagedTensor, DLManagedTensorVersioned,
     DLPackExchangeAPI, DLTensor,
 };
+use pyo3::ffi;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyType};
-use pyo3::{ffi, intern};
+use pyo3::types::PyType;
 
+use crate::depths::unsupported;
 use crate::devices::lock;
 use crate::errors::{Result, wrong_type, wrong_value};
-use crate::tensor::{Axis, MOST_AXES, Tensor, unsupported};
+use crate::turns::Span;
 
 const CAPSULE: &CStr = c"dltensor";
 const VERSIONED_CAPSULE: &CStr = c"dltensor_versioned";
@@ -71,64 +72,80 @@ fn gpu_of(device_type: u32, device_id: i32) -> Result<Option<usize>> {
     }
 }
 
-/// # Safety
-/// `raw` points to a valid tensor.
-unsafe fn read(raw: *const DLTensor, is_read_only: bool) -> Result<Tensor> {
-    // SAFETY: the caller's contract. The enums are read as numbers, since a newer producer may have more values.
-    let (device_type, device_id, code, bits, lanes, rank, data, offset, shape, strides) = unsafe {
-        let (device_type, code) = (
-            *(&raw const (*raw).device.device_type).cast::<u32>(),
-            *(&raw const (*raw).dtype.code).cast::<u8>(),
-        );
-        let (rank, strides) = ((*raw).ndim as usize, (*raw).strides);
-        (
-            device_type,
-            (*raw).device.device_id,
-            code,
-            (*raw).dtype.bits,
-            (*raw).dtype.lanes,
-            rank,
-            (*raw).data,
-            (*raw).byte_offset,
-            (*raw).shape,
-            strides,
-        )
-    };
-    let kind = ["int", "uint", "float", "handle", "bfloat", "complex", "bool"]
-        .get(code as usize)
-        .unwrap_or(&"unknown");
-    let depth = match (*kind, bits, lanes) {
-        ("uint" | "bool", 8, 1) => Depth::U8,
-        ("int", 8, 1) => Depth::I8,
-        ("uint", 16, 1) => Depth::U16,
-        ("int", 16, 1) => Depth::I16,
-        ("int", 32, 1) => Depth::I32,
-        ("float", 16, 1) => Depth::F16,
-        ("float", 32, 1) => Depth::F32,
-        ("float", 64, 1) => Depth::F64,
-        _ => return unsupported(&format!("{kind}{bits}")),
-    };
-    if rank > MOST_AXES {
-        return wrong_value(format!("an array has {rank} axes, but no `layout` has more than {MOST_AXES}"));
+/// An array's place in memory.
+#[derive(PartialEq)]
+pub struct Tensor {
+    pub address: u64,
+    /// `None` on the host.
+    pub gpu: Option<usize>,
+    pub depth: Depth,
+    shape: Vec<usize>,
+    /// In samples, and 0 along an axis with no second sample.
+    strides: Vec<isize>,
+    pub is_read_only: bool,
+    /// Its depth is then `U8`.
+    pub is_bool: bool,
+}
+
+impl Tensor {
+    /// # Safety
+    /// `raw` points to a valid tensor.
+    unsafe fn read(raw: *const DLTensor, is_read_only: bool) -> Result<Self> {
+        // SAFETY: the caller's contract. The enums are read as numbers, since a newer producer may have more values.
+        let ((device_type, device_id), (code, bits, lanes), address) = unsafe {
+            let (device, dtype) = (&raw const (*raw).device, &raw const (*raw).dtype);
+            (
+                (*(&raw const (*device).device_type).cast::<u32>(), (*device).device_id),
+                (*(&raw const (*dtype).code).cast::<u8>(), (*dtype).bits, (*dtype).lanes),
+                (*raw).data.expose_provenance() as u64 + (*raw).byte_offset,
+            )
+        };
+        let kinds = ["int", "uint", "float", "handle", "bfloat", "complex", "bool"];
+        let kind = *kinds.get(usize::from(code)).unwrap_or(&"unknown");
+        let depth = match (kind, bits, lanes) {
+            ("uint" | "bool", 8, 1) => Depth::U8,
+            ("int", 8, 1) => Depth::I8,
+            ("uint", 16, 1) => Depth::U16,
+            ("int", 16, 1) => Depth::I16,
+            ("int", 32, 1) => Depth::I32,
+            ("float", 16, 1) => Depth::F16,
+            ("float", 32, 1) => Depth::F32,
+            ("float", 64, 1) => Depth::F64,
+            _ => return unsupported(&format!("{kind}{bits}")),
+        };
+        // SAFETY: a valid tensor has a size for each axis, and a stride for each or else none at all.
+        let (sizes, steps) = unsafe {
+            let list = |start: *mut i64| {
+                (!start.is_null()).then(|| slice::from_raw_parts(start, (*raw).ndim as usize))
+            };
+            (list((*raw).shape).unwrap_or_default(), list((*raw).strides))
+        };
+        let dense = |axis: usize| sizes[axis + 1..].iter().product();
+        let stride = |axis: usize| steps.map_or_else(|| dense(axis), |steps| steps[axis]) as isize;
+        Ok(Self {
+            address,
+            gpu: gpu_of(device_type, device_id)?,
+            depth,
+            shape: sizes.iter().map(|&size| size as usize).collect(),
+            strides: (0..sizes.len()).map(|axis| if sizes[axis] > 1 { stride(axis) } else { 0 }).collect(),
+            is_read_only,
+            is_bool: kind == "bool",
+        })
     }
-    let (mut axes, mut dense) = ([Axis::ABSENT; MOST_AXES], 1);
-    for index in (0..rank).rev() {
-        // SAFETY: both lists have a number for each axis. Without strides, the tensor is dense.
-        let (size, stride) =
-            unsafe { (*shape.add(index), if strides.is_null() { dense } else { *strides.add(index) }) };
-        axes[index] =
-            Axis { size: size as usize, stride: if size > 1 { stride * depth.bytes() as i64 } else { 0 } };
-        dense *= size;
+
+    pub fn raw(&self) -> RawArray<'_> {
+        RawArray::new(self.address, self.depth, &self.shape, &self.strides)
     }
-    Ok(Tensor {
-        address: data.expose_provenance() as u64 + offset,
-        gpu: gpu_of(device_type, device_id)?,
-        depth,
-        rank,
-        axes,
-        is_read_only,
-        is_bool: *kind == "bool",
-    })
+
+    /// From its lowest byte to past its highest.
+    pub fn span(&self) -> Span {
+        let bytes = self.depth.bytes() as i64;
+        let reaches = (self.shape.iter().zip(&self.strides))
+            .map(|(&size, &stride)| (size as i64 - 1).saturating_mul(stride as i64).saturating_mul(bytes));
+        reaches.fold(self.address..self.address.saturating_add_signed(bytes), |span, reach| {
+            span.start.saturating_add_signed(reach.min(0))..span.end.saturating_add_signed(reach.max(0))
+        })
+    }
 }
 
 /// The functions with which PyTorch shows a tensor and its stream, in a fraction of the time of `__dlpack__`.
@@ -140,10 +157,8 @@ pub struct Exchange {
 
 impl Exchange {
     /// Those of this `kind` of array, if it has them.
-    pub fn of(kind: Bound<'_, PyType>) -> Result<Option<Self>> {
-        let Some(capsule) = kind.getattr_opt(intern!(kind.py(), "__dlpack_c_exchange_api__"))? else {
-            return Ok(None);
-        };
+    pub fn of(kind: &Bound<'_, PyType>) -> Result<Option<Self>> {
+        let Some(capsule) = kind.getattr_opt("__dlpack_c_exchange_api__")? else { return Ok(None) };
         // SAFETY: a capsule of this name holds a table that is never freed, and whose start every version shares.
         let table = unsafe {
             capsule_pointer(&capsule, c"dlpack_exchange_api")
@@ -155,43 +170,24 @@ impl Exchange {
         };
         let functions =
             table.and_then(|table| table.dltensor_from_py_object_no_sync.zip(table.current_work_stream));
-        Ok(functions.map(|(show, find_stream)| Self { kind: kind.unbind(), show, find_stream }))
+        Ok(functions.map(|(show, find_stream)| Self { kind: kind.clone().unbind(), show, find_stream }))
     }
 
-    pub fn serves(&self, array: &Bound<'_, PyAny>) -> bool {
-        array.get_type_ptr().cast() == self.kind.as_ptr()
-    }
-
-    /// The array without a lease, if it is of this kind. It must outlive the view's use.
-    pub fn view(&self, array: &Bound<'_, PyAny>) -> Result<Option<Tensor>> {
-        if !self.serves(array) {
-            return Ok(None);
+    /// The array as it is now, without a lease.
+    pub fn view(&self, array: &Bound<'_, PyAny>) -> Result<Tensor> {
+        if !array.get_type().is(&self.kind) {
+            return wrong_type("a tensor has changed its class during the call");
         }
         let mut raw = std::mem::MaybeUninit::uninit();
         // SAFETY: the GIL is held and the object is of the table's type. The call fills in the tensor or sets an error.
-        let tensor = unsafe {
-            if (self.show)(array.as_ptr().cast(), raw.as_mut_ptr()) != 0 {
-                // The further lines are a stack trace.
-                let cause = PyErr::fetch(array.py()).value(array.py()).to_string();
-                return wrong_type(format!(
-                    "a tensor cannot be read: {}",
-                    cause.lines().next().unwrap_or_default()
-                ));
+        unsafe {
+            if (self.show)(array.as_ptr().cast(), raw.as_mut_ptr()) == 0 {
+                return Tensor::read(raw.as_ptr(), false);
             }
-            read(raw.as_ptr(), false)?
-        };
-        // Integers have neither of the flags below, and asking takes time.
-        if !matches!(tensor.depth, Depth::F16 | Depth::F32 | Depth::F64) {
-            return Ok(Some(tensor));
         }
-        check_no_gradients(array)?;
-        // The imaginary part of a conjugate keeps its sign in a flag, which DLPack drops.
-        if let Some(is_negated) = array.getattr_opt(intern!(array.py(), "is_neg"))?
-            && is_negated.call0()?.is_truthy()?
-        {
-            return wrong_value("a tensor is a negated view: `resolve_neg` it first");
-        }
-        Ok(Some(tensor))
+        // The further lines are a stack trace.
+        let cause = PyErr::fetch(array.py()).value(array.py()).to_string();
+        wrong_type(format!("a tensor cannot be read: {}", cause.lines().next().unwrap_or_default()))
     }
 
     pub fn current_stream(&self, py: Python<'_>, ordinal: usize) -> Result<usize> {
@@ -212,52 +208,25 @@ fn capsule_pointer(capsule: &Bound<'_, PyAny>, name: &CStr) -> Option<*mut c_voi
     }
 }
 
-fn check_no_gradients(array: &Bound<'_, PyAny>) -> Result<()> {
-    match array.getattr_opt(intern!(array.py(), "requires_grad"))? {
-        Some(flag) if flag.is_truthy()? => {
-            wrong_value("a tensor requires gradients, which cutone does not compute: `detach` it first")
-        }
-        _ => Ok(()),
-    }
-}
-
-/// Work that is queued on `stream` afterwards sees the array's content. 0 is the legacy stream.
-pub fn borrow(array: &Bound<'_, PyAny>, stream: usize) -> Result<(Tensor, Lease)> {
-    let py = array.py();
-    check_no_gradients(array)?;
-    let (device_type, device_id) = array.call_method0(intern!(py, "__dlpack_device__"))?.extract()?;
-    let arguments = PyDict::new(py);
-    if gpu_of(device_type, device_id)?.is_some() {
-        arguments.set_item(intern!(py, "stream"), stream.max(1))?;
-    }
-    arguments.set_item(intern!(py, "max_version"), (sys::DLPACK_MAJOR_VERSION, 0))?;
-    let export = || array.call_method(intern!(py, "__dlpack__"), (), Some(&arguments));
-    let capsule =
-        export().or_else(|error| match error.is_instance_of::<pyo3::exceptions::PyTypeError>(py) {
-            // The protocol's way to tell an older producer.
-            true => arguments.del_item("max_version").and_then(|()| export()),
-            false => Err(error),
-        })?;
-    // SAFETY: a capsule's name says what it holds, and renaming it makes that ours.
+/// Takes over what `__dlpack__` has returned.
+pub fn consume(capsule: &Bound<'_, PyAny>) -> Result<(Tensor, Lease)> {
+    // SAFETY: a capsule's name says what it holds, and renaming it makes that ours. Every version of the versioned
+    // struct starts with its version and its deleter.
     unsafe {
-        if let Some(managed) =
-            capsule_pointer(&capsule, VERSIONED_CAPSULE).map(<*mut c_void>::cast::<DLManagedTensorVersioned>)
-        {
+        if let Some(managed) = capsule_pointer(capsule, VERSIONED_CAPSULE) {
+            let managed = managed.cast::<DLManagedTensorVersioned>();
             ffi::PyCapsule_SetName(capsule.as_ptr(), c"used_dltensor_versioned".as_ptr());
-            let lease = Lease::Versioned(managed);
-            Ok((
-                read(
-                    &raw const (*managed).dl_tensor,
-                    (*managed).flags & sys::DLPACK_FLAG_BITMASK_READ_ONLY != 0,
-                )?,
-                lease,
-            ))
-        } else if let Some(managed) =
-            capsule_pointer(&capsule, CAPSULE).map(<*mut c_void>::cast::<DLManagedTensor>)
-        {
+            let (lease, major) = (Lease::Versioned(managed), (*managed).version.major);
+            if major != sys::DLPACK_MAJOR_VERSION {
+                return wrong_type(format!("an array comes in version {major} of DLPack, but 1 is needed"));
+            }
+            let is_read_only = (*managed).flags & sys::DLPACK_FLAG_BITMASK_READ_ONLY != 0;
+            Ok((Tensor::read(&raw const (*managed).dl_tensor, is_read_only)?, lease))
+        } else if let Some(managed) = capsule_pointer(capsule, CAPSULE) {
+            let managed = managed.cast::<DLManagedTensor>();
             ffi::PyCapsule_SetName(capsule.as_ptr(), c"used_dltensor".as_ptr());
             let lease = Lease::Plain(managed);
-            Ok((read(&raw const (*managed).dl_tensor, false)?, lease))
+            Ok((Tensor::read(&raw const (*managed).dl_tensor, false)?, lease))
         } else {
             wrong_type("__dlpack__ did not give a DLPack capsule")
         }
@@ -268,15 +237,15 @@ pub fn borrow(array: &Bound<'_, PyAny>, stream: usize) -> Result<(Tensor, Lease)
 struct Loan<O> {
     managed: DLManagedTensor,
     shape: Vec<i64>,
+    strides: Vec<i64>,
     _owner: O,
 }
 
-/// An unversioned capsule, which every consumer takes, of a dense array on a GPU. Its `owner` needs no GIL.
+/// An unversioned capsule, which every consumer takes, of an array on a GPU. Its `owner` needs no GIL.
 pub fn lend<O: Send + 'static>(
     py: Python<'_>,
-    (address, ordinal): (u64, usize),
-    shape: &[usize],
-    depth: Depth,
+    array: &RawArray<'_>,
+    ordinal: usize,
     owner: O,
 ) -> PyResult<Py<PyAny>> {
     unsafe extern "C" fn delete<O>(managed: *mut DLManagedTensor) {
@@ -291,23 +260,24 @@ pub fn lend<O: Send + 'static>(
             }
         }
     }
-    let code = match depth {
+    let code = match array.depth {
         Depth::U8 | Depth::U16 => DLDataTypeCode::kDLUInt,
         Depth::I8 | Depth::I16 | Depth::I32 => DLDataTypeCode::kDLInt,
         _ => DLDataTypeCode::kDLFloat,
     };
-    let mut shape: Vec<i64> = shape.iter().map(|&size| size as i64).collect();
+    let mut shape: Vec<i64> = array.shape.iter().map(|&size| size as i64).collect();
+    let mut strides: Vec<i64> = array.strides.iter().map(|&stride| stride as i64).collect();
     let dl_tensor = DLTensor {
-        data: ptr::with_exposed_provenance_mut(address as usize),
+        data: ptr::with_exposed_provenance_mut(array.address as usize),
         device: DLDevice { device_type: DLDeviceType::kDLCUDA, device_id: ordinal as i32 },
         ndim: shape.len() as i32,
-        dtype: DLDataType { code, bits: 8 * depth.bytes() as u8, lanes: 1 },
+        dtype: DLDataType { code, bits: 8 * array.depth.bytes() as u8, lanes: 1 },
         shape: shape.as_mut_ptr(),
-        strides: ptr::null_mut(),
+        strides: strides.as_mut_ptr(),
         byte_offset: 0,
     };
     let managed = DLManagedTensor { dl_tensor, manager_ctx: ptr::null_mut(), deleter: Some(delete::<O>) };
-    let loan = Box::into_raw(Box::new(Loan { managed, shape, _owner: owner }));
+    let loan = Box::into_raw(Box::new(Loan { managed, shape, strides, _owner: owner }));
     // SAFETY: the capsule owns the loan, and its name is static.
     unsafe {
         Bound::from_owned_ptr_or_err(

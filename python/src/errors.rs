@@ -3,8 +3,10 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use cutone::Error;
-use pyo3::exceptions::{PyMemoryError, PyOverflowError, PyRuntimeError, PyTypeError, PyValueError};
+use pyo3::exceptions::{PyMemoryError, PyRuntimeError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
+
+use crate::depths;
 
 pyo3::create_exception!(
     cutone,
@@ -26,14 +28,13 @@ impl From<Failure> for PyErr {
 
 impl From<PyErr> for Failure {
     fn from(error: PyErr) -> Self {
-        let is_overflow = Python::attach(|py| error.is_instance_of::<PyOverflowError>(py));
-        Self(if is_overflow { PyValueError::new_err("a number is out of range") } else { error })
+        Self(error)
     }
 }
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        let message = error.to_string();
+        let message = in_python_terms(&error.to_string());
         Self(match error {
             Error::TypeMismatch { .. } => PyTypeError::new_err(message),
             Error::OutOfMemory { .. } | Error::TablesTooLarge { .. } => PyMemoryError::new_err(message),
@@ -47,6 +48,24 @@ impl From<Error> for Failure {
             _ => PyValueError::new_err(message),
         })
     }
+}
+
+/// The library's messages name Rust's types and functions.
+fn in_python_terms(message: &str) -> String {
+    let mut message = message.replace("Device::cpu()", "the CPU").replace("Device::trim()", "cutone.trim()");
+    for (name, depth) in depths::NAMES {
+        for channels in 1..=4 {
+            message =
+                message.replace(&format!("[{depth}; {channels}]"), &format!("{channels} channels of {name}"));
+        }
+    }
+    let is_between_words = |letter: char| !letter.is_alphanumeric();
+    let renamed = message.split_inclusive(is_between_words).flat_map(|piece| {
+        let (word, end) = piece.split_at(piece.trim_end_matches(is_between_words).len());
+        let known = depths::NAMES.iter().find(|(_, depth)| depth.to_string() == word);
+        [known.map_or(word, |(name, _)| name), end]
+    });
+    renamed.collect()
 }
 
 pub fn wrong_value<T>(message: impl Into<String>) -> Result<T> {

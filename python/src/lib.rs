@@ -1,43 +1,45 @@
 //! The native half of the Python package. It borrows arrays, and runs operations of `cutone::dynamic` on them.
 
 #[forbid(unsafe_code)]
-mod arrays;
+mod arguments;
+mod borrow;
+#[forbid(unsafe_code)]
 mod call;
+#[forbid(unsafe_code)]
+mod depths;
 mod devices;
 mod dlpack;
 #[forbid(unsafe_code)]
 mod errors;
 #[forbid(unsafe_code)]
-mod operations;
+mod frameworks;
+#[forbid(unsafe_code)]
+mod functions;
+#[forbid(unsafe_code)]
 mod own_array;
 #[forbid(unsafe_code)]
-mod shortcut;
+mod step;
 #[forbid(unsafe_code)]
-mod tensor;
+mod turns;
 
 use pyo3::prelude::*;
 
-#[pyfunction]
-fn even_levels(count: usize, lower: i32, upper: i32) -> errors::Result<Vec<i32>> {
-    Ok(cutone::even_levels(count, lower, upper)?)
-}
-
-#[pymodule]
+// A fork must find no lock taken, which the GIL ensures.
+#[pymodule(gil_used = true)]
 mod _native {
+    use pyo3::prelude::*;
+
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
     #[pymodule_export]
-    use super::call::run;
-    #[pymodule_export]
-    use super::devices::{cuda_count, join, note_fork};
+    use super::devices::{cuda_count, note_fork, trim};
     #[pymodule_export]
     use super::errors::DeviceError;
     #[pymodule_export]
-    use super::even_levels;
-    #[pymodule_export]
-    use super::operations::Video;
-    #[pymodule_export]
-    use super::own_array::{Array, inspect};
-    #[pymodule_export]
-    use super::shortcut::{enable_shortcut, shortcut};
+    use super::own_array::Array;
+
+    #[pymodule_init]
+    fn add_functions(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        super::functions::add_to(module)
+    }
 }

@@ -1,10 +1,12 @@
 """CLAHE, histograms and the steps around them on NumPy, PyTorch, CuPy and JAX arrays, with OpenCV's bytes.
 
-An array is processed where it lives, and the result is of its kind. On a GPU nothing is waited for.
+An array is processed where it lives, and the result is of its kind. Anything else that NumPy can view, such as a PIL
+image, gives a NumPy array. On a GPU nothing is waited for.
 Every function on arrays also takes these keywords:
 
-    layout: The axes, of which N is frames, H rows, W columns and C up to four channels. Two axes are HW, three HWC
-        and four NHWC, unless NHW, CHW or NCHW is named.
+    layout: A letter for each axis: H or Y is rows, W or X columns, C channels, D or Z the slices of a volume, and
+        any other capital separate pictures. A leading `...` is any number of those. Without it, two axes are HW,
+        three HWC and four NHWC, with up to four channels.
     out: The array to write, which may be the image itself.
     device: "cuda", or such as "cuda:1", takes host arrays to that GPU and the result back.
     stream: A CUDA stream to work on, in place of the framework's current one.
@@ -13,6 +15,7 @@ Every function on arrays also takes these keywords:
 """
 
 import importlib
+import os
 from types import ModuleType
 
 from . import _native
@@ -49,7 +52,7 @@ from ._measures import (
     statistics,
     tone_range,
 )
-from ._native import DeviceError, cuda_count
+from ._native import DeviceError, cuda_count, trim
 from ._stages import Scene, TileCounts, TileTables, apply_tiles, count_tiles, tile_tables
 from ._tones import equalize_hist, look_up, match_histogram, stretch, threshold
 
@@ -104,10 +107,14 @@ __all__ = [
     "tile_tables",
     "to_planar",
     "tone_range",
+    "trim",
 ]
 __version__ = _native.VERSION
 # A pickle names its class's module, and only this one is sure to stay.
 ClaheVideo.__module__ = Scene.__module__ = TileCounts.__module__ = TileTables.__module__ = __name__
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_native.note_fork)
 
 
 def __getattr__(name: str) -> ModuleType:

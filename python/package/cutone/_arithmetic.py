@@ -6,37 +6,8 @@ The other operand is an image of the same type, one frame of it for a whole batc
 from typing import Unpack
 
 from . import _native
-from ._call import Call, Image, Options
-from ._frameworks import Array, DType
-from ._operands import (
-    EACH_PLANE,
-    Numbers,
-    image_like,
-    image_or_numbers,
-    is_numbers,
-    is_row,
-    numbers,
-    plane_like,
-    planes_for,
-)
-
-
-def combine(
-    name: str,
-    image: Image,
-    other: Array,
-    settings: tuple[object, ...],
-    dtype: DType,
-    mask: Array | None,
-    options: Options,
-) -> Image:
-    if mask is None is dtype and (kind := type(other)) in (int, float, type(image)):
-        arguments = ((other,) if kind is type(image) else other, *settings)
-        if (result := _native.shortcut(name, arguments, image, options, EACH_PLANE)) is not None:
-            return result
-    call = Call(image, options)
-    operand = image_or_numbers("b", other, call.layout)
-    return call.run(name, (operand, *settings), dtype, mask, planes_for(operand), None, mask is not None)
+from ._numbers import is_numbers, is_row, plain
+from ._types import Array, DType, Image, Numbers, Options
 
 
 def are_numbers_first(a: Array, b: Array) -> bool:
@@ -48,7 +19,7 @@ def add(
     a: Image, b: Array | Numbers, *, dtype: DType = None, mask: Array | None = None, **options: Unpack[Options]
 ) -> Image:
     """`a + b`, where `b` is an image, a number or one for each channel. Outside the `mask`, `out` is kept."""
-    return combine("add", a, b, (), dtype, mask, options)
+    return _native.add(a, mask, options, plain(b, a), dtype)
 
 
 def subtract(
@@ -61,8 +32,8 @@ def subtract(
 ) -> Array:
     """`a - b`, like `add`. Either may be the numbers."""
     if are_numbers_first(a, b):
-        return combine("subtract_from_scalar", b, a, (), dtype, mask, options)
-    return combine("subtract", a, b, (), dtype, mask, options)
+        return _native.subtract_from_scalar(b, mask, options, a, dtype)
+    return _native.subtract(a, mask, options, plain(b, a), dtype)
 
 
 def multiply(
@@ -75,7 +46,7 @@ def multiply(
     **options: Unpack[Options],
 ) -> Image:
     """`a * scale * b`, like `add`."""
-    return combine("multiply", a, b, (scale,), dtype, mask, options)
+    return _native.multiply(a, mask, options, plain(b, a), scale, dtype)
 
 
 def divide(
@@ -89,29 +60,28 @@ def divide(
 ) -> Array:
     """`a * scale / b`, of which either may be numbers. A zero divisor gives 0, or with `ieee` an infinity or NaN."""
     if are_numbers_first(a, b):
-        return combine("divide_scalar_by", b, a, (scale, ieee), dtype, None, options)
-    return combine("divide", a, b, (scale, ieee), dtype, None, options)
+        return _native.divide_scalar_by(b, None, options, a, scale, ieee, dtype)
+    return _native.divide(a, None, options, plain(b, a), scale, ieee, dtype)
 
 
 def divide_by_plane(image: Image, plane: Array, **options: Unpack[Options]) -> Image:
     """Divides every channel by one `plane` of float32, and gives 0 where that is zero."""
-    call = Call(image, options)
-    return call.run("divide_by_plane", (plane_like("plane", plane, call.layout),))
+    return _native.divide_by_plane(image, None, options, plane)
 
 
 def absdiff(a: Image, b: Array | Numbers, *, mask: Array | None = None, **options: Unpack[Options]) -> Image:
     """`abs(a - b)`, like `add`."""
-    return combine("absdiff", a, b, (), None, mask, options)
+    return _native.absdiff(a, mask, options, plain(b, a))
 
 
 def min(a: Image, b: Array | Numbers, *, mask: Array | None = None, **options: Unpack[Options]) -> Image:
     """The lower of each two samples, like `add`."""
-    return combine("min", a, b, (), None, mask, options)
+    return _native.min(a, mask, options, plain(b, a))
 
 
 def max(a: Image, b: Array | Numbers, *, mask: Array | None = None, **options: Unpack[Options]) -> Image:
     """The higher of each two samples, like `add`."""
-    return combine("max", a, b, (), None, mask, options)
+    return _native.max(a, mask, options, plain(b, a))
 
 
 def add_weighted(
@@ -126,7 +96,7 @@ def add_weighted(
     **options: Unpack[Options],
 ) -> Image:
     """`a * alpha + b * beta + gamma`, like `add`."""
-    return combine("add_weighted", a, b, (alpha, beta, gamma), dtype, mask, options)
+    return _native.add_weighted(a, mask, options, alpha, plain(b, a), beta, gamma, dtype)
 
 
 def flat_field(
@@ -136,42 +106,39 @@ def flat_field(
 
     `raw` is of uint8, uint16, int16 or float32. The other two both have its type, or are both of float32.
     """
-    call, gain = Call(raw, options), numbers(gain)
-    arguments = (image_like("dark", dark, call.layout), image_like("flat", flat, call.layout), gain)
-    return call.run("flat_field", arguments, dtype, None, planes_for(gain))
+    return _native.flat_field(raw, None, options, dark, flat, gain, dtype)
 
 
 def convert_scale(
     image: Image, alpha: Numbers = 1.0, beta: Numbers = 0.0, *, dtype: DType = None, **options: Unpack[Options]
 ) -> Image:
     """`image * alpha + beta` in any type, with one number for all channels or one for each."""
-    arguments = (numbers(alpha), numbers(beta))
-    return Call(image, options).run("convert_scale", arguments, dtype, None, planes_for(*arguments))
+    return _native.convert_scale(image, None, options, alpha, beta, dtype)
 
 
 def bitwise_and(a: Image, b: Array | Numbers, *, mask: Array | None = None, **options: Unpack[Options]) -> Image:
     """`a & b` on the bits of any type, like `add`. A number must be a value of that type."""
-    return combine("bitwise_and", a, b, (), None, mask, options)
+    return _native.bitwise_and(a, mask, options, plain(b, a))
 
 
 def bitwise_or(a: Image, b: Array | Numbers, *, mask: Array | None = None, **options: Unpack[Options]) -> Image:
     """`a | b`, like `bitwise_and`."""
-    return combine("bitwise_or", a, b, (), None, mask, options)
+    return _native.bitwise_or(a, mask, options, plain(b, a))
 
 
 def bitwise_xor(a: Image, b: Array | Numbers, *, mask: Array | None = None, **options: Unpack[Options]) -> Image:
     """`a ^ b`, like `bitwise_and`."""
-    return combine("bitwise_xor", a, b, (), None, mask, options)
+    return _native.bitwise_xor(a, mask, options, plain(b, a))
 
 
 def bitwise_not(image: Image, *, mask: Array | None = None, **options: Unpack[Options]) -> Image:
     """`~image`, like `bitwise_and`."""
-    return Call(image, options).run("bitwise_not", mask=mask, keeps_content=mask is not None)
+    return _native.bitwise_not(image, mask, options)
 
 
 def copy(image: Image, *, mask: Array | None = None, **options: Unpack[Options]) -> Image:
     """The pixels under the `mask`. Elsewhere `out` is kept, or is zero."""
-    return Call(image, options).run("copy", mask=mask, keeps_content=mask is not None)
+    return _native.copy(image, mask, options)
 
 
 def fill(image: Image, value: Numbers, *, mask: Array | None = None, **options: Unpack[Options]) -> Image:
@@ -179,4 +146,4 @@ def fill(image: Image, value: Numbers, *, mask: Array | None = None, **options: 
     if options.get("out") is not None:
         raise TypeError("`fill` works in place, and takes no `out`")
     options["out"] = image
-    return combine("fill", image, numbers(value), (), None, mask, options)
+    return _native.fill(image, mask, options, value)

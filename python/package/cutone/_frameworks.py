@@ -1,25 +1,24 @@
-"""What each kind of array can do beyond DLPack: allocate, copy, and name its stream. None is imported here."""
+"""What each kind of array can do beyond DLPack, for the native half to ask. No framework is imported here."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from . import _native
+from ._types import Array, DType
 
-# An array of any framework, and a type as any of them spells it.
-Array: TypeAlias = Any
-DType: TypeAlias = Any
+Module: TypeAlias = Any
 Shape: TypeAlias = tuple[int, ...]
-# A handle, whether it is the framework's current stream, and the object that keeps it alive.
-Stream: TypeAlias = tuple[int, bool, object]
+# A handle, and an object that keeps the stream from being destroyed, if any does.
+Stream: TypeAlias = tuple[int, object]
 
+DLPACK_VERSION = (1, 0)
 DLPACK_GPUS = (2, 13)
+NO_STREAM, LEGACY_STREAM, PER_THREAD_STREAM = -1, 0, 2
 # NumPy takes microseconds to spell a name.
 DTYPE_NAMES: dict[DType, str] = {}
-PER_THREAD_STREAM = 2
-LEGACY_STREAM: Stream = (0, False, None)
 
 
 def dtype_name(dtype: DType) -> str:
@@ -34,9 +33,18 @@ def gpu_of(array: Array) -> int | None:
     return int(ordinal) if device_type in DLPACK_GPUS else None
 
 
-def stream_of(handle: int, is_current: bool, owner: object) -> Stream:
+def is_instance(value: object, module: str, name: str) -> bool:
+    return isinstance(value, getattr(sys.modules.get(module), name, ()))
+
+
+def stream_of(handle: int, stream: Any) -> Stream:  # noqa: ANN401
     """The legacy stream, 0 or 1, stands in for the per-thread one, with which it keeps in order."""
-    return (handle if handle > PER_THREAD_STREAM else 0, is_current, owner)
+    if handle <= PER_THREAD_STREAM:
+        return (LEGACY_STREAM, None)
+    if is_instance(stream, "cupy.cuda", "Stream"):
+        return (handle, None if is_instance(stream, "cupy.cuda", "ExternalStream") else stream)
+    # PyTorch never destroys a stream of its own. It numbers those, and knows any other by its handle.
+    return (handle, stream if is_instance(stream, "torch", "Stream") and stream.stream_id != handle else None)
 
 
 def given_stream(stream: Any) -> Stream:  # noqa: ANN401
@@ -44,174 +52,280 @@ def given_stream(stream: Any) -> Stream:  # noqa: ANN401
         handle = stream.__cuda_stream__()[1]
     else:
         handle = getattr(stream, "cuda_stream", getattr(stream, "ptr", stream))
-    if not isinstance(handle, int) or not 0 <= handle < 1 << 64:
+    if not isinstance(handle, int) or not 0 <= handle < 1 << 63:
         raise TypeError(f"`stream` must be a CUDA stream or its handle, not {stream!r}")
-    return stream_of(handle, False, stream)
+    return stream_of(handle, stream)
+
+
+def strided(make: Callable[[Shape, str], Array], shape: Shape, strides: Shape, dtype: str) -> Array:
+    """A dense array of NumPy or CuPy, whose axes lie in the order of the `strides`."""
+    if list(strides) == sorted(strides, reverse=True):
+        return make(shape, dtype)
+    order = sorted(range(len(shape)), key=lambda axis: -strides[axis])
+    return make(tuple(shape[axis] for axis in order), dtype).transpose([order.index(axis) for axis in sorted(order)])
 
 
 class Framework:
     """Anything with `__dlpack__`. Results become its own arrays if it has the array API's namespace."""
 
-    # The native half finds the right stream by itself.
-    shows_its_stream = True
+    # Whether DLPack's C exchange API may be used, where the type has it.
+    has_exchange = False
+    imports_results = True
+    empty_like: Callable[[Array], Array] | None = None
 
-    def shape(self, array: Array) -> Shape:
-        return tuple(_native.inspect(array)[0])
+    gpu_of = staticmethod(gpu_of)
 
-    def dtype(self, array: Array) -> str:
-        return _native.inspect(array)[1]
+    def __init__(self, module: Module = None) -> None:
+        self.module = module
 
-    def current_stream(self, array: Array) -> Stream:
-        """The one that orders the framework's copies of an array on a GPU."""
-        return LEGACY_STREAM
-
-    def new(self, like: Array, shape: Shape | None, dtype: str | None, is_zero: bool) -> Array:
-        """Memory for a result, beside `like`. Without a `shape` its axes may lie in the same order as those."""
-        shape, dtype, gpu = self.shape(like) if shape is None else shape, dtype or self.dtype(like), gpu_of(like)
-        return np.zeros(shape, dtype) if gpu is None else _native.Array(shape, dtype, gpu)
-
-    def finished(self, memory: Array, like: Array) -> Array:
-        """The result that `new` gave the memory for."""
-        return like.__array_namespace__().from_dlpack(memory) if hasattr(like, "__array_namespace__") else memory
-
-    def dense(self, array: Array, axes: Sequence[int], is_copy: bool = False) -> Array:
-        """The array with its axes in this order, with no gaps."""
-        if gpu_of(array) is None:
-            # The view may be read-only, which NumPy then cannot lend to every consumer.
-            return NUMPY.dense(np.from_dlpack(array), axes, is_copy or list(axes) != sorted(axes))
-        if hasattr(array, "__array_namespace__"):
-            namespace = array.__array_namespace__()
-            return namespace.asarray(namespace.permute_dims(array, tuple(axes)), copy=True)
-        if is_copy or list(axes) != sorted(axes):
-            raise ValueError(f"this call needs a copy of a {type(array).__name__}, which offers no way to make one")
+    def viewed(self, array: Array) -> Array:
+        """The same samples as something with `__dlpack__`."""
         return array
 
-    def check_writable(self, out: Array) -> None:
-        """Refuses what DLPack cannot show to be read-only."""
+    def readable(self, array: Array) -> Array:
+        """The array, or a copy where DLPack cannot describe it."""
+        return array
 
-    def note_write(self, out: Array) -> None:
-        """Tells the framework that the array has changed."""
+    def writable(self, out: Array) -> Array:
+        """Like `readable`. It refuses what DLPack cannot show to be read-only."""
+        return out
 
-    def assign(self, out: Array, values: Array) -> None:
-        (np.from_dlpack(out) if gpu_of(out) is None else out)[...] = values
+    def note_write(self, out: Array, written: Array) -> None:
+        """The result of `writable` has been written."""
 
+    def current_stream(self, gpu: int) -> Stream | None:
+        """The stream that orders its work and the reuse of its memory, if it names one."""
+        return None
 
-class Jax(Framework):
-    def shape(self, array: Array) -> Shape:
-        return tuple(array.shape)
+    def export(self, array: Array, stream: int | None) -> object:
+        """A capsule. Work that is queued on the `stream` afterwards sees the array's content."""
+        try:
+            try:
+                return array.__dlpack__(stream=stream, max_version=DLPACK_VERSION)
+            except TypeError:  # The protocol's way to tell an older producer
+                return array.__dlpack__(stream=stream)
+        except BufferError as error:
+            raise TypeError(f"an array cannot be read: {error}") from None
 
-    def check_writable(self, out: Array) -> None:
-        raise ValueError("`out` is a JAX array, which is read-only")
+    def allocate(self, like: Array, shape: Shape, strides: Shape, dtype: str, is_zero: bool) -> Array | None:
+        """Memory for a result beside `like`, or `None` for cutone's own. The `strides`, in samples, are a wish."""
+        return np.zeros(shape, dtype) if gpu_of(like) is None else None
+
+    def imported(self, memory: Array, like: Array) -> Array:
+        """The result as an array of `like`'s kind, if it `imports_results`."""
+        return like.__array_namespace__().from_dlpack(memory) if hasattr(like, "__array_namespace__") else memory
 
 
 class NumPy(Framework):
-    def __init__(self, module: Any) -> None:  # noqa: ANN401
-        self.module = module
+    """NumPy's arrays, and whatever it can view."""
 
-    def shape(self, array: Array) -> Shape:
-        return tuple(array.shape)
+    imports_results = False
 
-    def dtype(self, array: Array) -> str:
-        return dtype_name(array.dtype)
+    @staticmethod
+    def gpu_of(array: Array) -> None:
+        return None
 
-    def new(self, like: Array, shape: Shape | None, dtype: str | None, is_zero: bool) -> Array:
-        module, dtype = self.module, dtype or like.dtype.newbyteorder("=")
-        if shape is None:
-            return (module.zeros_like if is_zero else module.empty_like)(module.asarray(like), dtype)
-        return (module.zeros if is_zero else module.empty)(shape, dtype)
+    def viewed(self, array: Array) -> Array:
+        return np.asarray(array)
 
-    def finished(self, memory: Array, like: Array) -> Array:
-        return memory
+    def readable(self, array: Array) -> Array:
+        array = self.viewed(array)
+        return array if array.dtype.isnative and array.flags.aligned else array.astype(array.dtype.newbyteorder("="))
 
-    def dense(self, array: Array, axes: Sequence[int], is_copy: bool = False) -> Array:
-        array = np.asarray(array).transpose(axes)
-        return np.array(
-            array, array.dtype.newbyteorder("="), order="C", copy=is_copy or not array.flags.aligned or None
-        )
-
-    def check_writable(self, out: Array) -> None:
-        if not out.flags.writeable:
+    def writable(self, out: Array) -> Array:
+        try:
+            view = np.asarray(out, copy=False)
+        except ValueError:
+            raise ValueError(f"`out` is a {type(out).__name__}, of which NumPy can only make a copy") from None
+        if not view.flags.writeable:
             raise ValueError("`out` is read-only")
+        return self.readable(view)
 
-    def assign(self, out: Array, values: Array) -> None:
-        out[...] = self.module.from_dlpack(values)
+    def note_write(self, out: Array, written: Array) -> None:
+        if written is not out and not np.may_share_memory(view := np.asarray(out), written):
+            view[...] = written
+
+    def allocate(self, like: Array, shape: Shape, strides: Shape, dtype: str, is_zero: bool) -> Array:
+        return strided(np.zeros if is_zero else np.empty, shape, strides, dtype)
 
 
-class CuPy(NumPy):
-    shows_its_stream = False
+class Pillow(NumPy):
+    def viewed(self, array: Array) -> Array:
+        if array.mode in ("P", "PA"):
+            mode = "RGBA" if array.mode == "PA" or "transparency" in array.info else "RGB"
+            raise TypeError(
+                f"the samples of an image in mode {array.mode} are indices into a palette, not tones: "
+                f'call `image.convert("{mode}")` first'
+            )
+        return np.asarray(array)
 
-    def check_writable(self, out: Array) -> None:
-        pass
 
-    def current_stream(self, array: Array) -> Stream:
-        stream = self.module.cuda.get_current_stream(array.device.id)
-        return stream_of(stream.ptr, True, stream)
+class CuPy(Framework):
+    imports_results = False
 
-    def new(self, like: Array, shape: Shape | None, dtype: str | None, is_zero: bool) -> Array:
+    @staticmethod
+    def gpu_of(array: Array) -> int:
+        return int(array.device.id)
+
+    def current_stream(self, gpu: int) -> Stream:
+        stream = self.module.cuda.get_current_stream(gpu)
+        return stream_of(stream.ptr, stream)
+
+    def export(self, array: Array, stream: int | None) -> object:
+        # CuPy orders the stream after the current one of the current GPU.
+        with nullcontext() if stream == NO_STREAM else array.device:
+            return super().export(array, stream)
+
+    def allocate(self, like: Array, shape: Shape, strides: Shape, dtype: str, is_zero: bool) -> Array:
         with like.device:
-            return super().new(like, shape, dtype, is_zero)
+            return strided(self.module.zeros if is_zero else self.module.empty, shape, strides, dtype)
 
-    def dense(self, array: Array, axes: Sequence[int], is_copy: bool = False) -> Array:
-        with array.device:
-            return array.transpose(axes).astype(array.dtype, order="C", copy=is_copy)
+
+class Jax(Framework):
+    def readable(self, array: Array) -> Array:
+        # JAX cannot donate a buffer that is exported, and on a GPU the export has to outlast the call.
+        with self.module.ensure_compile_time_eval():
+            return array if gpu_of(array) is None else self.keeping(array.dtype.name, array.copy)
+
+    def writable(self, out: Array) -> Array:
+        raise ValueError("`out` is a JAX array, which is read-only")
+
+    def allocate(self, like: Array, shape: Shape, strides: Shape, dtype: str, is_zero: bool) -> Array:
+        if gpu_of(like) is None:
+            return np.zeros(shape, dtype)
+        # JAX lets go of an array while its work on it is still queued, so only its own allocator may reuse the memory.
+        # A single number might be one of its constants.
+        with self.module.ensure_compile_time_eval():
+            zeros = self.keeping(
+                dtype, lambda: self.module.numpy.zeros(shape, dtype, device=next(iter(like.devices())))
+            )
+            return zeros if shape else self.keeping(dtype, zeros.copy)
+
+    def imported(self, memory: Array, like: Array) -> Array:
+        return self.keeping("float64", lambda: self.module.numpy.from_dlpack(memory))
+
+    def keeping(self, dtype: str, make: Callable[[], Array]) -> Array:
+        """By default JAX would narrow float64, in which counts are exact, to float32."""
+        enable_x64 = getattr(self.module, "enable_x64", None) or self.module.experimental.enable_x64
+        with enable_x64(True) if dtype == "float64" else nullcontext():
+            return make()
 
 
 class Torch(Framework):
-    def __init__(self, module: Any) -> None:  # noqa: ANN401
-        self.module = module
-        self.shows_its_stream = hasattr(module.Tensor, "__dlpack_c_exchange_api__")
-        _native.enable_shortcut(module.Tensor, module.empty_like, module.autograd.graph.increment_version)
+    has_exchange = True
+    imports_results = False
 
-    def shape(self, array: Array) -> Shape:
-        shape: Shape = array.shape
-        return shape
+    def __init__(self, module: Module) -> None:
+        super().__init__(module)
+        self.empty_like = module.empty_like
+        self.increment_version = module.autograd.graph.increment_version
+        self.tracing_state = module._C._get_tracing_state
+        self.dispatch_modes = module._C._len_torch_dispatch_stack
+        self.function_modes = module._C._len_torch_function_stack
 
-    def dtype(self, array: Array) -> str:
-        return dtype_name(array.dtype)
+    @staticmethod
+    def gpu_of(array: Array) -> int | None:
+        if not (array.is_cuda or array.is_cpu):
+            raise TypeError(f"a tensor on the device {array.device} cannot be read")
+        return int(array.get_device()) if array.is_cuda else None
 
-    def current_stream(self, array: Array) -> Stream:
-        if not array.is_cuda:
-            return LEGACY_STREAM
-        return (self.module.cuda.current_stream(array.device).cuda_stream, True, None)
+    def check_not_traced(self) -> None:
+        """A trace would record that the result is allocated, and not that it is written."""
+        if self.tracing_state() or ((self.dispatch_modes() or self.function_modes()) and self.is_making_graph()):
+            raise TypeError("PyTorch cannot trace cutone's functions: use the modules of `cutone.torch`")
 
-    def new(self, like: Array, shape: Shape | None, dtype: str | None, is_zero: bool) -> Array:
-        if shape is None and dtype is None and not is_zero:
-            return self.module.empty_like(like)
-        element = getattr(self.module, dtype, dtype) if dtype else None
-        memory = self.module.empty_like(like, dtype=element) if shape is None else like.new_empty(shape, dtype=element)
-        return memory.zero_() if is_zero else memory
+    def is_making_graph(self) -> bool:
+        # Two of PyTorch's keys are for `make_fx` after and before its dispatcher.
+        key = self.module._C._TorchDispatchModeKey.PROXY
+        return bool(self.module._C._get_dispatch_mode(key) or self.module._ops._get_dispatch_mode_pre_dispatch(key))
 
-    def finished(self, memory: Array, like: Array) -> Array:
-        return memory
+    def check_plain(self, tensor: Array) -> None:
+        """The exchange API calls this only for floats and for low addresses, as no other tensor can fail."""
+        if tensor.requires_grad:
+            raise ValueError("a tensor requires gradients, which cutone does not compute: `detach` it first")
+        try:
+            has_memory = tensor.data_ptr() != tensor.storage_offset() * tensor.element_size() or not tensor.numel()
+        except RuntimeError as error:
+            raise TypeError(f"a tensor cannot be read: {str(error).splitlines()[0]}") from None
+        if not has_memory:
+            raise TypeError("a tensor cannot be read, as it has no memory")
 
-    def dense(self, array: Array, axes: Sequence[int], is_copy: bool = False) -> Array:
-        array = array.permute(tuple(axes))
-        return array.clone(memory_format=self.module.contiguous_format) if is_copy else array.contiguous()
+    def readable(self, array: Array) -> Array:
+        self.check_plain(array)
+        # The imaginary part of a conjugate keeps its sign in a flag, which DLPack drops.
+        return array.resolve_neg() if array.is_neg() else array
 
-    def note_write(self, out: Array) -> None:
+    def writable(self, out: Array) -> Array:
+        self.check_plain(out)
+        self.check_writable(out)
+        return out
+
+    def check_writable(self, out: Array) -> None:
+        if out.is_neg():
+            raise ValueError("`out` is a negated view: `resolve_neg` it first")
+        if out.is_inference() and not self.module.is_inference_mode_enabled():
+            raise ValueError("`out` is an inference tensor, which can be written only under `torch.inference_mode`")
+
+    def note_write(self, out: Array, written: Array) -> None:
         # Autograd can then tell that a tensor which it has saved was overwritten.
-        self.module.autograd.graph.increment_version(out)
+        if not out.is_inference():
+            self.increment_version(out)
 
-    def assign(self, out: Array, values: Array) -> None:
-        out.copy_(values if isinstance(values, self.module.Tensor) else self.module.from_dlpack(values))
+    def current_stream(self, gpu: int) -> Stream:
+        stream = self.module.cuda.current_stream(gpu)
+        return stream_of(stream.cuda_stream, stream)
 
+    def export(self, array: Array, stream: int | None) -> object:
+        self.check_not_traced()
+        # PyTorch exports only from the current GPU.
+        current: AbstractContextManager[object] = self.module.cuda.device_of(array)
+        with current:
+            return super().export(array, stream)
 
-NUMPY = NumPy(np)
-FRAMEWORKS: dict[type, Framework] = {np.ndarray: NUMPY}
+    def allocate(self, like: Array, shape: Shape, strides: Shape, dtype: str, is_zero: bool) -> Array:
+        memory = like.new_empty_strided(shape, strides, dtype=getattr(self.module, dtype))
+        return memory.zero_() if is_zero else memory
 
 
 def framework_of(array: Array) -> Framework:
-    return FRAMEWORKS.get(type(array)) or FRAMEWORKS.setdefault(type(array), recognise(array))
+    """It depends on the type alone."""
+    kind = type(array)
+    if is_instance(array, "torch", "Tensor"):
+        torch = sys.modules["torch"]
+        if kind.__torch_dispatch__ is not torch.Tensor.__torch_dispatch__:
+            raise TypeError(
+                f"a {kind.__name__} only stands for a tensor, and its memory cannot be read: pass a plain one, such as "
+                "a DTensor's `to_local()`, or to trace use the modules of `cutone.torch`"
+            )
+        return Torch(torch)
+    if is_instance(array, "dask.array", "Array"):
+        raise TypeError("a Dask array would be computed whole: use `cutone.dask`, or call its `compute()` first")
+    if is_instance(array, "xarray", "DataArray") or is_instance(array, "xarray", "Variable"):
+        raise TypeError(f"an xarray {kind.__name__} would lose its coordinates: pass its `data`, and a `layout`")
+    for module, name, framework in KNOWN_KINDS:
+        if is_instance(array, module, name):
+            return framework(sys.modules[module])
+    if hasattr(array, "__dlpack__"):
+        return Framework()
+    if any(hasattr(array, name) for name in ("__array__", "__array_interface__", "__array_struct__")) or (
+        has_buffer(array)
+    ):
+        return NumPy()
+    raise TypeError(f"an array with `__dlpack__`, or one that NumPy can view, is needed, not {kind.__name__}")
 
 
-def recognise(array: Array) -> Framework:
-    if not hasattr(array, "__dlpack__"):
-        raise TypeError(f"an array with `__dlpack__` is needed, not {type(array).__name__}")
-    for name, class_name, framework in [
-        ("numpy", "ndarray", NumPy),
-        ("torch", "Tensor", Torch),
-        ("cupy", "ndarray", CuPy),
-    ]:
-        if (module := sys.modules.get(name)) and isinstance(array, getattr(module, class_name)):
-            return framework(module)
-    return Jax() if (jax := sys.modules.get("jax")) and isinstance(array, jax.Array) else Framework()
+def has_buffer(value: Array) -> bool:
+    """To NumPy, `bytes` is one string."""
+    try:
+        with memoryview(value):
+            return not isinstance(value, bytes)
+    except TypeError:
+        return False
+
+
+KNOWN_KINDS = [
+    ("numpy", "ndarray", NumPy),
+    ("cupy", "ndarray", CuPy),
+    ("jax", "Array", Jax),
+    ("PIL.Image", "Image", Pillow),
+]

@@ -1,4 +1,8 @@
-"""Histograms, percentiles and statistics. A result has the axes N and C only where the image has."""
+"""Histograms, percentiles and statistics.
+
+A result has the axes N and C only where the image has, and N stands for all its axes of pictures. A volume is counted
+as a whole.
+"""
 
 from collections.abc import Sequence
 from typing import Unpack
@@ -6,27 +10,7 @@ from typing import Unpack
 import numpy as np
 
 from . import _native
-from ._call import Call, Image, Options
-from ._frameworks import Array, DType
-from ._operands import EACH_PLANE, NO_PLANES, ONLY_PLANES, laid_out, numbers, table_form, within, without
-
-MOST_BINS = 65_536
-
-
-def leading_sizes(call: Call[Image]) -> tuple[int, ...]:
-    return tuple(map(call.size, without(call.layout, "HW")))
-
-
-def count(
-    call: Call[Image], name: str, arguments: Sequence[list[float]], bins: Sequence[int], mask: Array | None
-) -> Image:
-    """`bins` has a number for all channels, or one for each."""
-    bins, channels = [within(number, MOST_BINS) for number in bins], call.size("C")
-    is_even = len(set(bins)) == 1
-    width = channels * bins[0] if is_even else sum(bins)
-    shape = (*leading_sizes(call), bins[0]) if is_even else (*leading_sizes(call)[:-1], width)
-    planar = EACH_PLANE if len(bins) == 1 else NO_PLANES
-    return call.run(name, tuple(arguments), "int32", mask, planar, table_form(shape, width, 1, call.size("N")))
+from ._types import Array, Image, Options
 
 
 def calc_hist(image: Image, *, mask: Array | None = None, **options: Unpack[Options]) -> Image:
@@ -34,8 +18,7 @@ def calc_hist(image: Image, *, mask: Array | None = None, **options: Unpack[Opti
 
     A count from 2**31 on must be viewed as uint32.
     """
-    call = Call(image, options)
-    return count(call, "calc_hist", [], [256 if call.dtype == "uint8" else MOST_BINS], mask)
+    return _native.calc_hist(image, mask, options)
 
 
 def hist_even(
@@ -51,8 +34,7 @@ def hist_even(
 
     Each setting may differ by channel. Channels with different numbers of bins follow each other along one axis.
     """
-    triples = np.column_stack(np.broadcast_arrays(numbers(bins), numbers(lower), numbers(upper))).tolist()
-    return count(Call(image, options), "hist_even", triples, [triple[0] for triple in triples], mask)
+    return _native.hist_even(image, mask, options, bins, lower, upper)
 
 
 def hist_range(
@@ -66,18 +48,13 @@ def hist_range(
 
     The `levels` are one list on the host, or one for each channel. Those for integers must be whole.
     """
-    call = Call(image, options)
-    lists = [numbers(each) for each in (levels if len(levels) and np.ndim(levels[0]) else [levels])]  # type: ignore[arg-type]
-    name = "hist_range_of_floats" if call.dtype == "float32" else "hist_range"
-    return count(call, name, lists, [len(each) - 1 for each in lists], mask)
+    lists = levels if len(levels) and np.ndim(levels[0]) else [levels]
+    return _native.hist_range(image, mask, options, lists)
 
 
 def even_levels(count: int, lower: int, upper: int) -> list[int]:
     """So many levels from `lower` to `upper`, like OpenCV's and NPP's `evenLevels`."""
-    try:
-        return _native.even_levels(count, lower, upper)
-    except OverflowError:
-        raise ValueError(f"{count} levels from {lower} to {upper} are out of range") from None
+    return _native.even_levels(count, lower, upper)
 
 
 def percentiles(
@@ -87,9 +64,7 @@ def percentiles(
 
     The result has the image's type and axes, with the percents in place of the rows and columns.
     """
-    call, percents = Call(image, options), numbers(percents)
-    form = call.form(without(call.layout, "H"), W=max(len(percents), 1))
-    return call.run("percentiles", (percents,), None, mask, EACH_PLANE, form)
+    return _native.percentiles(image, mask, options, percents)
 
 
 def tone_range(
@@ -107,35 +82,24 @@ def tone_range(
 
     It stays on the device, where it can be smoothed with `add_weighted` and given to any function as its `range`.
     """
-    call, joins = Call(image, options), (joint_channels, joint_frames, keep_alpha)
-    form = call.form(without(call.layout, "NH" if joint_frames else "H"), W=2)
-    return call.run("tone_range", (low, high, *joins), "float32", mask, NO_PLANES if any(joins) else EACH_PLANE, form)
+    return _native.tone_range(image, mask, options, low, high, joint_channels, joint_frames, keep_alpha)
 
 
 def statistics(image: Image, *, mask: Array | None = None, **options: Unpack[Options]) -> Image:
     """The count, minimum, maximum, sum, mean and deviation of the finite samples, as float64 of the shape (N, C, 6)."""
-    call = Call(image, options)
-    form = table_form((*leading_sizes(call), 6), 6, call.size("C"), call.size("N"))
-    return call.run("statistics", (), "float64", mask, EACH_PLANE, form)
+    return _native.statistics(image, mask, options)
 
 
 def mean_of_frames(batch: Image, **options: Unpack[Options]) -> Image:
     """The mean of a batch's frames as one frame of float32, such as a dark frame for `flat_field`."""
-    call = Call(batch, options)
-    if "N" not in call.layout:
-        raise ValueError(f"a batch is needed, but the `layout` is {call.layout}: try NHW")
-    return call.run("mean_of_frames", (), "float32", None, NO_PLANES, call.form(call.layout[1:]))
+    return _native.mean_of_frames(batch, None, options)
 
 
 def otsu_threshold(image: Image, *, mask: Array | None = None, **options: Unpack[Options]) -> Image:
     """Otsu's level of uint8 or uint16, in that type and of the shape (N, C). It can be given to `threshold`."""
-    call = Call(image, options)
-    return call.run("otsu_threshold", (), None, mask, EACH_PLANE, call.form(without(call.layout, "HW")))
+    return _native.otsu_threshold(image, mask, options)
 
 
 def otsu_from_histogram(counts: Image, **options: Unpack[Options]) -> Image:
     """`otsu_threshold` from a result of `calc_hist`, or a sum of them in int32. Each row gives a level."""
-    call = Call(counts, options, own_layout=laid_out("counts", counts, "W", "NW", "NCW")[1])
-    dtype: DType = "uint8" if call.size("W") == 256 else "uint16"
-    form = table_form(leading_sizes(call), 1, 1, call.size("N") * call.size("C"))
-    return call.run("otsu_from_histogram", (dtype, 1), dtype, None, ONLY_PLANES, form)
+    return _native.otsu_from_histogram(counts, None, options)

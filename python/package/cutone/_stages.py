@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal, Unpack
 
+from . import _native
 from ._arithmetic import add
-from ._call import Call, Image, Options, checked_layout
-from ._clahe import MOST_BINS, MOST_TILES, tone_dtype
-from ._frameworks import Array, DType, dtype_name
-from ._operands import NO_PLANES, Form, Numbers, numbers, pair, within, without
+from ._frameworks import dtype_name
+from ._numbers import numbers
+from ._types import Array, DType, Image, Numbers, Options
 
 
 @dataclass(frozen=True)
@@ -38,48 +38,11 @@ class Scene:
             "dtype": dtype_name(self.dtype),
             "clip_limit": tuple(numbers(self.clip_limit)),
             "grid": tuple(self.grid),
-            "range": None if self.range is None else tuple(numbers(pair("range", self.range))),
-            "layout": checked_layout(tuple(self.shape), self.layout),
+            "range": None if self.range is None else tuple(numbers(self.range)),
+            "layout": _native.scene_layout(self),
         }
         for name, value in plain.items():
             object.__setattr__(self, name, value)
-        if len(self.grid) != 3 or self.range is None or "N" not in str(self.layout):
-            pair("grid", self.grid)
-        if self.range is not None and (self.color or self.bits is not None or self.shift):
-            raise ValueError("`color`, `bits` and `shift` are settings of `clahe`, and do not go with a `range`")
-
-    def _size(self, letter: str) -> int:
-        return dict(zip(str(self.layout), self.shape, strict=True)).get(letter, 1)
-
-    def _sides(self) -> tuple[int, ...]:
-        return tuple(map(self._size, "WHN"))
-
-    def _rule(self) -> tuple[object, ...]:
-        shared = (numbers(self.clip_limit), *self.grid[:2], self.color)
-        if self.range is None:
-            return (*shared, None, self.shift, self.bits, self.order)
-        return (*shared, self.bins, self.grid[2] if len(self.grid) == 3 else None, list(self.range))
-
-    def _rows(self, leading_entries: int) -> Form:
-        """A row for each tile, in layers along the frames."""
-        width = 8 if self.dtype == "uint8" else 16
-        bits = width - self.shift if self.bits is None else self.bits
-        entries = 1 << within(bits, width) if self.range is None else within(self.bins, MOST_BINS) + leading_entries
-        across, down, *deep = (within(tiles, MOST_TILES) for tiles in self.grid)
-        channels = 1 if self.color else self._size("C")
-        return Form((min([*deep, self._size("N")]), across * down, channels * entries), "NHW")
-
-    def _call(self, patch: Image, origin: Sequence[int], options: Options) -> tuple[Call[Image], tuple[object, ...]]:
-        """The call on a patch, and the arguments that place it."""
-        call = Call(patch, {"layout": self.layout, **options})  # type: ignore[typeddict-item]
-        found, wanted = (call.dtype, call.size("C")), (self.dtype, self._size("C"))
-        if found != wanted:
-            raise TypeError(f"the patch has the type and channels {found}, but the scene {wanted}")
-        axes = without(str(self.layout), "C")
-        if len(origin) != len(axes):
-            raise ValueError(f"`origin` is {origin}, but must have an index for each of the axes {axes}")
-        place = dict(zip(axes, origin, strict=True))
-        return call, (*self._sides(), *(place.get(letter, 0) for letter in "WHN"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,6 +88,11 @@ def values_as_out(options: Options, scene: Scene, kind: type[TileCounts | TileTa
     return {**options, "out": out.values}
 
 
+def laid_out(options: Options, scene: Scene) -> Options:
+    """A patch has its scene's layout, unless it names its own."""
+    return {**options, "layout": options.get("layout") or scene.layout}
+
+
 def count_tiles(
     patch: Array, origin: Sequence[int], scene: Scene, *, mask: Array | None = None, **options: Unpack[Options]
 ) -> TileCounts:
@@ -134,8 +102,7 @@ def count_tiles(
     once, in any order, `apply_tiles` gives the bytes of the call on the whole.
     """
     check_kind("scene", scene, Scene)
-    call, place = scene._call(patch, origin, values_as_out(options, scene, TileCounts))
-    values = call.run("count_tiles", (*place, *scene._rule()), "int32", mask, NO_PLANES, scene._rows(0), True)
+    values = _native.count_tiles(patch, mask, laid_out(values_as_out(options, scene, TileCounts), scene), origin, scene)
     return options.get("out") or TileCounts(scene, values)
 
 
@@ -143,10 +110,9 @@ def tile_tables(counts: TileCounts, **options: Unpack[Options]) -> TileTables:
     """Clips the counts of a whole scene, and turns them into tables."""
     check_kind("counts", counts, TileCounts)
     scene = counts.scene
-    call = Call(counts.values, {**values_as_out(options, scene, TileTables), "layout": "NHW"})
-    arguments = (*scene._sides(), scene.dtype, scene._size("C"), *scene._rule())
-    dtype = scene.dtype if scene.range is None else "float32"
-    values = call.run("tile_tables", arguments, dtype, None, NO_PLANES, scene._rows(1))
+    values = _native.tile_tables(
+        counts.values, None, {**values_as_out(options, scene, TileTables), "layout": "NHW"}, scene
+    )
     return options.get("out") or TileTables(scene, values)
 
 
@@ -161,6 +127,4 @@ def apply_tiles(
 ) -> Image:
     """Enhances a patch at `origin` with its scene's tables. Those of one picture also serve other frames."""
     check_kind("tables", tables, TileTables)
-    call, place = tables.scene._call(patch, origin, options)
-    arguments = (*place, (tables.values, "NHW"), *tables.scene._rule())
-    return call.run("apply_tiles", arguments, tone_dtype(call, dtype), mask, NO_PLANES)
+    return _native.apply_tiles(patch, mask, laid_out(options, tables.scene), origin, tables.scene, tables.values, dtype)

@@ -3,24 +3,11 @@
 from collections.abc import Sequence
 from typing import Literal, Unpack
 
+import numpy as np
+
 from . import _native
-from ._call import Call, Image, Options
-from ._clahe import tone_dtype
-from ._frameworks import Array, DType, framework_of
-from ._operands import (
-    EACH_PLANE,
-    NO_PLANES,
-    Numbers,
-    image_like,
-    is_numbers,
-    is_row,
-    laid_out,
-    numbers,
-    plane_like,
-    planes_for,
-    tone_range,
-    without,
-)
+from ._numbers import is_row, plain
+from ._types import Array, DType, Image, Numbers, Options
 
 
 def equalize_hist(
@@ -35,10 +22,7 @@ def equalize_hist(
 
     Pillow's `rule` is also torchvision's. Only the pixels under the `mask` are counted, but all are mapped.
     """
-    arguments, planar = (rule, keep_alpha), NO_PLANES if keep_alpha else EACH_PLANE
-    if mask is None and (result := _native.shortcut("equalize", arguments, image, options, planar)) is not None:
-        return result
-    return Call(image, options, True).run("equalize", arguments, None, mask, planar)
+    return _native.equalize_hist(image, mask, options, rule, keep_alpha)
 
 
 def stretch(
@@ -67,11 +51,12 @@ def stretch(
         dtype: uint8, uint16, or float32 for 0 to 1. The default is the image's, and uint16 for int16.
         mask: Only its pixels are counted, but all are mapped.
     """
-    call, joins = Call(image, options), (joint_channels, joint_frames, keep_alpha)
-    if range is not None and ((low, high) != (0, 100) or any(joins) or mask is not None):
+    joins = (joint_channels, joint_frames, keep_alpha)
+    if range is None:
+        return _native.stretch(image, mask, options, low, high, *joins, dtype)
+    if (low, high) != (0, 100) or any(joins) or mask is not None:
         raise ValueError("a `range` is given, so there can be no percentiles, mask or other settings to find one")
-    arguments = (None, low, high, *joins) if range is None else tone_range(range, call.layout)
-    return call.run("stretch", arguments, tone_dtype(call, dtype), mask, NO_PLANES if any(joins) else EACH_PLANE)
+    return _native.stretch_over(image, None, options, plain(range), dtype)
 
 
 def match_histogram(
@@ -87,19 +72,7 @@ def match_histogram(
 
     The reference is an image of any size, or the int32 result of `calc_hist`. The masks select the pixels to count.
     """
-    call, framework = Call(image, options), framework_of(reference)
-    if framework.dtype(reference) in ("int32", "uint32", "int64"):
-        if reference_mask is not None:
-            raise ValueError("`reference_mask` needs an image as the `reference`, not counts")
-        # The library takes the channels of a frame as one row.
-        shape, channels = framework.shape(reference), int("C" in call.layout)
-        rows = reference.reshape(*shape[: len(shape) - 1 - channels], -1)
-        return call.run("match_counts", (laid_out("reference", rows, "W", "NW"), keep_alpha), None, mask, NO_PLANES)
-    wanted = image_like("reference", reference, call.layout)
-    selected = None if reference_mask is None else plane_like("reference_mask", reference_mask, wanted[1])
-    return call.run(
-        "match_histogram", (wanted, selected, keep_alpha), None, mask, NO_PLANES if keep_alpha else EACH_PLANE
-    )
+    return _native.match_histogram(image, mask, options, reference, reference_mask, keep_alpha)
 
 
 def threshold(image: Image, level: Numbers | Array, **options: Unpack[Options]) -> Image:
@@ -107,13 +80,9 @@ def threshold(image: Image, level: Numbers | Array, **options: Unpack[Options]) 
 
     The level is a number, one for each channel, a result of `otsu_threshold`, or an image to compare pixel by pixel.
     """
-    call = Call(image, options)
-    levels = without(call.layout, "HW")
-    if is_numbers(level) and not (call.layout in ("NHW", "W") and is_row(level)):
-        level = numbers(level)
-        return call.run("threshold", (level,), "uint8", None, planes_for(level))
-    operand = laid_out("level", level, levels, without(levels, "N"), call.layout, without(call.layout, "N"))
-    return call.run("threshold", (operand,), "uint8")
+    # Where there are no channels, a row of several levels can only have one for each picture.
+    is_for_pictures = "C" not in str(options.get("layout") or "C") and is_row(level) and np.shape(level) != (1,)
+    return _native.threshold(image, None, options, level if is_for_pictures else plain(level, image))
 
 
 def look_up(image: Image, table: Array, **options: Unpack[Options]) -> Image:
@@ -122,8 +91,4 @@ def look_up(image: Image, table: Array, **options: Unpack[Options]) -> Image:
     The table has the shape (entries), (entries, C) or (N, entries, C). One with several channels colours a gray
     image. Samples beyond it get its last entry.
     """
-    call, framework = Call(image, options), framework_of(table)
-    operand = laid_out("table", table, "W", "WC", "NWC")
-    channels = framework.shape(table)[-1] if "C" in operand[1] else 1
-    form = call.with_channels(channels) if channels > call.size("C") else None
-    return call.run("look_up", (operand,), framework.dtype(table), None, EACH_PLANE, form)
+    return _native.look_up(image, None, options, table)

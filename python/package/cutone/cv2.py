@@ -10,8 +10,9 @@ import numpy as np
 
 import cutone
 
-from ._frameworks import Array, dtype_name, framework_of
-from ._operands import Numbers, is_numbers, numbers
+from ._frameworks import dtype_name, framework_of
+from ._numbers import is_numbers, numbers
+from ._types import Array, Numbers
 
 __all__ = [
     "CLAHE",
@@ -33,8 +34,9 @@ _DEPTH_BITS = 31
 
 def _image(array: Array) -> Array:
     """cv2 drops the axis of a single channel."""
-    shape = framework_of(array).shape(array)
-    return array[..., 0] if len(shape) == 3 and shape[2] == 1 else array
+    if not hasattr(array, "__dlpack__"):
+        array = framework_of(array).viewed(array)
+    return array[..., 0] if array.ndim == 3 and array.shape[2] == 1 else array
 
 
 def _gray(array: Array) -> Array:

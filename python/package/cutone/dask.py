@@ -16,7 +16,8 @@ from dask.graph_manipulation import bind
 
 import cutone
 
-from ._frameworks import Array, DType, dtype_name, gpu_of
+from ._frameworks import dtype_name, gpu_of
+from ._types import Array, DType
 
 __all__ = ["clahe", "clahe_continuous"]
 

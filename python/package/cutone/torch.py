@@ -12,7 +12,7 @@ from torch import Tensor
 
 import cutone
 
-from ._call import Options
+from ._types import Options
 
 __all__ = ["CLAHE", "AutoContrast", "Equalize"]
 
@@ -28,18 +28,11 @@ def _options(images: Tensor) -> Options:
 
 
 def _clahe(images: Tensor, clip_limits: Tensor, grid: Sequence[int], color: Any) -> Tensor:  # noqa: ANN401
-    options, (across, down), channels = _options(images), grid, images.shape[-3]
-    result = cast(Tensor, options["out"])
-    color = color if channels >= 3 and images.dtype == torch.uint8 else None
-    if color is None and channels > 1 and images.is_contiguous():
-        # With a limit for each plane, the planes are used where they lie.
-        images, clip_limits = images.flatten(0, -3), clip_limits[:, None].expand(-1, channels).flatten()
-        options = {"layout": "NHW", "out": result.flatten(0, -3)}
+    options, (across, down) = _options(images), grid
     if images.is_floating_point():
-        cutone.clahe_continuous(images, clip_limits, (across, down), range=(0, 1), **options)
-    else:
-        cutone.clahe(images, clip_limits, (across, down), color=color, **options)
-    return result
+        return cutone.clahe_continuous(images, clip_limits, (across, down), range=(0, 1), **options)
+    color = color if images.shape[-3] >= 3 and images.dtype == torch.uint8 else None
+    return cutone.clahe(images, clip_limits, (across, down), color=color, **options)
 
 
 def _equalize(images: Tensor) -> Tensor:

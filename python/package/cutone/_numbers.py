@@ -1,0 +1,31 @@
+"""Tells numbers from images, where an argument may be either."""
+
+import numpy as np
+
+from ._frameworks import gpu_of
+from ._types import Array, Numbers
+
+
+def is_numbers(value: Array) -> bool:
+    """Arrays on the host count too, if they have fewer axes than a picture."""
+    return isinstance(value, (float, int, list, tuple, np.generic)) or (
+        getattr(value, "ndim", 2) < 2 and hasattr(value, "__dlpack__") and gpu_of(value) is None
+    )
+
+
+def is_row(value: Array) -> bool:
+    return getattr(value, "ndim", 0) == 1
+
+
+def plain(value: Array | Numbers, beside: Array = None) -> object:
+    """Numbers as Python's own, and an image as it is. A row `beside` another row is an image."""
+    if not hasattr(value, "tolist") or not is_numbers(value) or (is_row(value) and is_row(beside)):
+        return value
+    return value.tolist()
+
+
+def numbers(value: Numbers) -> list[float]:
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if np.ndim(value) > 1:
+        raise ValueError(f"a number or a flat list of them is needed, not one of shape {np.shape(value)}")
+    return [float(number) for number in np.ravel(value)]

@@ -1,0 +1,86 @@
+//! The way to `cutone._frameworks`, which knows what each kind of array can do beyond DLPack.
+
+use std::sync::{Arc, Mutex};
+
+use cutone::dynamic::Description;
+use pyo3::intern;
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{PyTuple, PyType};
+
+use crate::depths::name_of;
+use crate::devices::{GpuStream, NamedStream, Process, lock};
+use crate::dlpack::Exchange;
+use crate::errors::Result;
+
+pub fn module(py: Python<'_>) -> PyResult<&Bound<'_, PyModule>> {
+    static MODULE: PyOnceLock<Py<PyModule>> = PyOnceLock::new();
+    Ok(MODULE.get_or_try_init(py, || py.import("cutone._frameworks").map(Bound::unbind))?.bind(py))
+}
+
+/// One type of array. The methods of `Framework` in Python say what its `hooks` do.
+pub struct Framework {
+    kind: Py<PyType>,
+    pub hooks: Py<PyAny>,
+    pub exchange: Option<Exchange>,
+    /// A quicker way to a result that is just like its source.
+    pub empty_like: Option<Py<PyAny>>,
+    /// A result is handed to the hook `imported`.
+    pub imports_results: bool,
+}
+
+impl Framework {
+    pub fn of(array: &Bound<'_, PyAny>) -> Result<&'static Self> {
+        static KNOWN: Mutex<Vec<&'static Framework>> = Mutex::new(Vec::new());
+        let is_its = |known: &&&Self| known.kind.as_ptr() == array.get_type_ptr().cast();
+        if let Some(known) = lock(&KNOWN).iter().find(is_its) {
+            return Ok(known);
+        }
+        let (kind, hooks) = (array.get_type(), module(array.py())?.call_method1("framework_of", (array,))?);
+        let empty_like = hooks.getattr("empty_like")?;
+        let framework = Box::leak(Box::new(Self {
+            exchange: if hooks.getattr("has_exchange")?.is_truthy()? { Exchange::of(&kind)? } else { None },
+            empty_like: (!empty_like.is_none()).then(|| empty_like.unbind()),
+            imports_results: hooks.getattr("imports_results")?.is_truthy()?,
+            kind: kind.unbind(),
+            hooks: hooks.unbind(),
+        }));
+        lock(&KNOWN).push(framework);
+        Ok(framework)
+    }
+
+    /// Whether two types, such as a class and its subclass, belong to one library.
+    pub fn is_like(&self, py: Python<'_>, other: &Self) -> bool {
+        self.hooks.bind(py).get_type().is(other.hooks.bind(py).get_type())
+    }
+
+    /// The stream on which it now works on that GPU, if it tells.
+    pub fn current_stream(
+        &self,
+        py: Python<'_>,
+        process: &Process,
+        ordinal: usize,
+    ) -> Result<Option<Arc<GpuStream>>> {
+        if let Some(exchange) = &self.exchange
+            && let Some(kept) = process.kept_stream(ordinal, exchange.current_stream(py, ordinal)?)
+        {
+            return Ok(Some(kept));
+        }
+        let named: Option<NamedStream<'_>> =
+            self.hooks.bind(py).call_method1(intern!(py, "current_stream"), (ordinal,))?.extract()?;
+        named.map(|named| process.stream(py, ordinal, &named)).transpose()
+    }
+
+    /// Memory for a `result` beside `like`, or `None` if the framework has none to lend.
+    pub fn allocate<'py>(
+        &self,
+        like: &Bound<'py, PyAny>,
+        result: &Description,
+    ) -> Result<Option<Bound<'py, PyAny>>> {
+        let py = like.py();
+        let (shape, strides) = (PyTuple::new(py, &result.shape)?, PyTuple::new(py, &result.strides)?);
+        let arguments = (like, shape, strides, name_of(result.depth), result.needs_zeros);
+        let memory = self.hooks.bind(py).call_method1(intern!(py, "allocate"), arguments)?;
+        Ok((!memory.is_none()).then_some(memory))
+    }
+}

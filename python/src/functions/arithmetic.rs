@@ -1,0 +1,91 @@
+//! Per-pixel arithmetic and bitwise operations.
+
+use cutone::Divide;
+use cutone::dynamic::{self, Depth};
+use pyo3::prelude::*;
+
+use crate::arguments::{Operand, Values};
+
+functions!(
+    fn add(call: Call, b: Values, dtype: Option<Depth>) {
+        call.run(|step| step.apply(dynamic::add(step.input(&b), step.depth(dtype))))
+    }
+
+    fn subtract(call: Call, b: Values, dtype: Option<Depth>) {
+        call.run(|step| step.apply(dynamic::subtract(step.input(&b), step.depth(dtype))))
+    }
+
+    fn subtract_from_scalar(call: Call, a: Vec<f64>, dtype: Option<Depth>) {
+        call.run(|step| step.apply(dynamic::subtract_from_scalar(&a, step.depth(dtype))))
+    }
+
+    fn multiply(call: Call, b: Values, scale: f64, dtype: Option<Depth>) {
+        call.run(|step| step.apply(dynamic::multiply(step.input(&b), scale, step.depth(dtype))))
+    }
+
+    fn divide(call: Call, b: Values, scale: f64, ieee: bool, dtype: Option<Depth>) {
+        let settings = || Divide::new().scale(scale).ieee(ieee);
+        call.run(|step| step.apply(dynamic::divide(step.input(&b), settings(), step.depth(dtype))))
+    }
+
+    fn divide_scalar_by(call: Call, a: Vec<f64>, scale: f64, ieee: bool, dtype: Option<Depth>) {
+        let settings = || Divide::new().scale(scale).ieee(ieee);
+        call.run(|step| step.apply(dynamic::divide_scalar_by(&a, settings(), step.depth(dtype))))
+    }
+
+    fn divide_by_plane(call: Call, plane: Operand) {
+        call.run(|step| step.apply(dynamic::divide_by_plane(step.array(plane))))
+    }
+
+    fn absdiff(call: Call, b: Values) {
+        call.run(|step| step.apply(dynamic::absdiff(step.input(&b))))
+    }
+
+    fn min(call: Call, b: Values) {
+        call.run(|step| step.apply(dynamic::min(step.input(&b))))
+    }
+
+    fn max(call: Call, b: Values) {
+        call.run(|step| step.apply(dynamic::max(step.input(&b))))
+    }
+
+    fn add_weighted(call: Call, alpha: f64, b: Values, beta: f64, gamma: f64, dtype: Option<Depth>) {
+        call.run(|step| {
+            step.apply(dynamic::add_weighted(alpha, step.input(&b), beta, gamma, step.depth(dtype)))
+        })
+    }
+
+    fn flat_field(call: Call, dark: Operand, flat: Operand, gain: Vec<f64>, dtype: Option<Depth>) {
+        call.run(|step| {
+            step.apply(dynamic::flat_field(step.array(dark), step.array(flat), &gain, step.depth(dtype)))
+        })
+    }
+
+    fn convert_scale(call: Call, alpha: Vec<f64>, beta: Vec<f64>, dtype: Option<Depth>) {
+        call.run(|step| step.apply(dynamic::convert_scale(&alpha, &beta, step.depth(dtype))))
+    }
+
+    fn bitwise_and(call: Call, b: Values) {
+        call.run(|step| step.apply(dynamic::bitwise_and(step.input(&b))))
+    }
+
+    fn bitwise_or(call: Call, b: Values) {
+        call.run(|step| step.apply(dynamic::bitwise_or(step.input(&b))))
+    }
+
+    fn bitwise_xor(call: Call, b: Values) {
+        call.run(|step| step.apply(dynamic::bitwise_xor(step.input(&b))))
+    }
+
+    fn bitwise_not(call: Call) {
+        call.run(|step| step.apply(dynamic::bitwise_not()))
+    }
+
+    fn copy(call: Call) {
+        call.run(|step| step.apply(dynamic::copy()))
+    }
+
+    fn fill(call: Call, value: Vec<f64>) {
+        call.run(|step| step.apply(dynamic::fill(&value)))
+    }
+);

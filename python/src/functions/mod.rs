@@ -1,0 +1,49 @@
+//! A typed function for each operation. The package's functions give them their defaults and documentation.
+
+use pyo3::prelude::*;
+
+/// Declares functions that Python calls as `name(image, mask, options, arguments...)`, and `add_to` for all of them.
+/// Each argument is parsed to its type, under its name, before the body runs the [`Call`](crate::call::Call).
+macro_rules! functions {
+    ($(fn $name:ident($call:ident: Call $(, $argument:ident: $type:ty)* $(,)?) $body:block)*) => {
+        $(
+            #[pyfunction]
+            #[allow(unused_mut, clippy::too_many_arguments, reason = "it depends on the function")]
+            fn $name<'py>(
+                image: Bound<'py, PyAny>,
+                mask: Option<Bound<'py, PyAny>>,
+                options: &Bound<'py, pyo3::types::PyDict>,
+                $($argument: &Bound<'py, PyAny>,)*
+            ) -> crate::errors::Result<Bound<'py, PyAny>> {
+                let mut $call = crate::call::Call::new(image, mask, options)?;
+                $(let $argument: $type =
+                    crate::arguments::Argument::read(stringify!($argument), $argument, &mut $call)?;)*
+                $body
+            }
+        )*
+
+        pub fn add_to(module: &Bound<'_, PyModule>) -> PyResult<()> {
+            $(module.add_function(wrap_pyfunction!($name, module)?)?;)*
+            Ok(())
+        }
+    };
+}
+
+mod arithmetic;
+mod channels;
+mod clahe;
+mod measures;
+mod stages;
+mod tones;
+
+pub fn add_to(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    arithmetic::add_to(module)?;
+    channels::add_to(module)?;
+    clahe::add_to(module)?;
+    measures::add_to(module)?;
+    stages::add_to(module)?;
+    tones::add_to(module)?;
+    module.add_class::<clahe::Video>()?;
+    module.add_function(wrap_pyfunction!(measures::even_levels, module)?)?;
+    module.add_function(wrap_pyfunction!(stages::scene_layout, module)?)
+}
