@@ -53,6 +53,7 @@ impl<'py> Located<'py> {
             return Ok(Self { framework, lent, gpu, access, view: None });
         };
         let view = exchange.view(array)?;
+        let gpu = view.gpu;
         // Only floats have gradients or a sign kept in a flag, so most tensors are spared the hook's time.
         let is_float = matches!(view.depth, Depth::F16 | Depth::F32 | Depth::F64);
         if view.address < LARGEST_OFFSET || (is_float && access != Access::New) {
@@ -62,12 +63,14 @@ impl<'py> Located<'py> {
                 intern!(py, "readable")
             })?;
             if !lent.is(array) {
-                return Self::new(&lent, access);
+                let framework = Framework::of(&lent)?;
+                let view = framework.exchange.as_ref().map(|exchange| exchange.view(&lent)).transpose()?;
+                return Ok(Self { framework, lent, gpu, access, view });
             }
         } else if access == Access::Write {
             hook(intern!(py, "check_writable"))?;
         }
-        Ok(Self { framework, lent: array.clone(), gpu: view.gpu, access, view: Some(view) })
+        Ok(Self { framework, lent: array.clone(), gpu, access, view: Some(view) })
     }
 
     fn export(&self, stream: Option<i64>) -> Result<(Tensor, Lease)> {

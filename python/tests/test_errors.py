@@ -11,20 +11,25 @@ GRAY = picture(20, 30)
 
 # Each takes a gray image, a function that puts other arrays beside it, and the options.
 REFUSALS = [
-    (TypeError, "f32.*u8 or u16", lambda a, put, **o: cutone.clahe(put(GRAY.astype("float32")), **o)),
+    (TypeError, "float32.*uint8 or uint16", lambda a, put, **o: cutone.clahe(put(GRAY.astype("float32")), **o)),
     (TypeError, "int64", lambda a, put, **o: cutone.clahe(put(GRAY.astype("int64")), **o)),
     (TypeError, "bool", lambda a, put, **o: cutone.bitwise_not(put(GRAY > 9), **o)),
-    (TypeError, "u16", lambda a, put, **o: cutone.add(a, put(GRAY.astype("uint16")), **o)),
+    (TypeError, "uint16", lambda a, put, **o: cutone.add(a, put(GRAY.astype("uint16")), **o)),
     (TypeError, "__dlpack__.*str", lambda a, put, **o: cutone.add(a, "1", **o)),
     (TypeError, "__dlpack__.*list", lambda a, put, **o: cutone.stretch([a], **o)),
     (TypeError, "clipLimit", lambda a, put, **o: cutone.clahe(a, clipLimit=2, **o)),
     (TypeError, "stream", lambda a, put, **o: cutone.clahe(a, stream="side", **o)),
     (TypeError, "video", lambda a, put, **o: cutone.clahe_video(a, None, **o)),
-    (ValueError, "layout", lambda a, put, **o: cutone.clahe(put(picture(3, 20, 30)), **{**o, "out": None})),
+    (ValueError, "layout.*CHW", lambda a, put, **o: cutone.clahe(put(picture(3, 20, 30)), **{**o, "out": None})),
     (ValueError, "layout", lambda a, put, **o: cutone.clahe(a, layout="CHW", **o)),
     (TypeError, "`low` must be a number", lambda a, put, **o: cutone.stretch(a, (1, 99), **o)),
     (ValueError, "out of range", lambda a, put, **o: cutone.clahe(a, 10**400, **o)),
-    (ValueError, "1 to 4 channels", lambda a, put, **o: cutone.pick_channels(a, [0] * 5, **o)),
+    (TypeError, "`bins` must be a number", lambda a, put, **o: cutone.clahe_continuous(a, bins=None, **o)),
+    (TypeError, "`clip_limit` must be a number", lambda a, put, **o: cutone.clahe(a, None, **o)),
+    (TypeError, "`layout` must be a string", lambda a, put, **o: cutone.clahe(a, layout=2, **o)),
+    (ValueError, "two axes of columns", lambda a, put, **o: cutone.clahe(a, layout="XW", **o)),
+    (ValueError, "capitals", lambda a, put, **o: cutone.clahe(a, layout="hw", **o)),
+    (ValueError, "no channel 1", lambda a, put, **o: cutone.pick_channels(a, [1], **{**o, "out": None})),
     (ValueError, "channels", lambda a, put, **o: cutone.to_planar(a, channels=[], **{**o, "out": None})),
     (ValueError, "axes", lambda a, put, **o: cutone.clahe(a[None, None, None], **{**o, "out": None})),
     (ValueError, "pixels|empty", lambda a, put, **o: cutone.clahe(a[:0], **{**o, "out": None})),
@@ -84,18 +89,10 @@ def test_a_list_is_checked_before_its_first_result_is_written():
     assert not outs[0].any()
 
 
-def test_tensors_that_dlpack_cannot_show():
-    ones = torch.ones(4, 4)
-    with pytest.raises(ValueError, match="resolve_neg"):
-        cutone.add(torch.complex(ones, ones).conj().imag, 0)
-    with pytest.raises(TypeError, match="cannot be read"):
-        cutone.add(ones.to("meta"), 0)
-
-
 def test_an_out_of_another_type():
     with pytest.raises(TypeError, match=r"uint8.*float32"):
         cutone.stretch(GRAY, dtype="float32", out=GRAY.copy())
-    with pytest.raises(TypeError, match="u16"):
+    with pytest.raises(TypeError, match="uint16"):
         cutone.clahe(GRAY, out=GRAY.astype("uint16"))
 
 

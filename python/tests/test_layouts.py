@@ -1,5 +1,8 @@
 """However a batch lies in memory, every function gives what it gives for dense NHWC in NumPy."""
 
+import time
+import timeit
+
 import numpy as np
 import pytest
 
@@ -165,6 +168,55 @@ def test_broadcast_and_read_only_sources(device):
     image = np.broadcast_to(picture(1, 40, 1), (30, 40, 3))
     assert_same(cutone.clahe(image, device=device), cutone.clahe(image.copy()))
     assert_same(cutone.clahe(np.frombuffer(A.tobytes(), "uint8").reshape(A.shape), device=device), cutone.clahe(A))
+
+
+def test_more_axes_and_channels(home):
+    stack, options = picture(2, 13, 3, 20, 24, dtype="uint16"), home.options
+    found = fetch(cutone.clahe_continuous(home.put(stack), 2, (2, 2, 2), layout="TCZYX", **options))
+    assert_same(found[1, 7], cutone.clahe_continuous(stack[1, 7], 2, (2, 2, 2), layout="NHW"))
+    found = fetch(cutone.equalize_hist(home.put(stack), layout="...CHW", **options))
+    assert_same(found[1, 7, 2], cutone.equalize_hist(stack[1, 7, 2]))
+    scan, atlas = stack[0, 0], stack[1, 12, :2, :9]
+    found = cutone.match_histogram(home.put(scan), home.put(atlas), layout="DHW", **options)
+    assert_same(found, cutone.match_histogram(scan.reshape(-1, 24), atlas.reshape(-1, 24)).reshape(scan.shape))
+    bands = home.put(stack[0, :, 0])
+    gray = cutone.split(bands, layout="CHW", **options)
+    assert_same(cutone.merge(gray, **options), stack[0, :, 0].transpose(1, 2, 0))
+
+
+def test_an_empty_batch(home):
+    batch = home.put(np.zeros((0, 3, 20, 30), "uint8"))
+    assert cutone.clahe(batch, layout="NCHW", **home.options).shape == (0, 3, 20, 30)
+    assert cutone.calc_hist(batch, layout="NCHW", **home.options).shape == (0, 3, 256)
+
+
+@pytest.mark.parametrize("channels", [1, 3])
+def test_planes_are_normalised_in_place(channels, home):
+    values = picture(channels, 20, 30, dtype="float32")
+    a = home.put(values)
+    found = cutone.to_planar(a, scale=2, layout="CHW", out=a if home.is_writable else None, **home.options)
+    assert_same(found, values * 2)
+
+
+def test_a_result_lies_in_memory_as_its_source_does(home):
+    if home.is_writable:
+        channels_last = VIEWS["channels_last"][1](home.put, A)
+        for dtype in (None, "float32"):
+            found = cutone.stretch(channels_last, dtype=dtype, layout="NCHW", **home.options)
+            interleaved = permuted(found, 0, 2, 3, 1)
+            assert interleaved.is_contiguous() if hasattr(found, "permute") else interleaved.flags.c_contiguous
+    assert_same(cutone.copy(home.put(A), **home.options), A)
+
+
+def test_a_long_list_in_place_takes_linear_time():
+    def seconds(count):
+        pictures = list(np.zeros((count, 4, 4), "uint8"))
+        return min(
+            timeit.repeat(lambda: cutone.clahe(pictures, 2, (1, 1), out=pictures), timer=time.process_time, number=1)
+        )
+
+    # Comparing every two pictures would take a hundred times as long.
+    assert seconds(20_000) < 30 * seconds(2000)
 
 
 def test_a_mask_keeps_the_rest_of_a_view(home):

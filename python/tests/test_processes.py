@@ -6,7 +6,9 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 
@@ -41,6 +43,64 @@ def test_threads(home):
     with ThreadPoolExecutor(len(PICTURES)) as pool:
         for image, results in zip(PICTURES, pool.map(enhance, PICTURES), strict=True):
             assert all((result == cutone.clahe(image)).all() for result in results)
+
+
+def run_program(program):
+    """A deadlock would take the tests down with it, so such a program gets a process of its own."""
+    folder = Path(__file__).parent
+    subprocess.run([sys.executable, "-c", program], check=True, cwd=folder, timeout=240)
+
+
+def test_threads_that_share_a_video_take_turns(device):
+    run_program(f"""
+from concurrent.futures import ThreadPoolExecutor
+import cutone
+from homes import picture
+
+frame, video = picture(1024, 1024), cutone.ClaheVideo(smoothing=1)
+expected = cutone.clahe_continuous(frame)
+
+def is_right(step):
+    if step % 7 == 0:
+        video.reset()
+    return (cutone.clahe_video(frame, video, device="{device}") == expected).all()
+
+with ThreadPoolExecutor(4) as pool:
+    assert all(pool.map(is_right, range(60)))
+""")
+
+
+def test_threads_that_share_an_out_lose_nothing(device):
+    image, rounds = PICTURES[0], 200
+    scene = cutone.Scene(image.shape, image.dtype, 2, (32, 32))
+    once, counts = (cutone.count_tiles(image, (0, 0), scene) for _ in range(2))
+    total = np.zeros(image.shape, "int32")
+
+    def add(_):
+        cutone.count_tiles(image, (0, 0), scene, out=counts, device=device)
+        cutone.add(total, 1, out=total, device=device)
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(add, range(rounds)))
+    assert_same(counts.values, once.values * (rounds + 1))
+    assert (total == rounds).all()
+
+
+def test_trim_frees_scratch_and_opens_no_gpu():
+    run_program("""
+import resource, numpy, cutone
+
+def resident():
+    return int(open("/proc/self/statm").read().split()[1]) * resource.getpagesize()
+
+image = numpy.arange(512 * 512, dtype="float32").reshape(512, 512)
+enhance = lambda: cutone.clahe_continuous(image, 2, (64, 64), bins=4096)
+expected, before = enhance(), resident()
+cutone.trim()
+assert before - resident() > 32 << 20, before - resident()
+assert (enhance() == expected).all()
+assert "libcuda" not in open("/proc/self/maps").read()
+""")
 
 
 def test_other_threads_run_during_a_call():

@@ -1,6 +1,9 @@
 """Order and lifetimes on a GPU."""
 
+import os
 import resource
+import subprocess
+import sys
 from importlib import import_module
 
 import numpy as np
@@ -77,7 +80,7 @@ def test_a_given_stream_follows_the_current_one_and_holds_its_input(as_argument,
     assert not any(other.any() for other in others)
 
 
-def test_a_call_through_copies_keeps_its_place_on_a_given_stream():
+def test_calls_on_planes_keep_their_place_on_a_given_stream():
     planes, given = tensor(picture(3, 300, 400), "cuda"), torch.cuda.Stream()
 
     def steps(image, **options):
@@ -138,6 +141,151 @@ def test_an_operand_of_another_framework():
         stall(side)
         late[...] = image
         assert_same(cutone.add(torch.zeros(IMAGE.shape, dtype=torch.uint8, device="cuda"), late), IMAGE)
+
+
+def test_an_out_of_another_framework_is_ready_on_its_own_stream():
+    cupy = import_module("cupy")
+    image, side, own = tensor(IMAGE, "cuda"), torch.cuda.Stream(), cupy.cuda.Stream(non_blocking=True)
+    with torch.cuda.stream(side), own:
+        out = cupy.zeros(IMAGE.shape, "uint8")
+        cutone.clahe(torch.zeros_like(image), out=out).copy()
+        torch.cuda.synchronize()
+        stall(side)
+        found = cutone.clahe(image, out=out).copy()
+        assert not side.query()
+        assert_same(found, EXPECTED)
+
+
+def test_an_operand_of_another_framework_may_be_overwritten_at_once():
+    cupy = import_module("cupy")
+    zeros, side = torch.zeros(IMAGE.shape, dtype=torch.uint8, device="cuda"), torch.cuda.Stream()
+    with torch.cuda.stream(side), cupy.cuda.Stream(non_blocking=True):
+        operand = cupy.array(IMAGE)
+        cutone.add(zeros, operand), cupy.empty_like(operand).fill(0)
+        torch.cuda.synchronize()
+        stall(side)
+        found = cutone.add(zeros, operand)
+        operand.fill(0)
+        assert_same(found, IMAGE)
+
+
+def test_a_tensor_of_another_stream_is_safe_under_the_rule_of_torch():
+    image, side = tensor(IMAGE, "cuda"), torch.cuda.Stream()
+    side.wait_stream(torch.cuda.current_stream())
+    with torch.cuda.stream(side):
+        cutone.clahe(image)
+        stall(side)
+        found = cutone.clahe(image)
+    image.record_stream(side)
+    del image
+    others = [torch.zeros(IMAGE.shape, dtype=torch.uint8, device="cuda") for _ in range(4)]
+    side.synchronize()
+    assert_same(found, EXPECTED)
+    assert not any(other.any() for other in others)
+
+
+@pytest.mark.parametrize("way", ["handle", "torch", "cupy"])
+def test_a_stream_may_be_destroyed_after_its_call(way):
+    cupy = import_module("cupy")
+    runtime, image = cupy.cuda.runtime, cupy.array(IMAGE) if way == "cupy" else tensor(IMAGE, "cuda")
+    torch.cuda.synchronize()
+    # More than the package keeps, and all alive at once, so that their handles differ.
+    handles = [runtime.streamCreateWithFlags(runtime.streamNonBlocking) for _ in range(40)]
+    outs = [cupy.empty_like(image) if way == "cupy" else torch.empty_like(image) for _ in handles]
+    for handle, out in zip(handles, outs, strict=True):
+        if way == "handle":
+            cutone.clahe(image, out=out, stream=handle)
+        else:
+            with (
+                cupy.cuda.ExternalStream(handle)
+                if way == "cupy"
+                else torch.cuda.stream(torch.cuda.ExternalStream(handle))
+            ):
+                cutone.clahe(image, out=out)
+        runtime.streamSynchronize(handle)
+        runtime.streamDestroy(handle)
+    cutone.trim()
+    for out in outs:
+        assert_same(out, EXPECTED)
+
+
+@pytest.mark.parametrize("module", ["torch", "cupy"])
+def test_a_given_stream_of_the_last_gpu_while_the_first_is_current(module):
+    cupy, last = import_module("cupy"), torch.cuda.device_count() - 1
+    given = torch.cuda.Stream(last)
+    with torch.cuda.device(last):
+        image = tensor(IMAGE, "cuda") if module == "torch" else cupy.array(IMAGE)
+        late = image * 0
+        stall(torch.cuda.default_stream())
+        late[...] = image
+    with torch.cuda.device(0):
+        found = cutone.clahe(late, stream=given)
+        assert torch.cuda.current_device() == 0
+    given.synchronize()
+    assert_same(found, EXPECTED)
+
+
+@pytest.mark.filterwarnings("error:Some donated buffers")
+@pytest.mark.parametrize("is_waited_for", [True, False])
+def test_jax_may_donate_an_input(is_waited_for):
+    jax = import_module("jax")
+    invert = jax.jit(lambda image: ~image, donate_argnums=0)
+    cutone.clahe(invert(jax.numpy.asarray(IMAGE) + 0))
+    image = jax.numpy.asarray(IMAGE) + 0
+    stall(torch.cuda.default_stream())
+    found = cutone.clahe(image)
+    if is_waited_for:
+        found.block_until_ready()
+    assert_same(invert(image), ~IMAGE)
+    assert image.is_deleted()
+    assert_same(found, EXPECTED)
+
+
+def test_a_result_may_be_dropped_while_jax_still_has_to_read_it():
+    jax = import_module("jax")
+    multiply = jax.jit(lambda matrix: matrix @ matrix / 8192)
+    combine = jax.jit(lambda image, matrix: image * (matrix[0, 0] > 0))
+    image, matrix = jax.numpy.asarray(IMAGE), jax.numpy.ones((8192, 8192), "float32")
+    zeros = image * 0
+    combine(cutone.clahe(image), multiply(matrix)).block_until_ready()
+    result = cutone.clahe(image).block_until_ready()
+    for _ in range(50):
+        matrix = multiply(matrix)
+    found = combine(result, matrix)
+    del result
+    others = [cutone.copy(zeros) for _ in range(8)]
+    assert_same(found, EXPECTED)
+    assert not any(other.any() for other in others)
+
+
+def test_trim_lets_go_of_held_inputs_and_of_scratch():
+    image, given = torch.rand(512, 512, device="cuda"), torch.cuda.Stream()
+    stall(given)
+    cutone.clahe_continuous(image, 2, (128, 128), bins=4096, stream=given)
+    del image
+    before, allocated = memory_in_use()[0], torch.cuda.memory_allocated()
+    cutone.trim()
+    assert torch.cuda.memory_allocated() < allocated
+    assert before - memory_in_use()[0] > 128 << 20
+
+
+def test_a_graph_with_the_asynchronous_allocator_of_torch():
+    program = """
+import torch, cutone
+
+assert torch.cuda.get_allocator_backend() == "cudaMallocAsync"
+image, graph = torch.zeros(300, 400, dtype=torch.uint8, device="cuda"), torch.cuda.CUDAGraph()
+found = cutone.equalize_hist(cutone.clahe(image + 1))
+with torch.cuda.graph(graph):
+    found.copy_(cutone.equalize_hist(cutone.clahe(image + 1)))
+for _ in range(3):
+    fresh = torch.randint(90, 140, image.shape, dtype=torch.uint8)
+    image.copy_(fresh)
+    graph.replay()
+    assert torch.equal(found.cpu(), cutone.equalize_hist(cutone.clahe(fresh + 1)))
+"""
+    settings = {"PYTORCH_CUDA_ALLOC_CONF": "backend:cudaMallocAsync"}
+    subprocess.run([sys.executable, "-c", program], check=True, env=os.environ | settings)
 
 
 def test_a_replayed_graph():
