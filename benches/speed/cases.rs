@@ -8,18 +8,17 @@ use cutone::{
 };
 
 use crate::clahe;
+use crate::defaults::{CLAHE, UHD, gray};
 use crate::pictures::Pictures;
 use crate::workload::{Copies, Setup, Workload};
 
 pub type Prepare = for<'a> fn(&'a Setup<'a>) -> Result<Workload<'a>>;
 
-pub const UHD: Shape = Shape::new(3840, 2160);
 const VGA: Shape = Shape::new(640, 480);
 /// A batch of the size that image classifiers train on.
 const CROPS: Shape = Shape::new(224, 224).with_frames(256);
 const PHOTOS: Shape = Shape::new(512, 512).with_frames(64);
 const THUMBNAILS: Shape = Shape::new(64, 64).with_frames(2025);
-pub const CLAHE: Clahe = Clahe::new().clip_limit(2.0).grid(8, 8);
 
 pub const CASES: &[(&str, Prepare)] = &[
     ("clahe_u8", |s| clahe(s, gray(s)?, CLAHE)),
@@ -172,10 +171,6 @@ pub const CPU_CASES: &[&str] = &[
     "statistics_u8",
     "statistics_f32",
 ];
-
-pub fn gray(s: &Setup<'_>) -> Result<Copies<u8>> {
-    s.copies(UHD, Pictures::gray)
-}
 
 fn rgb(s: &Setup<'_>) -> Result<Copies<[u8; 3]>> {
     s.copies(UHD, Pictures::bytes)

@@ -7,7 +7,7 @@ use cutone::{
     TileCounts, TileTables,
 };
 
-use crate::cases::{CLAHE, UHD, gray};
+use crate::defaults::{CLAHE, UHD, gray};
 use crate::pictures::{Input, Pictures};
 use crate::workload::{Copies, Setup, Workload};
 

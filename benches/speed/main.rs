@@ -2,6 +2,7 @@
 
 mod cases;
 mod clahe;
+mod defaults;
 mod pictures;
 mod timing;
 mod transfers;

@@ -36,7 +36,7 @@ fn convert(planes: &mut Planes, len: usize, conversion: Conversion, is_blue_firs
     with_gathers(
         #[inline(always)]
         move || {
-            conversion.settled(
+            conversion.specialize(
                 #[inline(always)]
                 |conversion| {
                     let gives_rgb = matches!(conversion, FromHsv | FromLab | FromYCrCb);

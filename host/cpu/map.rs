@@ -64,7 +64,7 @@ pub fn map<F: Functor<N>, const N: usize>(target: Target<'_>, map: Map<'_, F, N>
                 move || {
                     let (values, constants) = (&mut values[..len], &constants[..len]);
                     let inputs: [_; N] = array::from_fn(|input| &inputs[input][..len]);
-                    functor.settled(
+                    functor.specialize(
                         #[inline(always)]
                         |functor| {
                             for x in 0..len {

@@ -2,7 +2,7 @@
 
 use cutone_kernels::abi::count::{FromTotals, MOST_SELECTED, Selection};
 use cutone_kernels::abi::statistics::{
-    Histograms, OtsuMemory, PERCENTILES_PER_LAUNCH, Percentiles, Reduction, SCAN_BYTES, Tabling,
+    Histograms, OtsuMemory, PERCENTILES_PER_LAUNCH, Percentiles, Reduction, SCAN_BYTES, ToneTabling,
 };
 use cutone_kernels::abi::{Grid, Kernel, Plane};
 use cutone_kernels::entry::statistics;
@@ -173,7 +173,7 @@ impl Gpu<'_> {
         tables: RegionMut<'_>,
     ) -> Result<()> {
         let (kernel, pixel_type) = (&statistics::TABLE, tables.pixel_type);
-        let parameters = Tabling {
+        let parameters = ToneTabling {
             totals: histograms(&totals, pixel_type),
             reference: reference.map_or(Plane::ABSENT, |reference| reference.plane()),
             table: tables.plane(),

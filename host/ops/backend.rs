@@ -194,7 +194,7 @@ impl Backend<'_> {
         either!(self, finish_tiles, cpu::stages::finish_tiles, scene, per_frame, counts, tables)
     }
 
-    /// The two steps above at once. A chunk of a batch is not alone, and then needs nothing that the first did not.
+    /// The two steps above at once. Later chunks of a batch must not allocate, so only a call that `is_alone` shares tiles.
     pub fn tile_tables(
         self,
         whole: &Patch<'_>,

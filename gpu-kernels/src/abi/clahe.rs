@@ -126,7 +126,7 @@ impl LargeTiles {
     }
 }
 
-/// A block is cut into teams, each of which counts one tile of bytes. Along x, y and z a launch has the
+/// A block counts several tiles of bytes, each with its own threads. Along x, y and z a launch has the
 /// blocks of a row of tiles, the rows and the frames.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
@@ -135,17 +135,17 @@ pub struct SmallTiles {
     pub clipping: Clipping,
     /// As [`LargeTiles::tables`].
     pub tables: u64,
-    /// Threads per tile: a power of two, and at least a warp.
-    pub team: u32,
+    /// A power of two, and at least a warp.
+    pub threads_per_tile: u32,
     /// Pays if all blocks start while the kernel ahead is still running, or if a thread has many rows.
     pub prefetches: bool,
 }
 
 impl SmallTiles {
-    /// Where a team's counters start in shared memory.
+    /// Where the counters of one of the block's tiles start in shared memory.
     #[inline(always)]
-    pub const fn counters_at(format: Format, team_index: u32) -> u32 {
-        format.color_bytes + team_index * 4 * BYTE_ENTRIES
+    pub const fn counters_at(format: Format, tile: u32) -> u32 {
+        format.color_bytes + tile * 4 * BYTE_ENTRIES
     }
 }
 
@@ -171,8 +171,8 @@ pub struct ByPlace<T> {
     pub inner: T,
 }
 
-/// Each row of cells is cut into *territories* of whole cells, and a team of blocks blends each territory.
-/// Along x a launch has the teams of all rows, along y the territories of a row, and along z the frames.
+/// Each row of cells is cut into *territories* of whole cells, and one or more blocks blend each territory.
+/// Along x a launch has the blocks of all rows, along y the territories of a row, and along z the frames.
 ///
 /// A block's shared memory holds its cells' tables, interleaved so that one load fetches a bin's four entries.
 /// If even one cell does not fit, the block goes over its pixels once for each window of bins.
@@ -184,10 +184,10 @@ pub struct Blend {
     pub tables: u64,
     pub dst: Plane,
     pub cells_per_territory: u32,
-    /// The blocks of a team, by its row and then by its place in the row. Outer cells are half as large.
-    pub teams: ByPlace<ByPlace<u32>>,
+    /// By its row and then by its place in the row. Outer cells are half as large.
+    pub blocks_per_territory: ByPlace<ByPlace<u32>>,
     /// After this many rows, a power of two, the source and the destination are both aligned as before.
-    /// A team has a thread for each group of so many rows.
+    /// A territory has a thread for each group of so many rows.
     pub period: u32,
     /// Bins per window, a multiple of four. Without windows, all the entries of a table.
     pub window: u32,
@@ -202,9 +202,9 @@ impl Blend {
 
     /// The blocks along x for an outer and for an inner row of cells.
     #[inline(always)]
-    pub fn blocks_per_row(teams: ByPlace<ByPlace<u32>>) -> ByPlace<u32> {
+    pub fn blocks_per_row(blocks_per_territory: ByPlace<ByPlace<u32>>) -> ByPlace<u32> {
         let most = |row: ByPlace<u32>| row.outer.max(row.inner).max(1);
-        ByPlace { outer: most(teams.outer), inner: most(teams.inner) }
+        ByPlace { outer: most(blocks_per_territory.outer), inner: most(blocks_per_territory.inner) }
     }
 
     /// Where the interleaved tables end in shared memory. With windows, a byte for each group of the block
@@ -262,7 +262,7 @@ impl Sparse {
 #[repr(C)]
 pub struct Listed<Parameters> {
     pub shared: Parameters,
-    /// The address of a [`Patch`](super::stages::Patch) for each picture.
+    /// The address of a [`PatchLayout`](super::stages::PatchLayout) for each picture.
     pub list: u64,
     pub clip_limit: f64,
 }

@@ -4,7 +4,7 @@
 //! the slots do not fit, they are cut into *windows* with a block each. Along x a launch has the windows of each
 //! part, and along y and z its frames.
 
-use super::{MAX_CHANNELS, Packing, Plane, TeamSweep, WARP};
+use super::{MAX_CHANNELS, Packing, Plane, SharedSweep, WARP};
 use crate::formula::bins::{EvenScale, LevelSearch};
 use crate::formula::depth::Depth;
 use crate::formula::tone::Percent;
@@ -70,7 +70,7 @@ pub struct Counting {
     pub parts: u32,
     /// How many blocks add to a sum: the parts of a frame, or of all frames if they are counted as one.
     pub contributors: u32,
-    pub sweep: TeamSweep,
+    pub sweep: SharedSweep,
     pub counters: Counters,
     /// Every so many sectors of 32 bytes hold partial sums. Spread out, they meet in more slices of the L2 cache.
     pub sum_spacing: u32,

@@ -10,7 +10,7 @@ pub mod stages;
 pub mod statistics;
 mod sweep;
 
-pub use sweep::{Packing, Strip, Sweep, TeamSweep};
+pub use sweep::{Packing, SharedSweep, Strip, Sweep};
 
 pub use crate::formula::MAX_CHANNELS;
 pub use crate::launch::{Grid, Kernel, Plane, WARP};

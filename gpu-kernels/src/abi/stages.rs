@@ -17,7 +17,7 @@ use crate::formula::tile_table::Rule;
 
 /// More would leave a thread too few registers.
 pub const THREADS: u32 = 512;
-/// The same, where tables are read where they lie.
+/// A kernel that reads its tables from global memory needs more registers.
 pub const DIRECT_THREADS: u32 = 384;
 
 /// Where an image's elements are.
@@ -42,7 +42,7 @@ pub struct Extent {
 /// A patch of a scene, which may be all of it. It has no padding.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
-pub struct Patch {
+pub struct PatchLayout {
     pub src: Elements,
     pub mask: Elements,
     pub dst: Elements,
@@ -54,7 +54,7 @@ pub struct Patch {
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct Pixels {
-    pub patch: Patch,
+    pub patch: PatchLayout,
     /// If not 0, the address of a patch for each layer, which takes the place of the one above.
     pub list: u64,
     pub lab_tables: u64,
@@ -80,7 +80,7 @@ pub struct Pixels {
 /// How counts become tables.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
-pub struct Tabling {
+pub struct TileTabling {
     pub counts: Plane,
     pub tables: Plane,
     pub rule: Rule,
@@ -94,9 +94,9 @@ pub struct Tabling {
 /// Blocks add to the counts. If those are absent, each has a whole tile, and writes its table.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
-pub struct Counting {
+pub struct TileCounting {
     pub pixels: Pixels,
-    pub tabling: Tabling,
+    pub tabling: TileTabling,
     pub counters: Counters,
     pub windows: u32,
 }
@@ -105,7 +105,7 @@ pub struct Counting {
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct Finishing {
-    pub tabling: Tabling,
+    pub tabling: TileTabling,
     /// As in [`Pixels`]. Without a list, a tile has `area` pixels.
     pub list: u64,
     pub area: u32,
@@ -126,7 +126,7 @@ pub struct Applying {
     pub pixels: Pixels,
     pub tables: Plane,
     pub cells_per_territory: u32,
-    /// Of each staged tone: a power of two, at most [`MOST_COPIES`].
+    /// Copies of each table entry in shared memory, against bank conflicts: a power of two, at most [`MOST_COPIES`].
     pub copies: u32,
     pub result: Depth,
     /// Whether a mask also selects what is mapped.
@@ -140,10 +140,10 @@ pub const MOST_COPIES: u32 = 8;
 pub struct Header;
 
 impl Header {
-    /// The block's [`Patch`].
+    /// The block's [`PatchLayout`].
     pub const PATCH_AT: u32 = 0;
     /// A continuous scale for each channel.
-    pub const SCALES_AT: u32 = size_of::<Patch>() as u32;
+    pub const SCALES_AT: u32 = size_of::<PatchLayout>() as u32;
     /// For each axis, the start and the length of each run of the patch that the block works on.
     pub const RUNS_AT: u32 = Self::SCALES_AT + 16 * MAX_CHANNELS as u32;
     /// A sum for each warp, and two words to broadcast through.
@@ -171,7 +171,7 @@ pub struct FollowingRanges {
 /// shared memory holds two tables.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
-pub struct FollowingTables {
+pub struct SmoothingTables {
     /// As in [`FollowingRanges`].
     pub followed: Plane,
     /// Gets the range of the last frame.

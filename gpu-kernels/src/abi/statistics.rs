@@ -57,7 +57,7 @@ pub struct Percentiles {
 
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
-pub struct Tabling {
+pub struct ToneTabling {
     /// Running totals, like `reference`.
     pub totals: Histograms,
     /// Without one, the table equalises.

@@ -96,15 +96,15 @@ impl Sweep {
         Self { margin, groups, singles: length - groups * packing.len, rows_at_once }
     }
 
-    /// Shares `height` rows among a team of `threads` that may each take several strips.
+    /// Shares `height` rows among `threads` that may each take several strips.
     #[inline(always)]
-    pub fn for_team(self, threads: u32, height: u32) -> TeamSweep {
+    pub fn shared_by(self, threads: u32, height: u32) -> SharedSweep {
         // With short strips, groups and singles go side by side. With long ones, the singles would hold up
-        // threads that the groups need, so each kind gets the whole team in turn.
+        // threads that the groups need, so each kind gets all of them in turn.
         let is_short = height.min(1 << 16) * self.columns().min(1 << 15) <= 4 * threads;
         let rows_at_once =
             |own: u32| self.rows_for(threads, if is_short { self.columns() } else { own.max(1) }, height);
-        TeamSweep {
+        SharedSweep {
             sweep: Self { rows_at_once: rows_at_once(self.groups), ..self },
             single_rows_at_once: rows_at_once(self.singles),
         }
@@ -163,12 +163,12 @@ impl Sweep {
 /// A [`Sweep`] whose groups and singles are separate lists of strips, each with its own rows at once.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
-pub struct TeamSweep {
+pub struct SharedSweep {
     sweep: Sweep,
     single_rows_at_once: u32,
 }
 
-impl TeamSweep {
+impl SharedSweep {
     #[inline(always)]
     pub fn rows_at_once(&self, of_groups: bool) -> u32 {
         if of_groups { self.sweep.rows_at_once } else { self.single_rows_at_once }

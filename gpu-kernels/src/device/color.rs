@@ -59,7 +59,7 @@ pub unsafe fn run<const FROM: u32, const TO: u32>(parameters: &Parameters) {
     for _ in stepping(strip.first_row, height, sweep.rows_at_once) {
         if strip.is_group {
             let group = Group::load(from, packing(FROM));
-            let converted = conversion.settled(
+            let converted = conversion.specialize(
                 #[inline(always)]
                 |conversion| {
                     Group::from_fn(packing(TO), |index| {

@@ -19,6 +19,7 @@ pub mod regroup;
 mod scan;
 pub mod stages;
 pub mod statistics;
+mod thread_group;
 
 use crate::abi::WARP;
 use crate::backend::gpu;

@@ -17,7 +17,7 @@ struct Segment {
     plane: u32,
     row: u32,
     rank: u32,
-    team: u32,
+    thread_count: u32,
     start: u64,
     /// Zero below the image.
     samples: u32,
@@ -27,14 +27,14 @@ impl Segment {
     #[inline(always)]
     fn own(parameters: &Parameters, side: &Side, sample_bytes: u32) -> Self {
         let Parameters { tile_width, tile_rows, tiles_across, .. } = *parameters;
-        let team = THREADS / (side.plane_count * tile_rows);
-        let (index, rank) = (gpu::thread() / team, gpu::thread() % team);
+        let thread_count = THREADS / (side.plane_count * tile_rows);
+        let (index, rank) = (gpu::thread() / thread_count, gpu::thread() % thread_count);
         let (plane, row) = (index >> tile_rows.trailing_zeros(), index & (tile_rows - 1));
         let (x, y) =
             (gpu::block_x() % tiles_across * tile_width, gpu::block_x() / tiles_across * tile_rows + row);
         let width = if y < parameters.height { tile_width.min(parameters.width - x) } else { 0 };
         let start = pick(&side.planes, plane).row(frame(), y) + u64::from(x * side.channels * sample_bytes);
-        Self { plane, row, rank, team, start, samples: width * side.channels }
+        Self { plane, row, rank, thread_count, start, samples: width * side.channels }
     }
 
     /// How many samples precede the aligned groups, and how many groups there are.
@@ -50,7 +50,7 @@ impl Segment {
     fn singles(&self, packing: Packing) -> impl Iterator<Item = u32> {
         let (head, groups) = self.cut(packing);
         let grouped = groups * packing.len;
-        stepping(self.rank, self.samples - grouped, self.team)
+        stepping(self.rank, self.samples - grouped, self.thread_count)
             .map(move |x| if x < head { x } else { x + grouped })
     }
 }
@@ -59,7 +59,7 @@ impl Segment {
 unsafe fn stage_tile(parameters: &Parameters, bytes: u32) {
     let (segment, packing) =
         (Segment::own(parameters, &parameters.src, bytes), Packing::samples(bytes, 16 / bytes));
-    let (Segment { rank, team, start, .. }, (head, quads)) = (&segment, segment.cut(packing));
+    let (Segment { rank, thread_count, start, .. }, (head, quads)) = (&segment, segment.cut(packing));
     let index = segment.plane * parameters.tile_rows + segment.row;
     let to = gpu::shared_memory() + SEGMENTS_AT + index * parameters.segment_bytes + *start as u32 % 16;
     if *rank == 0 {
@@ -70,8 +70,9 @@ unsafe fn stage_tile(parameters: &Parameters, bytes: u32) {
         gpu::prefetch(start + u64::from(offset(*rank)));
     }
     gpu::wait_for_earlier_kernels();
-    for first in stepping(*rank, quads, QUADS_IN_FLIGHT * team) {
-        let (quad, mut loaded) = (|step: u32| first + step * team, [[0; 4]; QUADS_IN_FLIGHT as usize]);
+    for first in stepping(*rank, quads, QUADS_IN_FLIGHT * thread_count) {
+        let (quad, mut loaded) =
+            (|step: u32| first + step * thread_count, [[0; 4]; QUADS_IN_FLIGHT as usize]);
         for step in 0..QUADS_IN_FLIGHT {
             if quad(step) < quads {
                 loaded[step as usize] = gpu::load(start + u64::from(offset(quad(step))), 16);
@@ -130,11 +131,11 @@ unsafe fn run(parameters: &Parameters, from_bytes: u32, to_bytes: u32, convert: 
         origins[index as usize] = origin(first + index);
     }
     // A thread's groups are whole pixels apart.
-    let step = pixel_and_channel(GROUP * segment.team, dst.channels).0 * pixel_bytes;
+    let step = pixel_and_channel(GROUP * segment.thread_count, dst.channels).0 * pixel_bytes;
     let (mut to, mut further) = (segment.start + u64::from(first * to_bytes), 0);
-    for _ in stepping(segment.rank, groups, segment.team) {
+    for _ in stepping(segment.rank, groups, segment.thread_count) {
         Group::from_fn(packing, |index| sample(origins[index as usize], further)).store(to, packing);
-        (to, further) = (to + u64::from(segment.team * packing.bytes()), further + step);
+        (to, further) = (to + u64::from(segment.thread_count * packing.bytes()), further + step);
     }
     for x in segment.singles(packing) {
         store_single(segment.start + u64::from(x * to_bytes), packing, sample(origin(x), 0));

@@ -2,15 +2,15 @@
 
 use crate::abi::Kernel;
 use crate::abi::stages::{
-    Applying, Counting, DIRECT_THREADS, Finishing, FollowingRanges, FollowingTables, THREADS,
+    Applying, DIRECT_THREADS, Finishing, FollowingRanges, SmoothingTables, THREADS, TileCounting,
 };
 #[cfg(feature = "device")]
-use crate::device::stages::{apply, continuous::Continuous, count, exact, follow, table};
+use crate::device::stages::{apply, continuous::Continuous, count, exact, table, video};
 use crate::formula::color::LAB_TABLE_BYTES;
 
 /// The kernels of a kind of element.
 pub struct Family {
-    pub count: Kernel<Counting>,
+    pub count: Kernel<TileCounting>,
     pub apply_staged: Kernel<Applying>,
     /// Reads the tables where they lie.
     pub apply_direct: Kernel<Applying>,
@@ -21,7 +21,7 @@ pub struct Family {
 macro_rules! family {
     ($name:literal, $format:ty, $color_bytes:expr) => {
         Family {
-            count: kernel!(concat!("tiles_count_", $name), THREADS, Counting, count::run::<$format>),
+            count: kernel!(concat!("tiles_count_", $name), THREADS, TileCounting, count::run::<$format>),
             apply_staged: kernel!(
                 concat!("tiles_apply_", $name),
                 THREADS,
@@ -41,12 +41,12 @@ macro_rules! family {
 
 pub static U8: Family = family!("u8", exact::Gray<1>, 0);
 pub static U16: Family = family!("u16", exact::Gray<2>, 0);
-pub static LAB: Family = family!("lab", exact::ThroughLab, LAB_TABLE_BYTES);
-pub static YCRCB: Family = family!("ycrcb", exact::ThroughYCrCb, 0);
+pub static LAB: Family = family!("lab", exact::LabElements, LAB_TABLE_BYTES);
+pub static YCRCB: Family = family!("ycrcb", exact::YCrCbElements, 0);
 pub static CONTINUOUS: Family = family!("continuous", Continuous, 0);
 
 pub static FINISH: Kernel<Finishing> = kernel!("tiles_finish", THREADS, Finishing, table::run);
 pub static FOLLOW_RANGES: Kernel<FollowingRanges> =
-    kernel!("follow_ranges", 32, FollowingRanges, follow::ranges);
-pub static FOLLOW_TABLES: Kernel<FollowingTables> =
-    kernel!("follow_tables", 256, FollowingTables, follow::tables);
+    kernel!("follow_ranges", 32, FollowingRanges, video::follow_ranges);
+pub static SMOOTH_TABLES: Kernel<SmoothingTables> =
+    kernel!("smooth_tables", 256, SmoothingTables, video::smooth_tables);

@@ -99,7 +99,7 @@ impl<W: Real> Functor<2> for Arithmetic<W> {
     }
 
     #[inline(always)]
-    fn settled<R>(self, mut work: impl FnMut(Self) -> R) -> R {
+    fn specialize<R>(self, mut work: impl FnMut(Self) -> R) -> R {
         let with = |combination| Self { combination, ..self };
         match self.combination {
             Combination::Sum => work(with(Combination::Sum)),

@@ -118,7 +118,7 @@ impl Conversion {
 
     /// Calls `work` with the conversion, from a separate branch for each.
     #[inline(always)]
-    pub fn settled<R>(self, mut work: impl FnMut(Self) -> R) -> R {
+    pub fn specialize<R>(self, mut work: impl FnMut(Self) -> R) -> R {
         match self {
             Self::ToGray => work(Self::ToGray),
             Self::ToHsv => work(Self::ToHsv),

@@ -25,7 +25,7 @@ pub trait Functor<const N: usize>: Copy + Send + Sync + 'static {
     /// Calls `work` with the functor, from a separate branch for each of its modes. A loop inside `work` then has no
     /// branch on the mode.
     #[inline(always)]
-    fn settled<R>(self, mut work: impl FnMut(Self) -> R) -> R {
+    fn specialize<R>(self, mut work: impl FnMut(Self) -> R) -> R {
         work(self)
     }
 
@@ -116,8 +116,8 @@ impl<F: Functor<2, Constants = ()>> Functor<1> for WithNumber<F> {
     }
 
     #[inline(always)]
-    fn settled<R>(mut self, mut work: impl FnMut(Self) -> R) -> R {
-        self.functor.settled(
+    fn specialize<R>(mut self, mut work: impl FnMut(Self) -> R) -> R {
+        self.functor.specialize(
             #[inline(always)]
             |functor| {
                 self.functor = functor;

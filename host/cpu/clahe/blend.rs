@@ -78,7 +78,7 @@ fn blend_band<const BYTES: usize, E: Number>(
     rows_at_once: usize,
 ) {
     let Tiles { across, down, .. } = *tiles;
-    let mut strip = Strip { near: [0.0; STRIP], far: [0.0; STRIP], entries: [[0; STRIP]; 2] };
+    let mut strip = StripBuffers { near: [0.0; STRIP], far: [0.0; STRIP], entries: [[0; STRIP]; 2] };
     for (cell_row, rows) in pieces(down, band.rows(), rows_at_once) {
         for (cell, columns) in pieces(across, band.columns(), usize::MAX) {
             let ([above, below], [left, right]) = (down.tiles_around(cell_row), across.tiles_around(cell));
@@ -125,7 +125,7 @@ struct Cell<'a, 'b> {
     src: Option<Region<'a>>,
     tiles: &'a Tiles<'a>,
     band: &'a mut Band<'b>,
-    strip: &'a mut Strip,
+    strip: &'a mut StripBuffers,
     rows: Range<usize>,
     columns: Range<usize>,
 }
@@ -169,13 +169,13 @@ impl Cell<'_, '_> {
 }
 
 /// Each column's weights, and what one row passes from stage to stage.
-struct Strip {
+struct StripBuffers {
     near: [f32; STRIP],
     far: [f32; STRIP],
     entries: [[u32; STRIP]; 2],
 }
 
-impl Strip {
+impl StripBuffers {
     #[inline(always)]
     #[expect(clippy::needless_range_loop, reason = "the iterators' methods are not always inlined")]
     fn blend<const BYTES: usize, E: Number>(

@@ -17,7 +17,7 @@ use crate::runtime::Region;
 const ROWS_AT_ONCE: usize = 32;
 
 /// One channel of a strip of a row, and the tables around it.
-struct Strip<'a> {
+struct ChannelStrip<'a> {
     words: &'a mut [u32],
     selected: &'a [u8],
     /// The share of the right tiles, for each column.
@@ -43,7 +43,7 @@ fn reader<E: Pod>(tables: [&[u8]; 4]) -> impl Fn(u32) -> [E; 4] {
 }
 
 #[expect(clippy::needless_range_loop, reason = "the iterators' methods are not always inlined")]
-impl Strip<'_> {
+impl ChannelStrip<'_> {
     fn exact<E: Pod + Into<u32>>(self, brightness: impl Brightness) {
         with_gathers(
             #[inline(always)]
@@ -163,7 +163,7 @@ fn apply_band(patch: &Patch<'_>, src: Option<Region<'_>>, tables: Region<'_>, mu
                         selection(patch.mask, start, words.len()),
                         down.weights_in(cell_row, scene_y as u32),
                     );
-                    let strip = Strip { words, selected, across: &shares, down, front, back };
+                    let strip = ChannelStrip { words, selected, across: &shares, down, front, back };
                     match tables.pixel_type.depth {
                         Depth::U8 => with_brightness!(scene, |brightness| strip.exact::<u8>(brightness)),
                         Depth::U16 => strip.exact::<u16>(scene.field),

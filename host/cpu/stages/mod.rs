@@ -2,14 +2,14 @@
 
 mod apply;
 mod count;
-mod follow;
 mod strips;
+mod video;
 
 use cutone_kernels::formula::depth::Depth;
 
 pub use self::apply::apply_tiles;
 pub use self::count::{count_tiles, finish_tiles, tile_tables};
-pub use self::follow::{follow_ranges, smooth_tables};
+pub use self::video::{follow_ranges, smooth_tables};
 use crate::job::PerFrameSettings;
 use crate::runtime::Region;
 

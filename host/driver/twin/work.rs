@@ -9,7 +9,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use cutone_kernels::abi::Grid;
-use cutone_kernels::backend::twin::{self, Window};
+use cutone_kernels::backend::twin::{self, Grant};
 
 use crate::Result;
 use crate::driver::{Launch, Operand, host};
@@ -58,7 +58,7 @@ pub struct Kernel {
     grid: Grid,
     body: unsafe fn(*const c_void),
     parameters: Box<[MaybeUninit<u128>]>,
-    windows: Vec<Window>,
+    grants: Vec<Grant>,
 }
 
 impl Kernel {
@@ -71,14 +71,14 @@ impl Kernel {
         unsafe {
             ptr::copy_nonoverlapping(launch.parameters.cast::<u8>(), parameters.as_mut_ptr().cast(), bytes)
         };
-        let windows = launch.operands.iter().flatten().map(window).collect();
-        Self { name: launch.name, grid: launch.grid, body: launch.body, parameters, windows }
+        let grants = launch.operands.iter().flatten().map(grant).collect();
+        Self { name: launch.name, grid: launch.grid, body: launch.body, parameters, grants }
     }
 
     fn run(&self) {
         // SAFETY: whoever launched the kernel vouched for its parameters, and its operands are live host memory.
         let run = || unsafe {
-            twin::run(self.grid, self.windows.clone(), &|| (self.body)(self.parameters.as_ptr().cast()));
+            twin::run(self.grid, self.grants.clone(), &|| (self.body)(self.parameters.as_ptr().cast()));
         };
         // The call that queued the kernel has long returned, so a backtrace would not name it.
         let outcome = panic::catch_unwind(AssertUnwindSafe(run));
@@ -86,10 +86,10 @@ impl Kernel {
     }
 }
 
-fn window(Operand { layout, writes }: &Operand<'_>) -> Window {
+fn grant(Operand { layout, writes }: &Operand<'_>) -> Grant {
     let (row_bytes, rows, frames) =
         (layout.row_bytes() as u64, layout.shape.height as u64, layout.shape.frames as u64);
-    Window { plane: layout.plane(), row_bytes, rows, frames, writable: *writes }
+    Grant { plane: layout.plane(), row_bytes, rows, frames, writable: *writes }
 }
 
 /// Launches that were captured, and what lasts as long as they may run.

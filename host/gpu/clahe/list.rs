@@ -18,7 +18,7 @@ const MOST_OVER_MEAN: usize = 4;
 /// They also count larger tiles faster.
 const LARGEST_FUSED_TILE: usize = 1 << 15;
 
-fn describe_picture(Picture { scene, target, mask }: &Picture<'_>) -> abi::Patch {
+fn describe_picture(Picture { scene, target, mask }: &Picture<'_>) -> abi::PatchLayout {
     let whole = Patch { scene: *scene, per_frame: PerFrameSettings::new(0.0), origin: [0; 3], mask: *mask };
     describe(&whole, &target.src(), Some(&target.dst))
 }
@@ -38,7 +38,7 @@ impl Gpu<'_> {
         let lab_tables = lab_tables(self, color_bytes, &mut scratch.lab_tables)?;
         for chunk in frame_chunks(pictures.len(), packed_bytes([scene.tables(), scene.counts()])) {
             let (listed, is_all) = (&pictures[chunk.clone()], chunk.len() == pictures.len());
-            let patches: Vec<abi::Patch> = listed.iter().map(describe_picture).collect();
+            let patches: Vec<abi::PatchLayout> = listed.iter().map(describe_picture).collect();
             // SAFETY: a patch is plain numbers without padding.
             let bytes =
                 unsafe { std::slice::from_raw_parts(patches.as_ptr().cast::<u8>(), size_of_val(&*patches)) };
@@ -84,10 +84,15 @@ impl Gpu<'_> {
         tables: RegionMut<'_>,
     ) -> Result<()> {
         let (format, tiling) = (clahe::U8.format, tiling(tiles, pictures[0].target.src(), None));
-        let plan::tables::SmallPlan { grid, team, prefetches } =
+        let plan::tables::SmallPlan { grid, threads_per_tile, prefetches } =
             plan::tables::listed(self.properties, tiles, pictures.len());
-        let shared =
-            SmallTiles { tiling, clipping: tiles.clipping, tables: tables.address, team, prefetches };
+        let shared = SmallTiles {
+            tiling,
+            clipping: tiles.clipping,
+            tables: tables.address,
+            threads_per_tile,
+            prefetches,
+        };
         let (parameters, operands) = (
             Listed { shared, list: list.address, clip_limit },
             [tables.write(), list.read(), tiles.limits.and_then(Region::read)],

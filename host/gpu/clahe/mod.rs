@@ -1,11 +1,11 @@
 //! CLAHE, by one of the routes that [`cutone_kernels::abi::clahe`] describes.
 
-mod follow;
 mod list;
 mod small_frames;
 mod sparse;
 mod stages;
 mod tables;
+mod video;
 
 use cutone_kernels::abi::Plane;
 use cutone_kernels::abi::clahe::{Limits, Tiling};
@@ -57,8 +57,8 @@ fn limits(limits: Option<Region<'_>>) -> Limits {
     }
 }
 
-fn lab_tables<'a>(gpu: Gpu<'_>, bytes: u32, kept: &'a mut Constant) -> Result<Option<Region<'a>>> {
-    (bytes > 0).then(|| kept.get(gpu.queue, &color::lab_tables()[..bytes as usize])).transpose()
+fn lab_tables<'a>(gpu: Gpu<'_>, bytes: u32, lab: &'a mut Constant) -> Result<Option<Region<'a>>> {
+    (bytes > 0).then(|| lab.get(gpu.queue, &color::lab_tables()[..bytes as usize])).transpose()
 }
 
 impl Gpu<'_> {

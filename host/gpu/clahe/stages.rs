@@ -2,7 +2,7 @@
 
 use cutone_kernels::abi::Plane;
 use cutone_kernels::abi::stages::{
-    self as abi, Applying, Counting, Elements, Extent, Finishing, Pixels, Tabling,
+    self as abi, Applying, Elements, Extent, Finishing, Pixels, TileCounting, TileTabling,
 };
 use cutone_kernels::entry::stages::{self, FINISH, Family};
 use cutone_kernels::formula::depth::Depth;
@@ -25,7 +25,7 @@ pub fn family(scene: &TileGrid) -> &'static Family {
 }
 
 /// A patch as the kernels take it.
-pub fn describe(patch: &Patch<'_>, src: &Layout, dst: Option<&Layout>) -> abi::Patch {
+pub fn describe(patch: &Patch<'_>, src: &Layout, dst: Option<&Layout>) -> abi::PatchLayout {
     let (planes, size) = (patch.scene.planes as u64, patch.size(src.shape));
     let elements = |image: &Layout| {
         let plane = image.plane();
@@ -38,7 +38,7 @@ pub fn describe(patch: &Patch<'_>, src: &Layout, dst: Option<&Layout>) -> abi::P
         size: size[side],
         filler: [0; 2],
     };
-    abi::Patch {
+    abi::PatchLayout {
         src: elements(src),
         mask: Elements { plane: plane(patch.mask), channel_stride: 0 },
         dst: dst.map(elements).unwrap_or_default(),
@@ -46,8 +46,8 @@ pub fn describe(patch: &Patch<'_>, src: &Layout, dst: Option<&Layout>) -> abi::P
     }
 }
 
-fn tabling(scene: &TileGrid, per_frame: &PerFrameSettings<'_>, counts: Plane, tables: Plane) -> Tabling {
-    Tabling {
+fn tabling(scene: &TileGrid, per_frame: &PerFrameSettings<'_>, counts: Plane, tables: Plane) -> TileTabling {
+    TileTabling {
         counts,
         tables,
         rule: scene.rule,
@@ -62,7 +62,7 @@ pub struct Stages<'a> {
     pub gpu: Gpu<'a>,
     pub load: Load,
     pub per_frame: PerFrameSettings<'a>,
-    pub patch: abi::Patch,
+    pub patch: abi::PatchLayout,
     /// The source, the mask and the destination of a patch.
     pub images: [Option<Access<'a>>; 3],
     /// A list's patches, and the images that they describe.
@@ -76,7 +76,7 @@ impl<'a> Stages<'a> {
         patch: &Patch<'a>,
         src: Region<'a>,
         dst: Option<&'a RegionMut<'_>>,
-        kept: &'a mut Constant,
+        lab: &'a mut Constant,
     ) -> Result<Self> {
         let (Patch { scene, per_frame, origin, mask }, size) = (*patch, patch.size(src.shape));
         let elements = size.iter().map(|&side| side as usize).product::<usize>() * scene.channels();
@@ -88,7 +88,7 @@ impl<'a> Stages<'a> {
             patch: describe(patch, &src, dst.map(|dst| &**dst)),
             images: [src.read(), mask.and_then(Region::read), dst.and_then(RegionMut::write)],
             list: None,
-            lab_tables: lab_tables(gpu, color_bytes, kept)?,
+            lab_tables: lab_tables(gpu, color_bytes, lab)?,
         })
     }
 
@@ -131,7 +131,7 @@ impl<'a> Stages<'a> {
     fn count(&self, plan: &CountPlan, result: &RegionMut<'_>, is_counts: bool) -> Result<()> {
         let (counts, tables) =
             if is_counts { (result.plane(), Plane::ABSENT) } else { (Plane::ABSENT, result.plane()) };
-        let parameters = Counting {
+        let parameters = TileCounting {
             pixels: self.pixels(plan.sharing),
             tabling: tabling(&self.load.scene, &self.per_frame, counts, tables),
             counters: plan.counters,
@@ -144,7 +144,7 @@ impl<'a> Stages<'a> {
         }
     }
 
-    /// For a whole scene or list. Unless it `may_share` tiles, it needs no more than an earlier, larger one did.
+    /// For a whole scene or list. Unless it `may_share` tiles, it allocates nothing after an earlier, larger call.
     pub fn make_tables(&self, tables: &RegionMut<'_>, may_share: bool, zeros: &mut Zeros) -> Result<()> {
         let (scene, plan) = (&self.load.scene, plan::count(self.gpu.properties, &self.load, may_share));
         if plan.has_whole_tiles() {
@@ -216,9 +216,9 @@ impl Gpu<'_> {
         patch: &Patch<'_>,
         src: Region<'_>,
         counts: RegionMut<'_>,
-        kept: &mut Constant,
+        lab: &mut Constant,
     ) -> Result<()> {
-        let stages = Stages::of_patch(self, patch, src, None, kept)?;
+        let stages = Stages::of_patch(self, patch, src, None, lab)?;
         stages.count(&plan::count(self.properties, &stages.load, true), &counts, true)
     }
 
@@ -238,9 +238,9 @@ impl Gpu<'_> {
         src: Region<'_>,
         tables: RegionMut<'_>,
         may_share: bool,
-        (zeros, kept): (&mut Zeros, &mut Constant),
+        (zeros, lab): (&mut Zeros, &mut Constant),
     ) -> Result<()> {
-        Stages::of_patch(self, whole, src, None, kept)?.make_tables(&tables, may_share, zeros)
+        Stages::of_patch(self, whole, src, None, lab)?.make_tables(&tables, may_share, zeros)
     }
 
     pub fn apply_tiles(
@@ -248,9 +248,9 @@ impl Gpu<'_> {
         patch: &Patch<'_>,
         target: Target<'_>,
         tables: Region<'_>,
-        kept: &mut Constant,
+        lab: &mut Constant,
     ) -> Result<()> {
-        Stages::of_patch(self, patch, target.src(), Some(&target.dst), kept)?
+        Stages::of_patch(self, patch, target.src(), Some(&target.dst), lab)?
             .apply(tables, target.dst.pixel_type.depth)
     }
 }

@@ -74,7 +74,7 @@ impl Chunk<'_> {
             tiling: self.tiling(),
             clipping: self.tiles.clipping,
             tables: self.tables.address,
-            team: plan.team,
+            threads_per_tile: plan.threads_per_tile,
             prefetches: plan.prefetches,
         };
         let operands = [

@@ -96,7 +96,7 @@ pub fn plan(
         channels: channels as u32,
         parts,
         contributors: parts,
-        sweep: sweep.for_team(parts * threads, shape.height as u32),
+        sweep: sweep.shared_by(parts * threads, shape.height as u32),
         counters,
         sum_spacing: power_of_two(most_shared_frames(properties) as usize / shape.frames, 1, 8),
     };

@@ -26,9 +26,10 @@ pub fn measuring(
     let busy_threads = (shape.area() * channels).div_ceil(ROWS_IN_FLIGHT as usize);
     let threads = busy_threads.next_multiple_of(THREAD_STEP as usize).min(THREADS as usize);
     let parts = (most_parts(properties) / shape.frames).min(busy_threads / threads).max(1);
-    let (team, row_samples) = (parts * threads, shape.width * channels);
-    // Cutting a row into a few pieces lets the rows at once fill the team more nearly.
-    let pieces = (8 * row_samples).div_ceil(team).min(shape.height).max(row_samples.div_ceil(team));
+    let (all_threads, row_samples) = (parts * threads, shape.width * channels);
+    // Cutting a row into a few pieces lets the rows at once leave fewer threads idle.
+    let pieces =
+        (8 * row_samples).div_ceil(all_threads).min(shape.height).max(row_samples.div_ceil(all_threads));
     let samples_at_once = shape.width.div_ceil(pieces) * channels;
     let parameters = Measuring {
         src: src.plane(),
@@ -42,7 +43,7 @@ pub fn measuring(
         channels: channels as u32,
         parts: parts as u32,
         samples_at_once: samples_at_once as u32,
-        rows_at_once: (team / samples_at_once).min(shape.height) as u32,
+        rows_at_once: (all_threads / samples_at_once).min(shape.height) as u32,
         depth: src.pixel_type.depth,
     };
     let blocks = blocks_per_frame(parts as u32, shape.frames);

@@ -9,7 +9,7 @@ use std::vec::Vec;
 use corosensei::stack::DefaultStack;
 use corosensei::{Coroutine, CoroutineResult, Yielder};
 
-use super::memory::{SharedMemory, Window};
+use super::memory::{Grant, SharedMemory};
 use crate::launch::{Grid, WARP};
 
 /// Why a thread gave way.
@@ -23,7 +23,7 @@ pub(super) enum Pause {
 /// What the running thread can see.
 pub(super) struct Launch {
     pub grid: Grid,
-    pub windows: Vec<Window>,
+    pub grants: Vec<Grant>,
     pub shared: RefCell<SharedMemory>,
     pub block: Cell<[u32; 3]>,
     pub thread: Cell<u32>,
@@ -44,12 +44,12 @@ static LAUNCHES: AtomicUsize = AtomicUsize::new(0);
 /// Runs `body` once per thread of the grid.
 ///
 /// # Safety
-/// Every window must be host memory that is valid for the access it grants.
-pub unsafe fn run(grid: Grid, windows: Vec<Window>, body: &dyn Fn()) {
+/// Every grant must be host memory that is valid for the access it grants.
+pub unsafe fn run(grid: Grid, grants: Vec<Grant>, body: &dyn Fn()) {
     assert!(grid.threads.is_multiple_of(WARP), "blocks are made of whole warps");
     let launch = Launch {
         grid,
-        windows,
+        grants,
         shared: RefCell::new(SharedMemory::new(grid.shared_bytes)),
         block: Cell::default(),
         thread: Cell::default(),

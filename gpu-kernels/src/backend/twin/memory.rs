@@ -4,7 +4,7 @@ use std::vec::Vec;
 
 /// Rows of bytes that a launch may read, and perhaps write. The gaps between them are out of bounds.
 #[derive(Clone, Copy, Debug)]
-pub struct Window {
+pub struct Grant {
     pub plane: crate::launch::Plane,
     pub row_bytes: u64,
     pub rows: u64,
@@ -12,7 +12,7 @@ pub struct Window {
     pub writable: bool,
 }
 
-impl Window {
+impl Grant {
     pub(super) fn holds(&self, address: u64, bytes: u32) -> bool {
         let Some(mut offset) = address.checked_sub(self.plane.address) else { return false };
         // Without gaps, a frame is one long row.

@@ -8,7 +8,7 @@ mod memory;
 pub(crate) mod thread;
 
 pub use block::run;
-pub use memory::Window;
+pub use memory::Grant;
 
 /// The handle of a texture over texels of `texel_bytes` bytes at `address`.
 pub fn texture(address: u64, texel_bytes: u32) -> u64 {

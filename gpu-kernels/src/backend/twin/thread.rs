@@ -77,9 +77,9 @@ pub fn dot_bytes(bytes: u32, weights: u32, start: u32) -> u32 {
 }
 
 fn check_bounds(at: u64, bytes: u32, writes: bool) {
-    let windows = &current().windows;
-    let allowed = windows.iter().any(|window| window.holds(at, bytes) && (window.writable || !writes));
-    assert!(allowed, "{bytes} bytes at {at} (write: {writes}) are outside {windows:?}");
+    let grants = &current().grants;
+    let allowed = grants.iter().any(|grant| grant.holds(at, bytes) && (grant.writable || !writes));
+    assert!(allowed, "{bytes} bytes at {at} (write: {writes}) are outside {grants:?}");
 }
 
 fn check(at: u64, bytes: u32, writes: bool) -> *mut u8 {

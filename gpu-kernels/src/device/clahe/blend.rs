@@ -4,7 +4,7 @@ use core::hint::select_unpredictable;
 
 use super::corners::{self, ScaledWeights};
 use super::format::{Field, Pixels};
-use super::strip::{self, Cursor, Strip, settled};
+use super::strip::{self, BlendStrip, Cursor, compute_now};
 use super::territory::Territory;
 use crate::abi::clahe::Blend;
 use crate::backend::gpu;
@@ -31,7 +31,7 @@ impl Column {
 struct Share<'a> {
     parameters: &'a Blend,
     territory: Territory,
-    strip: Strip,
+    strip: BlendStrip,
     columns: [Column; 8],
 }
 
@@ -41,13 +41,13 @@ impl<'a> Share<'a> {
         let (tiling, packing) = (&parameters.tiling, P::FORMAT.blending());
         let Territory { left, right, .. } = territory;
         let (strip, mut columns) =
-            (Strip::of_thread(parameters, &territory, packing), [Column::default(); 8]);
+            (BlendStrip::of_thread(parameters, &territory, packing), [Column::default(); 8]);
         for index in 0..packing.len {
             // A missing pixel borrows a neighbour's column, so that its look-up stays in bounds.
             let x = strip.x.wrapping_add(index as i32).max(left as i32).min(right as i32 - 1);
             let (cell, across) = tiling.across.locate(x as u32);
             columns[index as usize] = Column {
-                corners: settled(corners::address::<P>(tiling, &territory, cell)),
+                corners: compute_now(corners::address::<P>(tiling, &territory, cell)),
                 across: ScaledWeights::new(across),
             };
         }
@@ -70,7 +70,7 @@ impl<'a> Share<'a> {
         stage: impl FnOnce(),
         mut enhance: impl FnMut(Group, Option<Group>, Weights, &Cursor<P, ALIGNED>),
     ) {
-        let (Strip { first_row, rows_at_once, .. }, bottom) = (self.strip, self.territory.bottom);
+        let (BlendStrip { first_row, rows_at_once, .. }, bottom) = (self.strip, self.territory.bottom);
         let tiling = &self.parameters.tiling;
         let mut mask = P::FORMAT.is_masked.then(|| {
             Cursor::<P, ALIGNED>::new(self.strip, &tiling.mask, self.territory.frame, tiling.across.length)

@@ -1,7 +1,7 @@
 //! The four tables around each cell of a territory, interleaved in shared memory.
 
 use super::format::Pixels;
-use super::strip::settled;
+use super::strip::compute_now;
 use super::territory::Territory;
 use crate::abi::clahe::{Blend, Tiling};
 use crate::backend::gpu;
@@ -80,7 +80,7 @@ impl ScaledWeights {
     #[inline(always)]
     pub fn new(Weights { near, far }: Weights) -> Self {
         const SCALE: f32 = f32::from_bits((127 + 126) << 23);
-        let scaled = |weight: f32| f32::from_bits(settled((weight * SCALE).to_bits()));
+        let scaled = |weight: f32| f32::from_bits(compute_now((weight * SCALE).to_bits()));
         Self(Weights { near: scaled(near), far: scaled(far) })
     }
 

@@ -1,13 +1,14 @@
 //! Builds the tables of large tiles, with one block or several for each tile.
 
 use super::format::Pixels;
-use super::table::{self, Window};
-use super::team::{Team, Tile};
+use super::table::{self, WindowCounts};
+use super::walk::Tile;
 use crate::abi::clahe::{LargeTiles, Tiling};
 use crate::abi::statistics::SCAN_BYTES;
 use crate::abi::{Packing, Plane, Sweep, WARP};
 use crate::backend::gpu;
-use crate::device::count::{Patch, SharedCounters, Tally};
+use crate::device::count::{Rectangle, SharedCounters, Tally};
+use crate::device::thread_group::ThreadGroup;
 use crate::device::{block_share, scan};
 use crate::formula::clahe::Brightness;
 
@@ -52,7 +53,7 @@ pub unsafe fn run<P: Pixels>(parameters: &LargeTiles) {
     let counts_others = P::FORMAT.sample_bytes == 2 && !merges;
     let after = |first_bin: u32| (first_bin + size.slots) & (entries - 1);
     let first_bin = if counts_others { after(own) } else { own };
-    let mut window = Window { counts, first_bin, bins: size.slots, kept_below: 0, kept_above: 0 };
+    let mut window = WindowCounts { counts, first_bin, bins: size.slots, kept_below: 0, kept_above: 0 };
     loop {
         count_tile::<P>(tiling, gpu::recomputed(index), &counters, window.first_bin);
         if !counts_others || window.first_bin == own {
@@ -81,7 +82,7 @@ pub unsafe fn run<P: Pixels>(parameters: &LargeTiles) {
         ) {
             return;
         }
-        window = Window { counts, first_bin: 0, bins: entries, ..window };
+        window = WindowCounts { counts, first_bin: 0, bins: entries, ..window };
     } else if size.copies > 1 {
         for slot in block_share(size.slots) {
             gpu::store_shared(sums + 4 * slot, 4, [counters.total(slot); 4]);
@@ -100,13 +101,13 @@ pub unsafe fn run<P: Pixels>(parameters: &LargeTiles) {
 unsafe fn count_tile<P: Pixels>(tiling: &Tiling, tile: u32, counters: &SharedCounters, first_bin: u32) {
     let (packing, tile) = (P::FORMAT.counting(), Tile::numbered(tiling, tile));
     let threads = gpu::recomputed(gpu::threads());
-    let team = Team { rank: gpu::block_y() * threads + gpu::thread(), size: gpu::blocks_y() * threads };
+    let threads = ThreadGroup::of_blocks(gpu::block_y(), gpu::blocks_y());
     let patch = |(x, width): (u32, u32), (y, height): (u32, u32)| {
         let src = tiling.src.patch(tile.frame, x * packing.element_bytes, y);
         let mask = if P::FORMAT.is_masked { tiling.mask.patch(tile.frame, x, y) } else { Plane::ABSENT };
         let mask_starts_word = |x| !P::FORMAT.is_masked || packing.starts_word(&mask, x);
-        let sweep = Sweep::new(&src, width, packing, mask_starts_word).for_team(team.size, height);
-        Patch { src, mask, height, channels: 1, sweep, rank: team.rank, team: team.size }
+        let sweep = Sweep::new(&src, width, packing, mask_starts_word).shared_by(threads.size, height);
+        Rectangle { src, mask, height, channels: 1, sweep, threads: threads }
     };
 
     let (mut across, mut down) = (tiling.across.runs(tile.column), tiling.down.runs(tile.row));
@@ -114,7 +115,7 @@ unsafe fn count_tile<P: Pixels>(tiling: &Tiling, tile: u32, counters: &SharedCou
     let (mut current, later_across) = (patch(first_across, rows), across);
     current.prefetch(packing);
     if P::FORMAT.is_masked {
-        team.prefetch(&current.mask, first_across.1, rows.1);
+        threads.prefetch(&current.mask, first_across.1, rows.1);
     }
     counters.clear();
     gpu::wait_for_earlier_kernels();

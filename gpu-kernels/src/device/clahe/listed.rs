@@ -3,7 +3,7 @@
 use super::format::{Bytes, Pixels};
 use super::{blend, small_tiles};
 use crate::abi::clahe::{BYTE_ENTRIES, Blend, ByPlace, Listed, SmallTiles, Tiling};
-use crate::abi::stages::Patch;
+use crate::abi::stages::PatchLayout;
 use crate::backend::gpu;
 use crate::device::stages::listed_patch;
 use crate::formula::clahe::Clipping;
@@ -12,7 +12,7 @@ use crate::formula::clahe::Clipping;
 const ROWS_PER_THREAD: u32 = 8;
 
 #[inline(always)]
-fn own_tiling(shared: &Tiling, picture: &Patch) -> Tiling {
+fn own_tiling(shared: &Tiling, picture: &PatchLayout) -> Tiling {
     Tiling {
         src: picture.src.plane,
         across: picture.extents[0].axis,
@@ -21,21 +21,21 @@ fn own_tiling(shared: &Tiling, picture: &Patch) -> Tiling {
     }
 }
 
-/// The planned teams suit the largest picture. A smaller one leaves some of their blocks unused.
+/// The planned blocks suit the largest picture. A smaller one leaves some of them unused.
 #[inline(always)]
-fn own_teams(planned: &Blend, Tiling { across, down, .. }: &Tiling) -> ByPlace<ByPlace<u32>> {
+fn own_blocks(planned: &Blend, Tiling { across, down, .. }: &Tiling) -> ByPlace<ByPlace<u32>> {
     let columns = Blend::most_columns(<Bytes>::FORMAT, across.most_in(planned.cells_per_territory));
     // The period and a block's threads are powers of two, which spares each thread the divisions.
     let div_ceil = |count: u32, power: u32| (count + power - 1) >> (power | 1).ilog2();
-    let team = |height: u32, most: u32| {
+    let blocks_for = |height: u32, most: u32| {
         let rows_at_once = div_ceil(height.div_ceil(ROWS_PER_THREAD), planned.period) * planned.period;
         let blocks = div_ceil(columns * rows_at_once, gpu::threads()).min(most);
         ByPlace { outer: blocks, inner: blocks }
     };
-    let most = Blend::blocks_per_row(planned.teams);
+    let most = Blend::blocks_per_row(planned.blocks_per_territory);
     ByPlace {
-        outer: team(down.tile_length.div_ceil(2), most.outer),
-        inner: team(down.tile_length, most.inner),
+        outer: blocks_for(down.tile_length.div_ceil(2), most.outer),
+        inner: blocks_for(down.tile_length, most.inner),
     }
 }
 
@@ -56,7 +56,7 @@ pub unsafe fn blend(Listed { shared, list, .. }: &Listed<Blend>) {
     blend::run::<Bytes>(&Blend {
         tiling,
         dst: picture.dst.plane,
-        teams: own_teams(shared, &tiling),
+        blocks_per_territory: own_blocks(shared, &tiling),
         ..*shared
     });
 }

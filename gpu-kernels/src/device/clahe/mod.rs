@@ -10,5 +10,5 @@ pub mod small_tiles;
 pub mod sparse;
 mod strip;
 pub mod table;
-mod team;
 mod territory;
+mod walk;

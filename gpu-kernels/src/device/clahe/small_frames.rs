@@ -3,10 +3,10 @@
 use super::corners::ScaledWeights;
 use super::format::Pixels;
 use super::table;
-use super::team::Team;
 use crate::abi::clahe::SmallFrames;
 use crate::backend::gpu;
 use crate::device::group::{Group, load_single, store_single};
+use crate::device::thread_group::ThreadGroup;
 use crate::device::{block_share, scan, warp_share};
 use crate::formula::clahe::Brightness;
 
@@ -16,8 +16,8 @@ const TILE_BYTES: u32 = SmallFrames::TILE_BYTES;
 pub unsafe fn run<P: Pixels>(parameters: &SmallFrames) {
     let (SmallFrames { tiling, clipping, dst }, packing) = (parameters, P::FORMAT.counting());
     let (across, down, frame) = (&tiling.across, &tiling.down, gpu::block_x());
-    let (team, tiles) = (Team { rank: gpu::thread(), size: gpu::threads() }, across.tiles * down.tiles);
-    team.prefetch(&tiling.src.patch(frame, 0, 0), across.length * packing.element_bytes, down.length);
+    let (threads, tiles) = (ThreadGroup::of_block(), across.tiles * down.tiles);
+    threads.prefetch(&tiling.src.patch(frame, 0, 0), across.length * packing.element_bytes, down.length);
     let tables = gpu::shared_memory() + P::FORMAT.color_bytes;
     for piece in block_share(tiles * TILE_BYTES / 16) {
         gpu::store_shared(tables + 16 * piece, 16, [0; 4]);
@@ -28,7 +28,7 @@ pub unsafe fn run<P: Pixels>(parameters: &SmallFrames) {
     let (brightness, row_bytes) = (P::brightness(tiling), across.tiles * TILE_BYTES);
 
     let (width, height) = (across.tiles * across.tile_length, down.tiles * down.tile_length);
-    let walk = team.walk(width);
+    let walk = threads.walk(width);
     for x in walk.columns(0, width) {
         let column = tiling.src.patch(frame, across.mirror(x) * packing.element_bytes, 0);
         let counters = tables + across.tile_of(x) * TILE_BYTES;
@@ -53,7 +53,7 @@ pub unsafe fn run<P: Pixels>(parameters: &SmallFrames) {
     }
     gpu::barrier();
 
-    let walk = team.walk(across.length);
+    let walk = threads.walk(across.length);
     for x in walk.columns(0, across.length) {
         let (cell, weights) = across.locate(x);
         let ([left, right], weights) = (across.tiles_around(cell), ScaledWeights::new(weights));

@@ -4,7 +4,7 @@
 //! and their running totals are kept by rank, so they need no more room than the tile has pixels.
 
 use super::table::{clipped, own_clipping};
-use super::team::{Team, Tile};
+use super::walk::Tile;
 use crate::abi::clahe::Sparse;
 use crate::abi::statistics::SCAN_BYTES;
 use crate::abi::{Packing, Plane};
@@ -12,6 +12,7 @@ use crate::backend::gpu;
 use crate::device::block_share;
 use crate::device::group::{Group, load_single, store_single};
 use crate::device::scan::BinScan;
+use crate::device::thread_group::ThreadGroup;
 use crate::formula::clahe::{self, Axis, Brightness};
 use crate::formula::number::Number;
 
@@ -74,9 +75,8 @@ fn reach(axis: &Axis, tile: u32) -> (u32, u32) {
 pub unsafe fn entries(parameters: &Sparse) {
     gpu::prefer_registers_to_blocks();
     let Sparse { tiling, clipping, .. } = parameters;
-    let (tile, team) =
-        (Tile::numbered(tiling, gpu::block_x()), Team { rank: gpu::thread(), size: gpu::threads() });
-    team.prefetch_tile(tiling, tile, PACKING);
+    let (tile, threads) = (Tile::numbered(tiling, gpu::block_x()), ThreadGroup::of_block());
+    threads.prefetch_tile(tiling, tile, PACKING);
     let (shared, area) = (gpu::shared_memory(), tiling.across.tile_length * tiling.down.tile_length);
     let marks = Marks { bits: shared + SCAN_BYTES, ranks: shared + Sparse::ranks_at(tiling.entries) };
     let counters = shared + Sparse::counters_at(tiling.entries);
@@ -88,12 +88,13 @@ pub unsafe fn entries(parameters: &Sparse) {
     gpu::wait_for_earlier_kernels();
     gpu::barrier();
 
-    team.visit_tile(tiling, tile, PACKING, |pixel| marks.mark(tiling.field.bin(pixel)));
+    threads.visit_tile(tiling, tile, PACKING, |pixel| marks.mark(tiling.field.bin(pixel)));
     gpu::barrier();
     marks.number(tiling.entries);
     gpu::barrier();
     let counter = |bin: u32| counters + 4 * marks.rank(bin);
-    team.visit_tile(tiling, tile, PACKING, |pixel| gpu::increment_shared(counter(tiling.field.bin(pixel))));
+    threads
+        .visit_tile(tiling, tile, PACKING, |pixel| gpu::increment_shared(counter(tiling.field.bin(pixel))));
     gpu::barrier();
 
     // Each counter becomes the running total of the clipped counts.
@@ -104,7 +105,7 @@ pub unsafe fn entries(parameters: &Sparse) {
     gpu::barrier();
 
     let ((left, width), (top, height)) = (reach(&tiling.across, tile.column), reach(&tiling.down, tile.row));
-    let (spread, walk) = (clipping.spread(scan.total), team.walk(width));
+    let (spread, walk) = (clipping.spread(scan.total), threads.walk(width));
     for x in walk.columns(left, width) {
         let mut to = walk.start(&entries_of(parameters, tile, x, top));
         walk.down(&tiling.src.patch(tile.frame, 2 * x, top), height, PACKING, |pixel| {

@@ -14,7 +14,7 @@ use crate::backend::gpu;
 use crate::device::group::{Group, load_single, store_single};
 
 #[derive(Clone, Copy)]
-pub struct Strip {
+pub struct BlendStrip {
     /// The column of the group's first pixel, which is negative if that lies left of the image.
     pub x: i32,
     /// At least the territory's bottom, if the thread has nothing to do.
@@ -44,17 +44,17 @@ pub fn all_are_aligned<P: Pixels>(parameters: &Blend, territory: &Territory) -> 
         && (right - left).is_multiple_of(packing.len)
 }
 
-impl Strip {
+impl BlendStrip {
     #[inline(always)]
     pub fn of_thread(parameters: &Blend, territory: &Territory, packing: Packing) -> Self {
-        let (Territory { frame, left, right, top, bottom, team, .. }, len) = (*territory, packing.len);
+        let (Territory { frame, left, right, top, bottom, threads, .. }, len) = (*territory, packing.len);
         let (dst, period) =
             (parameters.dst.patch(frame, left * packing.element_bytes, top), parameters.period);
         let most_missing = if period == 1 { pixels_before(dst.address, packing) } else { len - 1 };
         let columns = (most_missing + right - left).div_ceil(len).max(1);
-        let (row, column) = (team.rank / columns, team.rank % columns);
+        let (row, column) = (threads.rank / columns, threads.rank % columns);
         // A multiple of the period keeps a strip's alignment. With fewer rows than that, each has its own threads.
-        let rows_at_once = ((team.size / columns) & !(period - 1)).max(period);
+        let rows_at_once = ((threads.size / columns) & !(period - 1)).max(period);
         let missing = pixels_before(dst.row(0, row), packing);
         let x = (left + column * len).wrapping_sub(missing) as i32;
         let first = if column == 0 { missing } else { 0 };
@@ -62,7 +62,7 @@ impl Strip {
         let present = (((1 << end) - 1) >> first) << first;
         let first_row = if row < rows_at_once && present != 0 { top + row } else { bottom };
         let [first_row, rows_at_once, present] =
-            [settled(first_row), settled(rows_at_once), settled(present)];
+            [compute_now(first_row), compute_now(rows_at_once), compute_now(present)];
         Self { x, first_row, rows_at_once, present }
     }
 }
@@ -70,7 +70,7 @@ impl Strip {
 /// The value, worked out here and now. The compiler would put that off until its first use, behind the wait for
 /// the tables, and keep all its ingredients in registers meanwhile.
 #[inline(always)]
-pub fn settled(value: u32) -> u32 {
+pub fn compute_now(value: u32) -> u32 {
     gpu::recomputed(value)
 }
 
@@ -78,7 +78,7 @@ pub fn settled(value: u32) -> u32 {
 pub struct Cursor<P, const ALIGNED: bool> {
     at: u64,
     pitch: u32,
-    strip: Strip,
+    strip: BlendStrip,
     /// One of the two constants below, or else how many bits into a word the group starts.
     access: u32,
     pixels: PhantomData<P>,
@@ -94,7 +94,7 @@ impl<P: Pixels, const ALIGNED: bool> Cursor<P, ALIGNED> {
 
     /// At the top of a `strip` in one frame of an image of this `width`.
     #[inline(always)]
-    pub fn new(strip: Strip, image: &Plane, frame: u32, width: u32) -> Self {
+    pub fn new(strip: BlendStrip, image: &Plane, frame: u32, width: u32) -> Self {
         let Packing { element_bytes, len, .. } = Self::PACKING;
         let offset = i64::from(strip.x) * i64::from(element_bytes);
         let at = image.row(frame, strip.first_row).wrapping_add_signed(offset);
@@ -107,10 +107,10 @@ impl<P: Pixels, const ALIGNED: bool> Cursor<P, ALIGNED> {
             _ => BY_PIXEL,
         };
         Self {
-            at: u64::from(settled(at as u32)) | u64::from(settled((at >> 32) as u32)) << 32,
+            at: u64::from(compute_now(at as u32)) | u64::from(compute_now((at >> 32) as u32)) << 32,
             pitch: image.pitch as u32,
             strip,
-            access: if ALIGNED { AS_VECTOR } else { settled(access) },
+            access: if ALIGNED { AS_VECTOR } else { compute_now(access) },
             pixels: PhantomData,
         }
     }

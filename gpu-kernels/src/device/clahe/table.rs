@@ -63,7 +63,7 @@ pub unsafe fn write_bytes(counts: u64, clears: bool, clipping: &Clipping, tables
 }
 
 /// The counts of a range of bins of a 16-bit tile.
-pub struct Window {
+pub struct WindowCounts {
     pub counts: u64,
     pub first_bin: u32,
     pub bins: u32,
@@ -72,7 +72,7 @@ pub struct Window {
     pub kept_above: u32,
 }
 
-impl Window {
+impl WindowCounts {
     #[inline(always)]
     pub unsafe fn scan(&self, clipping: &Clipping) -> BinScan<u32, impl Fn(u32) -> [u32; 4], 2> {
         BinScan::new(self.bins, gpu::shared_memory(), |bin| clipped(self.counts, bin, clipping))

@@ -1,9 +1,9 @@
 //! Which pixels a block of the blend works on.
 
-use super::team::Team;
 use crate::abi::clahe::{Blend, ByPlace};
 use crate::backend::gpu;
 use crate::device::scan;
+use crate::device::thread_group::ThreadGroup;
 
 /// Neighbouring cells in one row of cells, and the bounds of their pixels.
 #[derive(Clone, Copy)]
@@ -16,7 +16,7 @@ pub struct Territory {
     pub right: u32,
     pub top: u32,
     pub bottom: u32,
-    pub team: Team,
+    pub threads: ThreadGroup,
 }
 
 /// The frames that were counted last are the likeliest to be in the L2 cache, so they come first.
@@ -29,8 +29,9 @@ impl Territory {
     /// `None` if the block has nothing to do.
     #[inline(always)]
     pub unsafe fn of_block(parameters: &Blend) -> Option<Self> {
-        let (Blend { teams, cells_per_territory, .. }, tiling) = (*parameters, &parameters.tiling);
-        let per_row = Blend::blocks_per_row(teams);
+        let (Blend { blocks_per_territory, cells_per_territory, .. }, tiling) =
+            (*parameters, &parameters.tiling);
+        let per_row = Blend::blocks_per_row(blocks_per_territory);
         // The first and the last row of cells have their own number of blocks.
         let past_first = gpu::block_x().saturating_sub(per_row.outer);
         let later_row = (1 + past_first / per_row.inner).min(tiling.down.tiles);
@@ -42,7 +43,7 @@ impl Territory {
         let is_outer_row = row == 0 || row == tiling.down.tiles;
         let is_outer_column = gpu::block_y() == 0 || gpu::block_y() + 1 == gpu::blocks_y();
         let in_row = |row: ByPlace<u32>| if is_outer_column { row.outer } else { row.inner };
-        let (outer, inner) = (in_row(teams.outer), in_row(teams.inner));
+        let (outer, inner) = (in_row(blocks_per_territory.outer), in_row(blocks_per_territory.inner));
         let blocks = if is_outer_row { outer } else { inner };
 
         let first_cell = gpu::block_y() * cells_per_territory;
@@ -57,7 +58,7 @@ impl Territory {
         let bound = axis.cell_start(cell);
         let (left, right) = (gpu::shuffle(bound, 0), gpu::shuffle(bound, 1));
         let (top, bottom) = (gpu::shuffle(bound, 2), gpu::shuffle(bound, 3));
-        let team = Team { rank: part * gpu::threads() + gpu::thread(), size: blocks * gpu::threads() };
+        let threads = ThreadGroup::of_blocks(part, blocks);
         (part < blocks && left < right && top < bottom).then_some(Self {
             frame: frame(),
             row,
@@ -67,7 +68,7 @@ impl Territory {
             right,
             top,
             bottom,
-            team,
+            threads,
         })
     }
 }

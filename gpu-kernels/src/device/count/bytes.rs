@@ -1,11 +1,12 @@
 //! Counts 8-bit samples by value and, in the same launch, makes a histogram, a table or statistics of the totals.
 
+use super::highest_byte::HighestByte;
 use super::histogram::Rule;
 use super::part::Part;
+use super::select;
 use super::totals::Totals;
-use super::{Tally, select};
 use crate::abi::count::{self, BYTE_VALUES, Bytes, ChannelBins, FromTotals};
-use crate::abi::{MAX_CHANNELS, Packing, WARP};
+use crate::abi::{MAX_CHANNELS, WARP};
 use crate::backend::gpu;
 use crate::device::lanes::pick;
 use crate::device::measure::{merge, write_results};
@@ -13,28 +14,6 @@ use crate::device::{block_share, scan, stepping, warp_share};
 use crate::formula::bins::NO_BIN;
 use crate::formula::moments::Moments;
 use crate::formula::tone::Equalizer;
-
-/// Gives each channel a slot for each value of its samples' highest byte.
-pub struct HighestByte<const SAMPLE_BYTES: u32, const PERIOD: u32>;
-
-impl<const SAMPLE_BYTES: u32, const PERIOD: u32> Tally for HighestByte<SAMPLE_BYTES, PERIOD> {
-    const PACKING: Packing = count::packing(SAMPLE_BYTES);
-    const PERIOD: u32 = PERIOD;
-    const ROWS_IN_FLIGHT: usize = if PERIOD == 1 { 4 } else { 2 };
-    const CAN_MISS: bool = false;
-    /// The channel's first slot.
-    type Lane = u32;
-
-    #[inline(always)]
-    fn lane(&self, channel: u32) -> u32 {
-        BYTE_VALUES * channel
-    }
-
-    #[inline(always)]
-    unsafe fn slot(&self, first_slot: &u32, sample: u64) -> u32 {
-        first_slot + (sample as u32 >> (8 * (SAMPLE_BYTES - 1)))
-    }
-}
 
 #[inline(always)]
 pub unsafe fn run<const PERIOD: u32>(parameters: &Bytes) {

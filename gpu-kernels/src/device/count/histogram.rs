@@ -33,7 +33,7 @@ impl Rule for LevelSearch {
 }
 
 /// Gives a slot to each bin of the window that starts at `first_bin`.
-struct Window<S, R, const PERIOD: u32> {
+struct WindowTally<S, R, const PERIOD: u32> {
     first_channel: ChannelBins<R>,
     /// Every channel's bins in shared memory. Choosing among them in registers would leave too few for the loop.
     channels_at: u32,
@@ -42,7 +42,7 @@ struct Window<S, R, const PERIOD: u32> {
     sample: PhantomData<S>,
 }
 
-impl<S: Number, R: Rule, const PERIOD: u32> Tally for Window<S, R, PERIOD> {
+impl<S: Number, R: Rule, const PERIOD: u32> Tally for WindowTally<S, R, PERIOD> {
     const PACKING: Packing = count::packing(S::BYTES);
     const PERIOD: u32 = PERIOD;
     const ROWS_IN_FLIGHT: usize = if PERIOD == 1 { 4 } else { 1 };
@@ -84,7 +84,7 @@ pub unsafe fn run<S: Number, R: Rule, const PERIOD: u32>(parameters: &Histogram<
     let staged_at = channels_at + count::histogram_spare_bytes(0);
     stage(parameters.table, staged_at, parameters.staged_words, 4);
     let first_bin = window * slots;
-    part.count(&Window::<S, R, PERIOD> {
+    part.count(&WindowTally::<S, R, PERIOD> {
         first_channel: parameters.channel_bins[0],
         channels_at,
         table: if parameters.staged_words > 0 { gpu::widen_shared(staged_at) } else { parameters.table },

@@ -1,6 +1,7 @@
-//! The one counting core: a team of threads counts a rectangle into each block's shared counters.
+//! The one counting core: threads count a rectangle into each block's shared counters.
 
 pub mod bytes;
+mod highest_byte;
 pub mod histogram;
 mod part;
 pub mod select;
@@ -8,9 +9,10 @@ mod totals;
 
 use super::group::{Group, load_single};
 use super::lanes::{Lanes, pixel_and_channel};
+use super::thread_group::ThreadGroup;
 use super::{block_share, prefetch_strip, scan, stepping};
 use crate::abi::count::Counters;
-use crate::abi::{Packing, Plane, TeamSweep, WARP};
+use crate::abi::{Packing, Plane, SharedSweep, WARP};
 use crate::backend::gpu;
 
 /// Says which slot an element counts towards.
@@ -68,18 +70,17 @@ impl SharedCounters {
     }
 }
 
-/// A rectangle of one frame, and how `team` threads share it.
-pub struct Patch {
+/// A rectangle of one frame, and how its threads share it.
+pub struct Rectangle {
     pub src: Plane,
     pub mask: Plane,
     pub height: u32,
     pub channels: u32,
-    pub sweep: TeamSweep,
-    pub rank: u32,
-    pub team: u32,
+    pub sweep: SharedSweep,
+    pub threads: ThreadGroup,
 }
 
-impl Patch {
+impl Rectangle {
     /// Strip `index` of the groups or of the singles.
     #[inline(always)]
     fn rows(&self, of_groups: bool, index: u32, packing: Packing, channels: u32) -> Rows<'_> {
@@ -88,7 +89,7 @@ impl Patch {
         let x = self.sweep.x(strip, row, packing);
         let (pixel, channel) = pixel_and_channel(x, channels);
         Rows {
-            patch: self,
+            rectangle: self,
             first: strip.first_row,
             at_once: self.sweep.rows_at_once(of_groups),
             channel,
@@ -100,8 +101,8 @@ impl Patch {
     /// Asks the cache for this thread's first groups. The singles mostly share their lines.
     #[inline(always)]
     pub unsafe fn prefetch(&self, packing: Packing) {
-        if self.rank < self.sweep.strips(true) {
-            let Rows { first, at_once, at, .. } = self.rows(true, self.rank, packing, 1);
+        if self.threads.rank < self.sweep.strips(true) {
+            let Rows { first, at_once, at, .. } = self.rows(true, self.threads.rank, packing, 1);
             prefetch_strip(at, self.src.pitch * u64::from(at_once), first, at_once, self.height, 4);
         }
     }
@@ -122,7 +123,7 @@ impl Patch {
         let is_masked = T::PERIOD > 1 && self.mask.is_present();
         let mask_packing = Packing::samples(1, T::PACKING.len);
 
-        for index in stepping(self.rank, self.sweep.strips(true), self.team) {
+        for index in stepping(self.threads.rank, self.sweep.strips(true), self.threads.size) {
             let rows = self.rows(true, index, T::PACKING, channels);
             let channel = rows.channel;
             let lanes = Lanes::new(channel, channels, T::PERIOD == 3, |channel| tally.lane(channel));
@@ -144,8 +145,10 @@ impl Patch {
                 }
             });
         }
-        // From the other end of the team, where threads may have had no group.
-        for index in stepping(self.team - 1 - self.rank, self.sweep.strips(false), self.team) {
+        // From the last threads, which may have had no group.
+        for index in
+            stepping(self.threads.size - 1 - self.threads.rank, self.sweep.strips(false), self.threads.size)
+        {
             let rows = self.rows(false, index, T::PACKING, channels);
             let (lane, load) = (tally.lane(rows.channel), |at| load_single(at, T::PACKING));
             let in_flight = T::ROWS_IN_FLIGHT * if T::PACKING.element_bytes == 1 { 2 } else { 1 };
@@ -158,7 +161,7 @@ impl Patch {
 
 /// The rows of one strip.
 struct Rows<'a> {
-    patch: &'a Patch,
+    rectangle: &'a Rectangle,
     first: u32,
     at_once: u32,
     channel: u32,
@@ -175,9 +178,9 @@ impl Rows<'_> {
         load: impl Fn(u64) -> L,
         count: impl Fn(L, u64),
     ) {
-        let (Patch { src, mask, height, .. }, at_once) = (self.patch, self.at_once);
+        let (Rectangle { src, mask, height, .. }, at_once) = (self.rectangle, self.at_once);
         let (step, mask_step) = (src.pitch * u64::from(at_once), mask.pitch * u64::from(at_once));
-        // A team is small enough for these sums.
+        // The threads are few enough for these sums.
         for y in stepping(self.first, *height, in_flight as u32 * at_once) {
             let exists = |row: usize| row == 0 || y + row as u32 * at_once < *height;
             let mut loaded = [L::default(); MOST_ROWS_IN_FLIGHT];

@@ -1,7 +1,7 @@
 //! A block's part of a frame, and how the parts' counts come together without a launch to clear or sum them.
 
 use super::totals::Totals;
-use super::{Patch, SharedCounters, Tally};
+use super::{Rectangle, SharedCounters, Tally};
 use crate::abi::Packing;
 use crate::abi::count::{Counting, Gathering, PARTIAL_SUM_BYTES};
 use crate::backend::gpu;
@@ -26,7 +26,7 @@ impl PartialSum {
 
 pub struct Part<'a> {
     counting: &'a Counting,
-    patch: Patch,
+    rectangle: Rectangle,
     pub counters: SharedCounters,
 }
 
@@ -42,7 +42,7 @@ impl<'a> Part<'a> {
     pub unsafe fn start(counting: &'a Counting, index: u32, packing: Packing) -> Self {
         gpu::prefer_registers_to_blocks();
         let frame = frame();
-        let patch = Patch {
+        let rectangle = Rectangle {
             src: counting.src.patch(frame, 0, 0),
             mask: counting.mask.patch(frame, 0, 0),
             height: counting.height,
@@ -51,11 +51,11 @@ impl<'a> Part<'a> {
             rank: index * gpu::threads() + gpu::thread(),
             team: counting.parts * gpu::threads(),
         };
-        patch.prefetch(packing);
+        rectangle.prefetch(packing);
         let counters = SharedCounters { address: gpu::shared_memory(), size: counting.counters };
         counters.clear();
         gpu::wait_for_earlier_kernels();
-        Self { counting, patch, counters }
+        Self { counting, rectangle, counters }
     }
 
     /// Worked out anew, since counting leaves no register for it.
@@ -74,7 +74,7 @@ impl<'a> Part<'a> {
     #[inline(always)]
     pub unsafe fn count(&self, tally: &impl Tally) {
         gpu::barrier();
-        self.patch.count(tally, &self.counters);
+        self.rectangle.count(tally, &self.counters);
         gpu::barrier();
     }
 

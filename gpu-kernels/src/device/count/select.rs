@@ -5,7 +5,7 @@
 //! the same prefix use that of the first.
 
 use super::Tally;
-use super::bytes::HighestByte;
+use super::highest_byte::HighestByte;
 use super::part::Part;
 use super::totals::Totals;
 use crate::abi::Packing;

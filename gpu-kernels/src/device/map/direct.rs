@@ -76,7 +76,7 @@ impl<F: Functor<N>, const N: usize> Method<F, N> for Direct {
             depths[input] = constant_depth::<F::Value>(possible, depths[input]);
         }
         let result_depth = constant_depth::<F::Value>(signature.result, work.result);
-        let result = work.functor.settled(
+        let result = work.functor.specialize(
             #[inline(always)]
             |functor| {
                 Group::from_fn(

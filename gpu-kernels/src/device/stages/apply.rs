@@ -1,13 +1,14 @@
 //! Sends each element of a patch through the tables around it.
 
 use super::header::Shared;
-use super::lines::{Line, Team, settled};
+use super::lines::{Line, specialize};
 use super::moves::Moves;
 use super::{Format, GROUP};
 use crate::abi::stages::{Applying, Header};
 use crate::backend::gpu;
 use crate::backend::select::pick;
 use crate::device::frame;
+use crate::device::thread_group::ThreadGroup;
 use crate::formula::clahe::{Weights, within_patch};
 
 /// What a thread keeps for each element of its group.
@@ -46,9 +47,9 @@ impl<F: Format + ?Sized> Spot<F> {
     }
 }
 
-/// The block's cells.
+/// The first of the block's cells.
 #[derive(Clone, Copy)]
-struct Territory {
+struct TerritoryStart {
     first_cell: u32,
     row: u32,
     layer: u32,
@@ -59,7 +60,7 @@ fn is_volume(parameters: &Applying) -> bool {
     parameters.pixels.patch.extents[2].axis.tile_length > 1
 }
 
-impl Territory {
+impl TerritoryStart {
     /// The tiles of the row above or below, in the layer in front or behind.
     #[inline(always)]
     fn tiles(&self, parameters: &Applying, below: usize, is_behind: bool) -> u64 {
@@ -85,7 +86,7 @@ fn result_bytes<F: Format>(parameters: &Applying) -> u32 {
 #[inline(always)]
 unsafe fn apply_line<F: Format, const STAGED: bool>(
     parameters: &Applying,
-    territory: &Territory,
+    territory: &TerritoryStart,
     line: &Line,
     is_volume: bool,
     is_masked: bool,
@@ -165,7 +166,7 @@ pub unsafe fn run<F: Format, const STAGED: bool>(parameters: &Applying) {
         gpu::block_x() / pixels.parts.max(1),
         pixels.covered[0].max(1),
     );
-    let territory = Territory {
+    let territory = TerritoryStart {
         first_cell: pixels.first[0] + index % across * cells_per_territory,
         row: pixels.first[1] + index / across,
         layer: pixels.first[2] + frame(),
@@ -188,7 +189,7 @@ pub unsafe fn run<F: Format, const STAGED: bool>(parameters: &Applying) {
     let [(_, width), (_, height), (_, depth)] = runs();
     let elements = (width * pixels.channels) as f32 * height as f32 * depth as f32;
     // A block without work leaves before the wait, and so makes room in time for one that has some.
-    let Some(team) = Team::new(pixels, part, elements) else { return };
+    let Some(threads) = ThreadGroup::of_part(pixels, part, elements) else { return };
     Shared::<F>::fetch(pixels, territory.layer);
     if STAGED {
         F::stage(
@@ -206,15 +207,15 @@ pub unsafe fn run<F: Format, const STAGED: bool>(parameters: &Applying) {
         );
     }
     gpu::barrier();
-    team.share(pixels, (|| Shared::<F>::dst(), result_bytes::<F>(parameters)), runs, |line| {
+    threads.share_lines(pixels, (|| Shared::<F>::dst(), result_bytes::<F>(parameters)), runs, |line| {
         let is_masked = parameters.heeds_mask && Shared::<F>::mask().plane.is_present();
-        settled(
+        specialize(
             is_volume,
             #[inline(always)]
             |is_volume| {
                 // Reading the tables where they lie is slow enough to hide the tests.
                 if STAGED {
-                    settled(
+                    specialize(
                         is_masked,
                         #[inline(always)]
                         |is_masked| {

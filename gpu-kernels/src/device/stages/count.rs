@@ -3,13 +3,14 @@
 use core::hint::select_unpredictable;
 
 use super::header::Shared;
-use super::lines::{Line, Team, settled};
+use super::lines::{Line, specialize};
 use super::{Format, GROUP, table};
-use crate::abi::stages::{Counting, Header, Pixels};
+use crate::abi::stages::{Header, Pixels, TileCounting};
 use crate::backend::gpu;
 use crate::backend::select::pick;
 use crate::device::count::SharedCounters;
 use crate::device::scan::lane;
+use crate::device::thread_group::ThreadGroup;
 use crate::device::{block_share, frame, stepping};
 use crate::formula::bins::NO_BIN;
 use crate::formula::clahe::{MOST_RUNS, within_patch};
@@ -25,7 +26,7 @@ struct Task {
 
 impl Task {
     #[inline(always)]
-    fn of_block(Counting { pixels, windows, counters, .. }: &Counting) -> Self {
+    fn of_block(TileCounting { pixels, windows, counters, .. }: &TileCounting) -> Self {
         let (block, parts, across) =
             (gpu::recomputed(gpu::block_x()), pixels.parts.max(1), pixels.covered[0].max(1));
         let (window, tile) = (block / parts % (*windows).max(1), block / parts / (*windows).max(1));
@@ -68,9 +69,9 @@ unsafe fn count_line<F: Format>(
 }
 
 #[inline(always)]
-pub unsafe fn run<F: Format>(parameters: &Counting) {
+pub unsafe fn run<F: Format>(parameters: &TileCounting) {
     gpu::prefer_registers_to_blocks();
-    let Counting { pixels, tabling, counters: size, .. } = parameters;
+    let TileCounting { pixels, tabling, counters: size, .. } = parameters;
     if frame() >= pixels.covered[2] {
         return;
     }
@@ -98,8 +99,9 @@ pub unsafe fn run<F: Format>(parameters: &Counting) {
     gpu::barrier();
 
     let length = |axis| (0..MOST_RUNS).map(|index| Shared::<F>::run(axis, index).1).sum::<u32>() as f32;
-    let team = Team::new(pixels, part, length(0) * length(1) * length(2) * pixels.channels as f32);
-    let Some(team) = team else { return };
+    let threads =
+        ThreadGroup::of_part(pixels, part, length(0) * length(1) * length(2) * pixels.channels as f32);
+    let Some(threads) = threads else { return };
     // The digits in base 4 are the runs across, down and deep. An empty run carries into the next digit.
     let mut digits = 0;
     while digits < 64 {
@@ -110,8 +112,8 @@ pub unsafe fn run<F: Format>(parameters: &Counting) {
                 Shared::<F>::run(2, digits / 16),
             ]
         };
-        team.share(pixels, (|| Shared::<F>::src(), F::element_bytes(pixels)), runs, |line| {
-            settled(
+        threads.share_lines(pixels, (|| Shared::<F>::src(), F::element_bytes(pixels)), runs, |line| {
+            specialize(
                 Shared::<F>::mask().plane.is_present(),
                 #[inline(always)]
                 |is_masked| count_line::<F>(pixels, &line, &counters, first_slot, is_masked),

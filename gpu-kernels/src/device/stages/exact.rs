@@ -41,9 +41,9 @@ impl<const BYTES: u32> Exact for Gray<BYTES> {
     }
 }
 
-pub struct ThroughLab;
+pub struct LabElements;
 
-impl Exact for ThroughLab {
+impl Exact for LabElements {
     const COLOR_BYTES: u32 = LAB_TABLE_BYTES;
     type Moves = Colors;
     type Brightness = Lightness<Lab<StagedLab>>;
@@ -54,9 +54,9 @@ impl Exact for ThroughLab {
     }
 }
 
-pub struct ThroughYCrCb;
+pub struct YCrCbElements;
 
-impl Exact for ThroughYCrCb {
+impl Exact for YCrCbElements {
     type Moves = Colors;
     type Brightness = Lightness<YCrCb>;
 

@@ -5,15 +5,15 @@ use core::marker::PhantomData;
 use core::mem::{offset_of, transmute_copy};
 
 use super::Format;
-use super::follow::range_of;
-use crate::abi::stages::{Elements, Extent, Header, Patch, Pixels};
+use super::video::range_of;
+use crate::abi::stages::{Elements, Extent, Header, PatchLayout, Pixels};
 use crate::backend::gpu;
 use crate::backend::select::choose;
 use crate::device::{frame, stage};
 use crate::formula::clahe::MOST_RUNS;
 use crate::formula::continuous::Scale;
 
-const PATCH_QUADS: usize = size_of::<Patch>() / 16;
+const PATCH_QUADS: usize = size_of::<PatchLayout>() / 16;
 
 /// A value without padding, from its quads.
 #[inline(always)]
@@ -27,9 +27,9 @@ pub unsafe fn from_quads<T>(load: impl Fn(u32) -> [u32; 4]) -> T {
 }
 
 #[inline(always)]
-pub unsafe fn listed_patch(list: u64, picture: u32) -> Patch {
+pub unsafe fn listed_patch(list: u64, picture: u32) -> PatchLayout {
     from_quads(|offset| {
-        gpu::load(list + u64::from(picture) * size_of::<Patch>() as u64 + u64::from(offset), 16)
+        gpu::load(list + u64::from(picture) * size_of::<PatchLayout>() as u64 + u64::from(offset), 16)
     })
 }
 
@@ -101,21 +101,21 @@ impl<F: Format> Shared<F> {
 
     #[inline(always)]
     pub unsafe fn src() -> Elements {
-        Self::read(offset_of!(Patch, src))
+        Self::read(offset_of!(PatchLayout, src))
     }
 
     #[inline(always)]
     pub unsafe fn mask() -> Elements {
-        Self::read(offset_of!(Patch, mask))
+        Self::read(offset_of!(PatchLayout, mask))
     }
 
     #[inline(always)]
     pub unsafe fn dst() -> Elements {
-        Self::read(offset_of!(Patch, dst))
+        Self::read(offset_of!(PatchLayout, dst))
     }
 
     #[inline(always)]
     pub unsafe fn extent(axis: usize) -> Extent {
-        Self::read(offset_of!(Patch, extents) + axis * size_of::<Extent>())
+        Self::read(offset_of!(PatchLayout, extents) + axis * size_of::<Extent>())
     }
 }

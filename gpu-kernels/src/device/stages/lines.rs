@@ -2,32 +2,23 @@
 //! down the rows of a box, or through its frames if it has several.
 
 use super::header::Shared;
-use super::moves::Moves;
+use super::moves::{Cursor, Four, Moves};
 use super::{Format, GROUP};
 use crate::abi::stages::{Elements, Pixels};
 use crate::backend::{gpu, math};
 use crate::device::lanes::pixel_and_channel;
-
-pub type Four = [u32; GROUP];
+use crate::device::thread_group::ThreadGroup;
 
 /// Room for the groups that any format loads at once.
 const MOST_AT_ONCE: usize = 4;
 const WHOLE: u32 = (1 << GROUP) - 1;
 
-/// This thread among those that share some elements.
-#[derive(Clone, Copy)]
-pub struct Team {
-    rank: u32,
-    threads: u32,
-}
-
-impl Team {
+impl ThreadGroup {
     /// For the block that is `part` of the work on so many `elements`. `None` if fewer blocks are enough.
     #[inline(always)]
-    pub fn new(pixels: &Pixels, part: u32, elements: f32) -> Option<Self> {
+    pub fn of_part(pixels: &Pixels, part: u32, elements: f32) -> Option<Self> {
         let parts = math::truncate(elements / pixels.elements_per_part as f32).max(1).min(pixels.parts);
-        (part < parts && elements > 0.0)
-            .then_some(Self { rank: part * gpu::threads() + gpu::thread(), threads: parts * gpu::threads() })
+        (part < parts && elements > 0.0).then_some(Self::of_blocks(part, parts))
     }
 
     /// Calls `visit` with this thread's lines of the box that has these `runs` of pixels across, down and deep. Groups are
@@ -35,7 +26,7 @@ impl Team {
     ///
     /// All is worked out anew for each line, which costs less than the registers to keep it.
     #[inline(always)]
-    pub fn share(
+    pub fn share_lines(
         self,
         pixels: &Pixels,
         (leading, bytes): (impl Fn() -> Elements, u32),
@@ -46,7 +37,7 @@ impl Team {
         while !is_last {
             let ([(left, width), (top, height), (front, depth)], plane) = (runs(), leading().plane);
             let (left, width, threads) =
-                (left * pixels.channels, width * pixels.channels, gpu::recomputed(self.threads));
+                (left * pixels.channels, width * pixels.channels, gpu::recomputed(self.size));
             // How far into an aligned group the box starts. Three bytes forwards are one back.
             let skew = |row: u64| {
                 (left
@@ -105,23 +96,6 @@ pub struct Line {
     /// The thread takes every so many of the `length` rows or frames from its first on.
     pub turns: u32,
     length: u32,
-}
-
-/// The thread's group in an image.
-#[derive(Clone, Copy)]
-pub struct Cursor {
-    pub at: u64,
-    step: u64,
-    pub channel_stride: u64,
-    /// It can be moved as a whole.
-    pub is_whole: bool,
-}
-
-impl Cursor {
-    #[inline(always)]
-    pub fn advance(&mut self) {
-        self.at = gpu::advanced(self.at, self.step);
-    }
 }
 
 impl Line {
@@ -258,6 +232,6 @@ impl Line {
 
 /// Calls `work` with the value, from a separate branch for each.
 #[inline(always)]
-pub fn settled(value: bool, mut work: impl FnMut(bool)) {
+pub fn specialize(value: bool, mut work: impl FnMut(bool)) {
     if value { work(true) } else { work(false) }
 }

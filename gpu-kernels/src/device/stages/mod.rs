@@ -4,11 +4,11 @@ pub mod apply;
 pub mod continuous;
 pub mod count;
 pub mod exact;
-pub mod follow;
 mod header;
 mod lines;
 mod moves;
 pub mod table;
+pub mod video;
 
 pub use self::header::listed_patch;
 use crate::abi::stages::{Applying, Pixels};

@@ -1,10 +1,29 @@
 //! Loads and stores of the two shapes of element: a sample, and a colour pixel that is interleaved or planar.
 
-use super::lines::{Cursor, Four};
+use super::GROUP;
 use crate::abi::stages::Pixels;
 use crate::backend::{gpu, math};
 use crate::device::clahe::corners::interleave;
 use crate::formula::depth::Depth;
+
+pub type Four = [u32; GROUP];
+
+/// The thread's group in an image.
+#[derive(Clone, Copy)]
+pub struct Cursor {
+    pub at: u64,
+    pub step: u64,
+    pub channel_stride: u64,
+    /// It can be moved as a whole.
+    pub is_whole: bool,
+}
+
+impl Cursor {
+    #[inline(always)]
+    pub fn advance(&mut self) {
+        self.at = gpu::advanced(self.at, self.step);
+    }
+}
 
 pub trait Moves {
     /// What moving a whole group needs.

@@ -2,7 +2,7 @@
 
 use super::listed_patch;
 use crate::abi::WARP;
-use crate::abi::stages::{Finishing, Tabling};
+use crate::abi::stages::{Finishing, TileTabling};
 use crate::backend::gpu;
 use crate::device::clahe::table::own_limit;
 use crate::device::scan::BinScan;
@@ -22,8 +22,8 @@ pub struct Counts {
 impl Counts {
     /// `shared` has the room of the header's scan.
     #[inline(always)]
-    pub unsafe fn write_tables(&self, tabling: &Tabling, layer: u32, tile: u32, shared: u32) {
-        let (Tabling { rule, entry_bytes, .. }, bins) = (*tabling, self.bins);
+    pub unsafe fn write_tables(&self, tabling: &TileTabling, layer: u32, tile: u32, shared: u32) {
+        let (TileTabling { rule, entry_bytes, .. }, bins) = (*tabling, self.bins);
         let clip_limit = own_limit(&tabling.limits, || layer).unwrap_or(tabling.clip_limit);
         let tabler = Tabler::new(rule, clip_limit, self.area, bins);
         for channel in stepping(0, self.channels, 1) {

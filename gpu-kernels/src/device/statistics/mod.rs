@@ -6,7 +6,7 @@ mod reduce;
 use super::lanes::{pick, pixel_and_channel};
 use super::scan::BinScan;
 use crate::abi::Plane;
-use crate::abi::statistics::{Histograms, PERCENTILES_PER_LAUNCH, Percentiles, Reduction, Tabling};
+use crate::abi::statistics::{Histograms, PERCENTILES_PER_LAUNCH, Percentiles, Reduction, ToneTabling};
 use crate::backend::gpu;
 use crate::formula::tone;
 
@@ -84,7 +84,7 @@ pub unsafe fn percentiles(parameters: &Percentiles) {
 }
 
 #[inline(always)]
-pub unsafe fn tone_table(parameters: &Tabling) {
+pub unsafe fn tone_table(parameters: &ToneTabling) {
     let own = Own::wait_for(parameters.totals);
     let (value, bins) = (gpu::block_y() * gpu::threads() + gpu::thread(), parameters.totals.bins());
     let (totals, reference) =

@@ -20,15 +20,15 @@ const LISTED_BLOCKS_EACH: u32 = 16;
 pub struct Plan {
     pub grid: Grid,
     cells_per_territory: u32,
-    teams: ByPlace<ByPlace<u32>>,
+    blocks_per_territory: ByPlace<ByPlace<u32>>,
     period: u32,
     window: u32,
 }
 
 impl Plan {
     pub fn parameters(&self, tiling: Tiling, tables: u64, dst: Plane) -> Blend {
-        let Self { cells_per_territory, teams, period, window, .. } = *self;
-        Blend { tiling, tables, dst, cells_per_territory, teams, period, window }
+        let Self { cells_per_territory, blocks_per_territory, period, window, .. } = *self;
+        Blend { tiling, tables, dst, cells_per_territory, blocks_per_territory, period, window }
     }
 }
 
@@ -131,19 +131,26 @@ pub fn plan(properties: &Properties, tiles: &Tiles<'_>, format: Format, extents:
     let threads = if is_list { threads.min(LISTED_THREADS) } else { threads };
 
     let most_rows = if has_windows { room / MARKS_SHARE / threads } else { u32::MAX };
-    let team = |width: u32, height: u32| {
+    let blocks_for = |width: u32, height: u32| {
         let columns = Blend::most_columns(format, width);
         let rows_at_once =
             if height > period { height.div_ceil(most_rows).next_multiple_of(period) } else { height };
         (columns * rows_at_once).div_ceil(threads).max((groups(width, height) / fair_share) as u32)
     };
-    let teams = for_both(heights, |height| for_both(widths, |width| team(width, height)));
+    let blocks_per_territory =
+        for_both(heights, |height| for_both(widths, |width| blocks_for(width, height)));
 
     let marks_bytes = if has_windows { most_rows * threads } else { 0 };
     let windows = cell_bytes.div_ceil((room - marks_bytes) / 32 * 32);
     let window = entries.div_ceil(windows).next_multiple_of(4);
-    let per_row = Blend::blocks_per_row(teams);
+    let per_row = Blend::blocks_per_row(blocks_per_territory);
     let blocks = [2 * per_row.outer + (tiles.down.tiles - 1) * per_row.inner, territories, frames as u32];
     let shared_bytes = Blend::corners_end(format, cells_per_territory, window) + marks_bytes;
-    Plan { grid: Grid { blocks, threads, shared_bytes }, cells_per_territory, teams, period, window }
+    Plan {
+        grid: Grid { blocks, threads, shared_bytes },
+        cells_per_territory,
+        blocks_per_territory,
+        period,
+        window,
+    }
 }

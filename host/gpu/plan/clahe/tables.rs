@@ -36,25 +36,34 @@ pub fn are_small(properties: &Properties, tiles: &Tiles<'_>, frames: usize) -> b
 
 pub struct SmallPlan {
     pub grid: Grid,
-    pub team: u32,
+    pub threads_per_tile: u32,
     pub prefetches: bool,
 }
 
 pub fn small(properties: &Properties, tiles: &Tiles<'_>, format: Format, frames: usize) -> SmallPlan {
     let all_tiles = (tiles.per_frame() * frames) as u32;
-    // A warp per tile wastes the least. Larger teams are for keeping the GPU busy with few tiles.
+    // A warp per tile wastes the least. More threads are for keeping the GPU busy with few tiles.
     let spare_threads = properties.multiprocessors * properties.threads_per_multiprocessor / all_tiles;
-    let team = power_of_two((spare_threads as usize).min(tiles.area() / 4), WARP, THREADS);
-    in_teams(tiles, format, frames, team, !fills_device(properties, tiles, frames))
+    let threads_per_tile = power_of_two((spare_threads as usize).min(tiles.area() / 4), WARP, THREADS);
+    small_with(tiles, format, frames, threads_per_tile, !fills_device(properties, tiles, frames))
 }
 
-fn in_teams(tiles: &Tiles<'_>, format: Format, frames: usize, team: u32, prefetches: bool) -> SmallPlan {
-    let blocks = tiles.across.tiles.div_ceil((SMALL_BLOCK_THREADS / team).max(1));
-    let teams = tiles.across.tiles.div_ceil(blocks);
-    let shared_bytes = SmallTiles::counters_at(format, teams);
-    let grid =
-        Grid { blocks: [blocks, tiles.down.tiles, frames as u32], threads: teams * team, shared_bytes };
-    SmallPlan { grid, team, prefetches }
+fn small_with(
+    tiles: &Tiles<'_>,
+    format: Format,
+    frames: usize,
+    threads_per_tile: u32,
+    prefetches: bool,
+) -> SmallPlan {
+    let blocks = tiles.across.tiles.div_ceil((SMALL_BLOCK_THREADS / threads_per_tile).max(1));
+    let tiles_per_block = tiles.across.tiles.div_ceil(blocks);
+    let shared_bytes = SmallTiles::counters_at(format, tiles_per_block);
+    let grid = Grid {
+        blocks: [blocks, tiles.down.tiles, frames as u32],
+        threads: tiles_per_block * threads_per_tile,
+        shared_bytes,
+    };
+    SmallPlan { grid, threads_per_tile, prefetches }
 }
 
 pub struct LargePlan {
@@ -106,9 +115,12 @@ pub fn large(properties: &Properties, tiles: &Tiles<'_>, format: Format, frames:
 /// For a list of gray pictures, the largest of which has these `tiles`.
 pub fn listed(properties: &Properties, tiles: &Tiles<'_>, pictures: usize) -> SmallPlan {
     let plan = small(properties, tiles, Format::gray(1), pictures);
-    // The launch lasts as long as its largest tile, so teams are larger than keeping the GPU busy would need.
-    let team =
-        power_of_two((tiles.area() / LISTED_PIXELS_PER_THREAD).max(plan.team as usize), WARP, LISTED_THREADS);
+    // The launch lasts as long as its largest tile, so tiles get more threads than keeping the GPU busy would need.
+    let threads_per_tile = power_of_two(
+        (tiles.area() / LISTED_PIXELS_PER_THREAD).max(plan.threads_per_tile as usize),
+        WARP,
+        LISTED_THREADS,
+    );
     // A thread has too few loads in flight to hide the memory's delay, so it prefetches even in a full GPU.
-    in_teams(tiles, Format::gray(1), pictures, team, true)
+    small_with(tiles, Format::gray(1), pictures, threads_per_tile, true)
 }

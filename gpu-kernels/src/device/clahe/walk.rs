@@ -1,4 +1,4 @@
-//! How a team of threads goes over a tile a pixel at a time.
+//! How threads go over a tile a pixel at a time.
 //!
 //! Single pixels need no alignment and are mirrored one by one. In a small tile that saves more than vector
 //! loads would.
@@ -8,6 +8,7 @@ use crate::abi::{Packing, Plane};
 use crate::backend::gpu;
 use crate::device::group::load_single;
 use crate::device::stepping;
+use crate::device::thread_group::ThreadGroup;
 use crate::formula::clahe::Axis;
 
 /// The rows that a thread loads before it uses them.
@@ -38,14 +39,7 @@ impl Tile {
     }
 }
 
-/// This thread's place among those that share some pixels.
-#[derive(Clone, Copy)]
-pub struct Team {
-    pub rank: u32,
-    pub size: u32,
-}
-
-impl Team {
+impl ThreadGroup {
     /// Asks the L2 cache for the first rows of a rectangle, while the kernel ahead is still running.
     #[inline(always)]
     pub unsafe fn prefetch(self, patch: &Plane, row_bytes: u32, rows: u32) {
@@ -88,10 +82,10 @@ impl Team {
         }
     }
 
-    /// Spreads a team, whose size is a power of two, over a rectangle of this `width`.
+    /// Spreads the threads, whose number is a power of two, over a rectangle of this `width`.
     #[inline(always)]
     pub fn walk(self, width: u32) -> Walk {
-        // The logarithm of the width, rounded up, or else of the team's size.
+        // The logarithm of the width, rounded up, or else of the number of threads.
         let shift = (2 * width.max(1) - 1).min(self.size | 1).ilog2();
         let columns_at_once = 1 << shift;
         Walk {

@@ -1,8 +1,8 @@
 //! The launches that smooth a video from frame to frame.
 
 use cutone_kernels::abi::Grid;
-use cutone_kernels::abi::stages::{FollowingRanges, FollowingTables};
-use cutone_kernels::entry::stages::{FOLLOW_RANGES, FOLLOW_TABLES};
+use cutone_kernels::abi::stages::{FollowingRanges, SmoothingTables};
+use cutone_kernels::entry::stages::{FOLLOW_RANGES, SMOOTH_TABLES};
 
 use super::{Gpu, plane};
 use crate::Result;
@@ -39,7 +39,7 @@ impl Gpu<'_> {
         previous: &mut Previous<'_>,
         tables: RegionMut<'_>,
     ) -> Result<()> {
-        let parameters = FollowingTables {
+        let parameters = SmoothingTables {
             followed: followed.plane(),
             latest_range: previous.range.plane(),
             latest: previous.tables.plane(),
@@ -50,11 +50,11 @@ impl Gpu<'_> {
         };
         let grid = Grid {
             blocks: [scene.tiles_per_layer() as u32, scene.channels() as u32, 1],
-            threads: FOLLOW_TABLES.max_threads,
+            threads: SMOOTH_TABLES.max_threads,
             shared_bytes: 2 * 4 * scene.entries() as u32,
         };
         let operands = [tables.write(), previous.range.write(), previous.tables.write(), followed.read()];
         // SAFETY: see the back end's module.
-        unsafe { self.queue.launch(&FOLLOW_TABLES, grid, &parameters, &operands) }
+        unsafe { self.queue.launch(&SMOOTH_TABLES, grid, &parameters, &operands) }
     }
 }

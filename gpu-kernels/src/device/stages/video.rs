@@ -1,7 +1,7 @@
 //! Smooths the ranges and the tables of a video from frame to frame.
 
 use crate::abi::Plane;
-use crate::abi::stages::{FollowingRanges, FollowingTables};
+use crate::abi::stages::{FollowingRanges, SmoothingTables};
 use crate::backend::gpu;
 use crate::device::{block_share, stepping};
 use crate::formula::continuous::{Smoothing, smoothed_range};
@@ -40,7 +40,7 @@ pub unsafe fn range_of(ends: &Ends, rows: &Plane, frame: u32, channel: u32) -> [
 }
 
 #[inline(always)]
-pub unsafe fn ranges(parameters: &FollowingRanges) {
+pub unsafe fn follow_ranges(parameters: &FollowingRanges) {
     let (FollowingRanges { ranges, ends, latest, followed, channels, .. }, channel) =
         (parameters, gpu::thread());
     gpu::wait_for_earlier_kernels();
@@ -57,17 +57,17 @@ pub unsafe fn ranges(parameters: &FollowingRanges) {
 }
 
 #[inline(always)]
-pub unsafe fn tables(parameters: &FollowingTables) {
-    let (FollowingTables { followed, latest_range, latest, tables, frames, bins, smoothing }, channel) =
+pub unsafe fn smooth_tables(parameters: &SmoothingTables) {
+    let (SmoothingTables { followed, latest_range, latest, tables, frames, bins, smoothing }, channel) =
         (*parameters, gpu::block_y());
     let at = |tables: &Plane, frame, edge: u32| {
         tables.row(frame, gpu::block_x()) + u64::from(4 * (channel * (bins + 1) + edge))
     };
     // Frames take turns with the two tables in shared memory.
-    let kept_at = |frame: u32, edge: u32| gpu::shared_memory() + 4 * (frame % 2 * (bins + 1) + edge);
+    let shared_at = |frame: u32, edge: u32| gpu::shared_memory() + 4 * (frame % 2 * (bins + 1) + edge);
     gpu::wait_for_earlier_kernels();
     for edge in block_share(bins + 1) {
-        gpu::store_shared(kept_at(0, edge), 4, gpu::load(at(&latest, 0, edge), 4));
+        gpu::store_shared(shared_at(0, edge), 4, gpu::load(at(&latest, 0, edge), 4));
     }
     let range = |row: u32| load_range(ends_at(&followed, row, gpu::blocks_y(), channel));
     if gpu::block_x() == 0 && gpu::thread() == 0 {
@@ -77,9 +77,9 @@ pub unsafe fn tables(parameters: &FollowingTables) {
         let smoothing = Smoothing::new(range(frame), range(frame + 1), bins, smoothing);
         gpu::barrier();
         for edge in block_share(bins + 1) {
-            let previous = |edge| f32::from_bits(gpu::load_shared(kept_at(frame, edge), 4)[0]);
+            let previous = |edge| f32::from_bits(gpu::load_shared(shared_at(frame, edge), 4)[0]);
             let tone = smoothing.tone(edge, load(at(&tables, frame, edge)), previous);
-            gpu::store_shared(kept_at(frame + 1, edge), 4, [tone.to_bits(); 4]);
+            gpu::store_shared(shared_at(frame + 1, edge), 4, [tone.to_bits(); 4]);
             store(at(&tables, frame, edge), tone);
             if frame + 1 == frames {
                 store(at(&latest, 0, edge), tone);
