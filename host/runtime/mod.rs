@@ -6,6 +6,7 @@ mod allocation;
 mod context;
 mod host_region;
 mod outbox;
+mod pending_copies;
 mod pinned;
 mod queue;
 mod reclaim;

@@ -3,8 +3,9 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
+use super::pending_copies::PendingCopies;
 use super::{Context, HostRegion, Queue, RegionMut};
-use crate::driver::{Direction, RawEvent};
+use crate::driver::Direction;
 use crate::layout::{Layout, PixelType};
 use crate::sync::lock;
 use crate::{Result, Shape};
@@ -17,16 +18,8 @@ const PIECE_BYTES: usize = 64 << 10;
 
 /// Bytes that stay as they are until their copy has run, since CUDA does not promise to have read them sooner.
 struct Parcel {
-    context: &'static Context,
+    copies: PendingCopies,
     bytes: Vec<u8>,
-    arrived: RawEvent,
-}
-
-impl Drop for Parcel {
-    fn drop(&mut self) {
-        // Waiting fails only on a faulted device, which copies nothing more.
-        let _ = self.context.synchronize_event(&self.arrived);
-    }
 }
 
 /// In the order in which they were last sent.
@@ -37,12 +30,11 @@ impl Outbox {
     fn pack(&self, context: &'static Context, bytes: &[u8]) -> Result<Parcel> {
         let mut parcels = lock(&self.0);
         let is_full = parcels.len() >= MOST_PARCELS;
-        let oldest =
-            parcels.pop_front_if(|oldest| is_full || context.has_happened(&oldest.arrived) == Ok(true));
+        let oldest = parcels.pop_front_if(|oldest| is_full || oldest.copies.are_done() == Ok(true));
         drop(parcels);
         let mut parcel = match oldest {
-            Some(parcel) => context.synchronize_event(&parcel.arrived).map(|()| parcel)?,
-            None => Parcel { context, bytes: Vec::new(), arrived: context.driver.create_event(false)? },
+            Some(parcel) => parcel.copies.wait().map(|()| parcel)?,
+            None => Parcel { copies: PendingCopies::none(context)?, bytes: Vec::new() },
         };
         bytes.clone_into(&mut parcel.bytes);
         Ok(parcel)
@@ -72,12 +64,7 @@ impl Queue {
             unsafe { driver.copy(&from, &row.at(address), Direction::Upload, &self.stream) }
         };
         let mut pieces = parcel.bytes.chunks(PIECE_BYTES).zip((dst.address..).step_by(PIECE_BYTES));
-        let sent = self.submit(&[dst.write()], || {
-            let queued = pieces.try_for_each(copy);
-            queued.and(
-                driver.record(&parcel.arrived, &self.stream).or_else(|_| driver.synchronize(&self.stream)),
-            )
-        });
+        let sent = self.submit(&[dst.write()], || parcel.copies.add(self, || pieces.try_for_each(copy)));
         lock(&outbox.0).push_back(parcel);
         sent
     }
