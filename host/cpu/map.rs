@@ -25,12 +25,12 @@ const PERIOD: usize = 12;
 const LEAST_TABULATED_PIXELS: usize = 1024;
 
 #[derive(Clone, Copy)]
-struct Row<'a> {
+struct HostRow<'a> {
     rows: Option<&'a Region<'a>>,
     frame: usize,
 }
 
-impl FrameRow for Row<'_> {
+impl FrameRow for HostRow<'_> {
     fn is_present(self) -> bool {
         self.rows.is_some()
     }
@@ -46,7 +46,7 @@ pub fn map<F: Functor<N>, const N: usize>(target: Target<'_>, map: Map<'_, F, N>
     let has_one_byte = matches!(depths[..], [Depth::U8 | Depth::I8]);
     let tabulates = F::IS_COSTLY && has_one_byte && target.dst.shape.area() >= LEAST_TABULATED_PIXELS;
     share_out(target, map.inputs, &|runs| {
-        let (functor, row) = (map.functor, Row { rows: map.rows.as_ref(), frame: runs.frame() });
+        let (functor, row) = (map.functor, HostRow { rows: map.rows.as_ref(), frame: runs.frame() });
         let period: [_; PERIOD] =
             array::from_fn(|index| functor.constants((index % result.channels) as u32, row));
         let constants = [period; RUN / PERIOD];
@@ -125,7 +125,7 @@ pub fn map_bits<F: Functor<N, Value = u64, Constants: Bits>, const N: usize>(
 ) {
     let result = target.dst.pixel_type;
     share_out(target, map.inputs, &|runs| {
-        let (functor, row) = (map.functor, Row { rows: map.rows.as_ref(), frame: runs.frame() });
+        let (functor, row) = (map.functor, HostRow { rows: map.rows.as_ref(), frame: runs.frame() });
         let mut period = [0; PERIOD * size_of::<u64>()];
         for (sample, channel) in
             period.chunks_mut(result.sample_bytes()).zip((0..result.channels as u32).cycle())
@@ -151,7 +151,7 @@ pub fn map_bits<F: Functor<N, Value = u64, Constants: Bits>, const N: usize>(
 #[inline(always)]
 fn combine<F: Functor<N, Value = u64, Constants: Bits>, const N: usize, const BYTES: usize>(
     functor: F,
-    row: Row<'_>,
+    row: HostRow<'_>,
     constants: &[u8],
     inputs: [&[u8]; N],
     dst: &mut [u8],

@@ -2,7 +2,7 @@
 
 use cutone_kernels::formula::MAX_CHANNELS;
 use cutone_kernels::formula::moments::Moments;
-use cutone_kernels::formula::number::Number;
+use cutone_kernels::formula::number::{Number, is_finite};
 
 use super::vectors::vectorised;
 use crate::pixel_type::is_float;
@@ -61,11 +61,6 @@ fn by_channel<T: Copy>(
 
 fn wide<S: Number>(sample: S) -> f64 {
     sample.as_()
-}
-
-/// A test against infinity becomes an instruction that valgrind gets wrong for NaN.
-fn is_finite(value: f64) -> bool {
-    value.abs() <= f64::MAX
 }
 
 /// The least and the greatest of the finite samples. A NaN fails every comparison.

@@ -67,7 +67,7 @@ fn count_digits(src: Source<'_>, searches: Region<'_>, shift: u32, counts: Regio
                     .step_by(channels)
                     .map(|sample| order::key_of_float(sample.to_bits()));
                 if shift == SHIFTS[0] {
-                    keys.filter(|&key| order::is_finite(key))
+                    keys.filter(|&key| order::is_finite_key(key))
                         .for_each(|key| counts[(key >> shift) as usize] += 1);
                     continue;
                 }

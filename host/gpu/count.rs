@@ -2,14 +2,14 @@
 
 use cutone_kernels::abi::MAX_CHANNELS;
 use cutone_kernels::abi::count::{
-    BYTE_VALUES, Bytes, ChannelBins, Counting, FromTotals, Histogram, Selection, WideSelection,
+    BYTE_VALUES, ByteCounting, ChannelBins, Counting, FromTotals, Histogram, Selection, WideSelection,
     histogram_spare_bytes,
 };
-use cutone_kernels::entry::count::{self, Family};
+use cutone_kernels::entry::count::{self, CountKernels};
 use cutone_kernels::formula::number::Depth;
 
 use super::Gpu;
-use super::plan::count::{self as plan, Plan};
+use super::plan::count::{self as plan, CountPlan};
 use crate::Result;
 use crate::job::{Binning, Rules, Source};
 use crate::runtime::{Access, Region, RegionMut, Scratch};
@@ -74,7 +74,7 @@ impl Gpu<'_> {
         table: Option<Region<'_>>,
         dst: RegionMut<'_>,
     ) -> Result<()> {
-        let parameters = |counting| Bytes { counting, dst: dst.plane(), result };
+        let parameters = |counting| ByteCounting { counting, dst: dst.plane(), result };
         let operands = [dst.write(), table.and_then(|table| table.read())];
         self.launch_counting(&count::BYTES, src, self.gathering(src, BYTE_VALUES), parameters, operands)
     }
@@ -107,7 +107,7 @@ impl Gpu<'_> {
         })
     }
 
-    fn gathering(self, src: Source<'_>, slots_per_channel: u32) -> Plan {
+    fn gathering(self, src: Source<'_>, slots_per_channel: u32) -> CountPlan {
         let slots = slots_per_channel * src.pixels.pixel_type.channels as u32;
         let plan = plan::gathering(self.properties, &src.pixels, src.count_mask.as_deref(), slots);
         if src.is_pooled { plan.pooled() } else { plan }
@@ -115,7 +115,7 @@ impl Gpu<'_> {
 
     fn count_wide<Rule: Copy>(
         self,
-        family: &Family<Histogram<Rule>>,
+        family: &CountKernels<Histogram<Rule>>,
         src: Source<'_>,
         channel_bins: [ChannelBins<Rule>; MAX_CHANNELS],
         table: Option<Region<'_>>,
@@ -164,9 +164,9 @@ impl Gpu<'_> {
     /// for lack of memory after the earlier chunks have been written.
     fn launch_counting<P>(
         self,
-        family: &Family<P>,
+        family: &CountKernels<P>,
         src: Source<'_>,
-        Plan { grid, counting, .. }: Plan,
+        CountPlan { grid, counting, .. }: CountPlan,
         parameters: impl FnOnce(Counting) -> P,
         [written, other]: [Option<Access<'_>>; 2],
     ) -> Result<()> {

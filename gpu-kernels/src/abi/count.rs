@@ -126,7 +126,7 @@ impl<Rule> ChannelBins<Rule> {
 /// Counts 8-bit samples with a slot per value, and turns each frame's totals into its row of `dst`.
 #[derive(Clone, Copy)]
 #[repr(C)]
-pub struct Bytes {
+pub struct ByteCounting {
     pub counting: Counting,
     pub dst: Plane,
     pub result: FromTotals,

@@ -53,7 +53,7 @@ pub struct PatchLayout {
 /// What counting and applying both know.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
-pub struct Pixels {
+pub struct PatchPixels {
     pub patch: PatchLayout,
     /// If not 0, the address of a patch for each layer, which takes the place of the one above.
     pub list: u64,
@@ -95,7 +95,7 @@ pub struct TileTabling {
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct TileCounting {
-    pub pixels: Pixels,
+    pub pixels: PatchPixels,
     pub tabling: TileTabling,
     pub counters: Counters,
     pub windows: u32,
@@ -106,7 +106,7 @@ pub struct TileCounting {
 #[repr(C)]
 pub struct Finishing {
     pub tabling: TileTabling,
-    /// As in [`Pixels`]. Without a list, a tile has `area` pixels.
+    /// As in [`PatchPixels`]. Without a list, a tile has `area` pixels.
     pub list: u64,
     pub area: u32,
     pub layers: u32,
@@ -122,8 +122,8 @@ pub struct Finishing {
 /// A kernel that *stages* copies its cells' tables to shared memory, with a bin's four entries side by side.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
-pub struct Applying {
-    pub pixels: Pixels,
+pub struct TileApplying {
+    pub pixels: PatchPixels,
     pub tables: Plane,
     pub cells_per_territory: u32,
     /// Copies of each table entry in shared memory, against bank conflicts: a power of two, at most [`MOST_COPIES`].
@@ -155,7 +155,7 @@ impl Header {
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct FollowingRanges {
-    /// Each frame's own range, as in [`Pixels`].
+    /// Each frame's own range, as in [`PatchPixels`].
     pub ranges: Plane,
     pub ends: Ends,
     /// The range of the frame before the first. It is absent at the start of a video.

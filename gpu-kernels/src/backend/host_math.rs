@@ -64,10 +64,10 @@ pub fn byte_at(word: u32, shift: u32) -> u32 {
     word >> shift & 0xff
 }
 
-/// [`byte_at`], times a `factor`.
+/// `start` plus [`byte_at`] times a `factor`.
 #[inline(always)]
-pub fn byte_times(word: u32, shift: u32, factor: u8) -> u32 {
-    byte_at(word, shift) * u32::from(factor)
+pub fn add_byte_times(start: u32, word: u32, shift: u32, factor: u8) -> u32 {
+    start.wrapping_add(byte_at(word, shift) * u32::from(factor))
 }
 
 #[inline(always)]

@@ -95,12 +95,6 @@ pub fn funnel(low: u32, high: u32, shift: u32) -> u32 {
     instruction!("shf.r.wrap.b32", reg32, reg32 low, reg32 high, reg32 shift)
 }
 
-/// `start` plus each byte of `bytes` times the same byte of `weights`.
-#[inline(always)]
-pub fn dot_bytes(bytes: u32, weights: u32, start: u32) -> u32 {
-    instruction!("dp4a.u32.u32", reg32, reg32 bytes, reg32 weights, reg32 start)
-}
-
 macro_rules! loads {
     ($name:ident, $op:literal, $address:ty, $class:ident) => {
         /// Reads 1, 2, 4, 8 or 16 bytes, extended with zeros.

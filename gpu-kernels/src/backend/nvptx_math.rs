@@ -71,10 +71,10 @@ pub fn byte_at(word: u32, shift: u32) -> u32 {
     instruction!("prmt.b32", reg32, reg32 word, reg32 0u32, reg32 0x4440 | shift / 8)
 }
 
-/// One instruction picks the byte and multiplies it.
+/// One instruction picks the byte, multiplies and adds.
 #[inline(always)]
-pub fn byte_times(word: u32, shift: u32, factor: u8) -> u32 {
-    instruction!("dp4a.u32.u32", reg32, reg32 word, reg32 u32::from(factor) << shift, reg32 0u32)
+pub fn add_byte_times(start: u32, word: u32, shift: u32, factor: u8) -> u32 {
+    instruction!("dp4a.u32.u32", reg32, reg32 word, reg32 u32::from(factor) << shift, reg32 start)
 }
 
 #[inline(always)]

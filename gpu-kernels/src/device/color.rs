@@ -21,7 +21,7 @@ impl StagedLab {
 impl LabMemory for StagedLab {
     #[inline(always)]
     fn read(&self, table: u32, offset: u32, bytes: u32) -> u32 {
-        // SAFETY: see `new`.
+        // SAFETY: whoever made `self` vouched that the block has staged the tables, and the offset lies within one.
         unsafe { gpu::load_shared(gpu::shared_memory() + offset + table, bytes)[0] }
     }
 }

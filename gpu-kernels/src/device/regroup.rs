@@ -96,14 +96,19 @@ unsafe fn stage_tile(parameters: &Parameters, bytes: u32) {
 
 /// Where a sample of the destination comes from, and what it is multiplied by and added to.
 #[derive(Clone, Copy, Default)]
-struct Origin {
+struct SampleSource {
     at: u32,
     alpha: f32,
     beta: f32,
 }
 
 #[inline(always)]
-unsafe fn run(parameters: &Parameters, from_bytes: u32, to_bytes: u32, convert: impl Fn(u64, Origin) -> u64) {
+unsafe fn run(
+    parameters: &Parameters,
+    from_bytes: u32,
+    to_bytes: u32,
+    convert: impl Fn(u64, SampleSource) -> u64,
+) {
     if frame() >= parameters.frames {
         return;
     }
@@ -118,15 +123,15 @@ unsafe fn run(parameters: &Parameters, from_bytes: u32, to_bytes: u32, convert: 
         let first =
             gpu::load_shared(gpu::shared_memory() + 4 * (plane * parameters.tile_rows + segment.row), 4)[0];
         let at = first + pixel * pixel_bytes + offset;
-        Origin { at, alpha: pick(&linear.alpha, channel), beta: pick(&linear.beta, channel) }
+        SampleSource { at, alpha: pick(&linear.alpha, channel), beta: pick(&linear.beta, channel) }
     };
-    let sample = |origin: Origin, further: u32| {
+    let sample = |origin: SampleSource, further: u32| {
         let [low, high, ..] = gpu::load_shared(origin.at + further, from_bytes);
         convert(u64::from(low) | u64::from(high) << 32, origin)
     };
 
     let (head, groups) = segment.cut(packing);
-    let (first, mut origins) = (head + GROUP * segment.rank, [Origin::default(); GROUP as usize]);
+    let (first, mut origins) = (head + GROUP * segment.rank, [SampleSource::default(); GROUP as usize]);
     for index in 0..GROUP {
         origins[index as usize] = origin(first + index);
     }
@@ -153,6 +158,8 @@ pub unsafe fn convert<S: Stored, D: Stored>(parameters: &Parameters) {
         parameters,
         S::DEPTH.bytes() as u32,
         D::DEPTH.bytes() as u32,
-        |pattern, Origin { alpha, beta, .. }| D::store(S::load(pattern).fused_multiply_add(alpha, beta)),
+        |pattern, SampleSource { alpha, beta, .. }| {
+            D::store(S::load(pattern).fused_multiply_add(alpha, beta))
+        },
     );
 }

@@ -9,7 +9,7 @@ use crate::device::clahe::{blend, format, large_tiles, listed, small_frames, sma
 
 /// The kernels of a pixel format.
 #[derive(Clone, Copy, Debug)]
-pub struct Family {
+pub struct FusedKernels {
     pub format: Format,
     pub large_tiles: Kernel<LargeTiles>,
     pub blend: Kernel<Blend>,
@@ -46,7 +46,7 @@ macro_rules! family {
         )
     };
     ($name:literal, $format:expr, $pixels:ty, $for_bytes:expr) => {
-        Family {
+        FusedKernels {
             format: $format,
             large_tiles: kernel!(
                 concat!("clahe_large_tiles_", $name),
@@ -60,14 +60,14 @@ macro_rules! family {
     };
 }
 
-pub static U8: Family = family!("u8", Format::gray(1), format::Bytes);
-pub static U8_MASKED: Family = family!("u8_masked", Format::MASKED_BYTES, format::Bytes<true>, None);
-pub static U8_FIELD: Family = family!("u8_field", Format::gray(1), format::Field<1>);
-pub static U16: Family = family!("u16", Format::gray(2), format::Field<2>, None);
-pub static LAB_3: Family = family!("lab3", Format::color(3, true), format::ThroughLab<3>);
-pub static LAB_4: Family = family!("lab4", Format::color(4, true), format::ThroughLab<4>);
-pub static YCRCB_3: Family = family!("ycrcb3", Format::color(3, false), format::ThroughYCrCb<3>);
-pub static YCRCB_4: Family = family!("ycrcb4", Format::color(4, false), format::ThroughYCrCb<4>);
+pub static U8: FusedKernels = family!("u8", Format::gray(1), format::Bytes);
+pub static U8_MASKED: FusedKernels = family!("u8_masked", Format::MASKED_BYTES, format::Bytes<true>, None);
+pub static U8_FIELD: FusedKernels = family!("u8_field", Format::gray(1), format::Field<1>);
+pub static U16: FusedKernels = family!("u16", Format::gray(2), format::Field<2>, None);
+pub static LAB_3: FusedKernels = family!("lab3", Format::color(3, true), format::ThroughLab<3>);
+pub static LAB_4: FusedKernels = family!("lab4", Format::color(4, true), format::ThroughLab<4>);
+pub static YCRCB_3: FusedKernels = family!("ycrcb3", Format::color(3, false), format::ThroughYCrCb<3>);
+pub static YCRCB_4: FusedKernels = family!("ycrcb4", Format::color(4, false), format::ThroughYCrCb<4>);
 
 /// For cells whose tables do not fit in shared memory.
 pub static BLEND_U16_IN_WINDOWS: Kernel<Blend> =

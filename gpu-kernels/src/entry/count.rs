@@ -1,19 +1,19 @@
 //! The kernels that count whole frames.
 
 use crate::abi::Kernel;
-use crate::abi::count::{Bytes, Histogram, THREADS, WideSelection};
+use crate::abi::count::{ByteCounting, Histogram, THREADS, WideSelection};
 #[cfg(feature = "device")]
 use crate::device::count::{bytes, histogram, select};
 use crate::formula::bins::{EvenScale, LevelSearch};
 
 /// A kernel for each number of samples after which the channels repeat, so that their constants stay in registers.
-pub struct Family<P> {
+pub struct CountKernels<P> {
     unmasked_gray: Kernel<P>,
     period_3: Kernel<P>,
     period_4: Kernel<P>,
 }
 
-impl<P> Family<P> {
+impl<P> CountKernels<P> {
     pub fn kernel(&self, channels: u32, masked: bool) -> &Kernel<P> {
         match (channels, masked) {
             (1, false) => &self.unmasked_gray,
@@ -26,7 +26,7 @@ impl<P> Family<P> {
 /// The period is the last generic argument of the body.
 macro_rules! family {
     ($name:literal, $parameters:ty, $module:ident::$body:ident $(, $argument:ty)*) => {
-        Family {
+        CountKernels {
             unmasked_gray: kernel!($name, THREADS, $parameters, $module::$body::<$($argument,)* 1>),
             period_3: kernel!(concat!($name, "_period3"), THREADS, $parameters, $module::$body::<$($argument,)* 3>),
             period_4: kernel!(concat!($name, "_period4"), THREADS, $parameters, $module::$body::<$($argument,)* 4>),
@@ -37,12 +37,18 @@ macro_rules! family {
 type Even = Histogram<EvenScale>;
 type Range = Histogram<LevelSearch>;
 
-pub static BYTES: Family<Bytes> = family!("count_u8", Bytes, bytes::run);
-pub static EVEN_U16: Family<Even> = family!("count_even_u16", Even, histogram::run, u16, EvenScale);
-pub static EVEN_I16: Family<Even> = family!("count_even_i16", Even, histogram::run, i16, EvenScale);
-pub static RANGE_U16: Family<Range> = family!("count_range_u16", Range, histogram::run, u16, LevelSearch);
-pub static RANGE_I16: Family<Range> = family!("count_range_i16", Range, histogram::run, i16, LevelSearch);
-pub static RANGE_F32: Family<Range> = family!("count_range_f32", Range, histogram::run, f32, LevelSearch);
-pub static HIGH_BYTES: Family<WideSelection> = family!("select_high_b16", WideSelection, select::high_bytes);
-pub static LOW_BYTES: Family<WideSelection> = family!("select_low_b16", WideSelection, select::low_bytes);
-pub static FLOAT_BYTES: Family<WideSelection> = family!("select_f32", WideSelection, select::float_bytes);
+pub static BYTES: CountKernels<ByteCounting> = family!("count_u8", ByteCounting, bytes::run);
+pub static EVEN_U16: CountKernels<Even> = family!("count_even_u16", Even, histogram::run, u16, EvenScale);
+pub static EVEN_I16: CountKernels<Even> = family!("count_even_i16", Even, histogram::run, i16, EvenScale);
+pub static RANGE_U16: CountKernels<Range> =
+    family!("count_range_u16", Range, histogram::run, u16, LevelSearch);
+pub static RANGE_I16: CountKernels<Range> =
+    family!("count_range_i16", Range, histogram::run, i16, LevelSearch);
+pub static RANGE_F32: CountKernels<Range> =
+    family!("count_range_f32", Range, histogram::run, f32, LevelSearch);
+pub static HIGH_BYTES: CountKernels<WideSelection> =
+    family!("select_high_b16", WideSelection, select::high_bytes);
+pub static LOW_BYTES: CountKernels<WideSelection> =
+    family!("select_low_b16", WideSelection, select::low_bytes);
+pub static FLOAT_BYTES: CountKernels<WideSelection> =
+    family!("select_f32", WideSelection, select::float_bytes);

@@ -2,36 +2,36 @@
 
 use crate::abi::Kernel;
 use crate::abi::stages::{
-    Applying, DIRECT_THREADS, Finishing, FollowingRanges, SmoothingTables, THREADS, TileCounting,
+    DIRECT_THREADS, Finishing, FollowingRanges, SmoothingTables, THREADS, TileApplying, TileCounting,
 };
 #[cfg(feature = "device")]
 use crate::device::stages::{apply, continuous::Continuous, count, exact, table, video};
 use crate::formula::color::LAB_TABLE_BYTES;
 
 /// The kernels of a kind of element.
-pub struct Family {
+pub struct StageKernels {
     pub count: Kernel<TileCounting>,
-    pub apply_staged: Kernel<Applying>,
+    pub apply_staged: Kernel<TileApplying>,
     /// Reads the tables where they lie.
-    pub apply_direct: Kernel<Applying>,
+    pub apply_direct: Kernel<TileApplying>,
     /// Shared memory for colour tables, which come first in it.
     pub color_bytes: u32,
 }
 
 macro_rules! family {
     ($name:literal, $format:ty, $color_bytes:expr) => {
-        Family {
+        StageKernels {
             count: kernel!(concat!("tiles_count_", $name), THREADS, TileCounting, count::run::<$format>),
             apply_staged: kernel!(
                 concat!("tiles_apply_", $name),
                 THREADS,
-                Applying,
+                TileApplying,
                 apply::run::<$format, true>
             ),
             apply_direct: kernel!(
                 concat!("tiles_apply_direct_", $name),
                 DIRECT_THREADS,
-                Applying,
+                TileApplying,
                 apply::run::<$format, false>
             ),
             color_bytes: $color_bytes,
@@ -39,11 +39,11 @@ macro_rules! family {
     };
 }
 
-pub static U8: Family = family!("u8", exact::Gray<1>, 0);
-pub static U16: Family = family!("u16", exact::Gray<2>, 0);
-pub static LAB: Family = family!("lab", exact::LabElements, LAB_TABLE_BYTES);
-pub static YCRCB: Family = family!("ycrcb", exact::YCrCbElements, 0);
-pub static CONTINUOUS: Family = family!("continuous", Continuous, 0);
+pub static U8: StageKernels = family!("u8", exact::Gray<1>, 0);
+pub static U16: StageKernels = family!("u16", exact::Gray<2>, 0);
+pub static LAB: StageKernels = family!("lab", exact::LabElements, LAB_TABLE_BYTES);
+pub static YCRCB: StageKernels = family!("ycrcb", exact::YCrCbElements, 0);
+pub static CONTINUOUS: StageKernels = family!("continuous", Continuous, 0);
 
 pub static FINISH: Kernel<Finishing> = kernel!("tiles_finish", THREADS, Finishing, table::run);
 pub static FOLLOW_RANGES: Kernel<FollowingRanges> =

@@ -97,8 +97,8 @@ impl Axis {
 
     /// The runs of image positions that make up a tile. There are several where it is mirrored at the edge.
     #[inline(always)]
-    pub fn runs(&self, tile: u32) -> Runs {
-        Runs { position: tile * self.tile_length, remaining: self.tile_length, length: self.length }
+    pub fn runs(&self, tile: u32) -> TileRuns {
+        TileRuns { position: tile * self.tile_length, remaining: self.tile_length, length: self.length }
     }
 }
 
@@ -121,13 +121,13 @@ pub const MOST_RUNS: u32 = 3;
 
 /// Yields `(start, length)` pairs; see [`Axis::runs`].
 #[derive(Clone, Copy, Debug)]
-pub struct Runs {
+pub struct TileRuns {
     position: u32,
     remaining: u32,
     length: u32,
 }
 
-impl Iterator for Runs {
+impl Iterator for TileRuns {
     type Item = (u32, u32);
 
     #[inline(always)]
@@ -301,7 +301,7 @@ impl Rgb for Packed {
 
     #[inline(always)]
     fn doubled(self) -> [i32; 3] {
-        self.each(|shift| math::byte_times(self.pixel, shift, 2))
+        self.each(|shift| math::add_byte_times(0, self.pixel, shift, 2))
     }
 }
 

@@ -90,6 +90,16 @@ macro_rules! float_samples {
 integer_samples!(u8 => U8, i8 => I8, u16 => U16, i16 => I16, i32 => I32);
 float_samples!(f32 => F32, f64 => F64);
 
+/// Compares with the greatest value, since a test against infinity becomes an instruction that valgrind gets wrong for NaN.
+#[inline(always)]
+pub fn is_finite<S: Number>(sample: S) -> bool {
+    match S::DEPTH {
+        Depth::F32 => sample.to_f32().abs() <= f32::MAX,
+        Depth::F64 => AsPrimitive::<f64>::as_(sample).abs() <= f64::MAX,
+        _ => true,
+    }
+}
+
 /// A type whose samples are converted through `f32`: a [`Number`], or [`Half`].
 pub trait Stored {
     const DEPTH: Depth;

@@ -14,7 +14,7 @@ pub fn key_of_float(bits: u32) -> u32 {
 }
 
 #[inline(always)]
-pub fn is_finite(key_of_float: u32) -> bool {
+pub fn is_finite_key(key_of_float: u32) -> bool {
     key_of_float >> 24 != 0xff
 }
 

@@ -14,7 +14,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 pub use controls::Controls;
 use cutone_kernels::backend::twin;
 use schedule::{Point, Schedule, Task};
-use work::{Block, Graph, Kernel, Work};
+use work::{Block, Graph, OwnedLaunch, Work};
 
 use super::{
     Capture, Contents, Direction, Driver, Handle, Launch, Opened, Properties, RawEvent, RawPinned, RawStream,
@@ -149,7 +149,7 @@ impl Driver for Twin {
         let mut state = self.state();
         let blocks = state.blocks_of(launch.operands.iter().flatten().map(|operand| operand.layout));
         // SAFETY: the caller's contract.
-        let work = Work::Launch { kernel: unsafe { Kernel::new(launch) }, blocks };
+        let work = Work::Launch { kernel: unsafe { OwnedLaunch::new(launch) }, blocks };
         match state.captures.get_mut(&stream.raw()) {
             Some(graph) => graph.launches.push(work),
             None => state.queue(stream, work),

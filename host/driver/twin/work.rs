@@ -53,7 +53,7 @@ pub struct Meter {
 }
 
 /// A launch that owns its parameters.
-pub struct Kernel {
+pub struct OwnedLaunch {
     name: &'static str,
     grid: Grid,
     body: unsafe fn(*const c_void),
@@ -61,7 +61,7 @@ pub struct Kernel {
     grants: Vec<Grant>,
 }
 
-impl Kernel {
+impl OwnedLaunch {
     /// # Safety
     /// The contract of the driver's `launch`.
     pub unsafe fn new(launch: &Launch<'_>) -> Self {
@@ -104,7 +104,7 @@ pub enum Work {
     Allocate(Arc<Block>),
     Free(Arc<Block>),
     Copy { from: Layout, to: Layout, blocks: Vec<Arc<Block>> },
-    Launch { kernel: Kernel, blocks: Vec<Arc<Block>> },
+    Launch { kernel: OwnedLaunch, blocks: Vec<Arc<Block>> },
     Replay(Graph),
 }
 

@@ -9,7 +9,7 @@ mod video;
 
 use cutone_kernels::abi::Plane;
 use cutone_kernels::abi::clahe::{Limits, Tiling};
-use cutone_kernels::entry::clahe::{self, Family};
+use cutone_kernels::entry::clahe::{self, FusedKernels};
 use cutone_kernels::formula::color;
 
 use super::{Gpu, plan};
@@ -18,7 +18,7 @@ use crate::job::{ColorSpace, Target, Tiles};
 use crate::layout::PixelType;
 use crate::runtime::{Buffers, Constant, Region};
 
-fn family(tiles: &Tiles<'_>, pixels: PixelType) -> &'static Family {
+fn family(tiles: &Tiles<'_>, pixels: PixelType) -> &'static FusedKernels {
     match (tiles.color, pixels.pixel_bytes()) {
         _ if tiles.mask.is_some() => &clahe::U8_MASKED,
         (None, 1) if tiles.has_plain_bytes(pixels) => &clahe::U8,

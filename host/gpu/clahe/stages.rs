@@ -2,19 +2,19 @@
 
 use cutone_kernels::abi::Plane;
 use cutone_kernels::abi::stages::{
-    self as abi, Applying, Elements, Extent, Finishing, Pixels, TileCounting, TileTabling,
+    self as abi, Elements, Extent, Finishing, PatchPixels, TileApplying, TileCounting, TileTabling,
 };
-use cutone_kernels::entry::stages::{self, FINISH, Family};
+use cutone_kernels::entry::stages::{self, FINISH, StageKernels};
 use cutone_kernels::formula::depth::Depth;
 
-use super::super::plan::clahe::stages::{self as plan, CountPlan, Load, Sharing};
+use super::super::plan::clahe::stages::{self as plan, Load, Sharing, TileCountPlan};
 use super::{Gpu, lab_tables, limits, plane};
 use crate::Result;
 use crate::job::{ColorSpace, Patch, PerFrameSettings, Target, TileGrid};
 use crate::layout::Layout;
 use crate::runtime::{Access, Constant, Region, RegionMut, Zeros};
 
-pub fn family(scene: &TileGrid) -> &'static Family {
+pub fn family(scene: &TileGrid) -> &'static StageKernels {
     match scene.color {
         Some((ColorSpace::Lab, _)) => &stages::LAB,
         Some((ColorSpace::YCrCb, _)) => &stages::YCRCB,
@@ -92,9 +92,9 @@ impl<'a> Stages<'a> {
         })
     }
 
-    fn pixels(&self, Sharing { first, covered, parts, elements_per_part, .. }: Sharing) -> Pixels {
+    fn pixels(&self, Sharing { first, covered, parts, elements_per_part, .. }: Sharing) -> PatchPixels {
         let scene = &self.load.scene;
-        Pixels {
+        PatchPixels {
             patch: self.patch,
             list: self.list.map_or(0, |(patches, _)| patches.address),
             lab_tables: self.lab_tables.map_or(0, |tables| tables.address),
@@ -128,7 +128,7 @@ impl<'a> Stages<'a> {
     }
 
     /// Adds to the `result` if it `is_counts`, and else writes it as the tables.
-    fn count(&self, plan: &CountPlan, result: &RegionMut<'_>, is_counts: bool) -> Result<()> {
+    fn count(&self, plan: &TileCountPlan, result: &RegionMut<'_>, is_counts: bool) -> Result<()> {
         let (counts, tables) =
             if is_counts { (result.plane(), Plane::ABSENT) } else { (Plane::ABSENT, result.plane()) };
         let parameters = TileCounting {
@@ -168,7 +168,7 @@ impl<'a> Stages<'a> {
     pub fn apply(&self, tables: Region<'_>, result: Depth) -> Result<()> {
         let (family, plan) =
             (family(&self.load.scene), plan::apply(self.gpu.properties, &self.load, &tables));
-        let parameters = Applying {
+        let parameters = TileApplying {
             pixels: self.pixels(plan.sharing),
             tables: tables.plane(),
             cells_per_territory: plan.cells_per_territory,

@@ -2,7 +2,7 @@
 
 use cutone_kernels::abi::clahe::{LargeTiles, SmallTiles, Tiling};
 use cutone_kernels::abi::{Grid, Kernel};
-use cutone_kernels::entry::clahe::{BLEND_U16_IN_WINDOWS, Family};
+use cutone_kernels::entry::clahe::{BLEND_U16_IN_WINDOWS, FusedKernels};
 
 use super::super::plan::clahe as plan;
 use super::{Gpu, lab_tables, tiling};
@@ -14,7 +14,7 @@ use crate::runtime::{Buffers, Region, RegionMut, frame_chunks, packed_bytes};
 struct Chunk<'a> {
     gpu: Gpu<'a>,
     tiles: &'a Tiles<'a>,
-    family: &'static Family,
+    family: &'static FusedKernels,
     target: Target<'a>,
     tables: RegionMut<'a>,
     lab_tables: Option<Region<'a>>,
@@ -24,7 +24,7 @@ pub fn run(
     gpu: Gpu<'_>,
     mut target: Target<'_>,
     tiles: &Tiles<'_>,
-    family: &'static Family,
+    family: &'static FusedKernels,
     scratch: &mut Buffers,
 ) -> Result<()> {
     let (pixels, format) = (target.dst.pixel_type, family.format);

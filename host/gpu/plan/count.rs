@@ -10,7 +10,7 @@ use crate::layout::Layout;
 /// Copies beyond this gain nothing, and would take the room of the first-level cache.
 const COPIES_BUDGET: u32 = 129 << 10;
 
-pub struct Plan {
+pub struct CountPlan {
     pub grid: Grid,
     /// All but the address of the partial sums.
     pub counting: Counting,
@@ -47,11 +47,11 @@ pub fn staged_words(properties: &Properties, table_words: u32) -> u32 {
 }
 
 /// For the kernels that gather each frame's totals in one block. Their slots always fit in one window.
-pub fn gathering(properties: &Properties, src: &Layout, mask: Option<&Layout>, slots: u32) -> Plan {
+pub fn gathering(properties: &Properties, src: &Layout, mask: Option<&Layout>, slots: u32) -> CountPlan {
     plan(properties, src, mask, slots, Gathering::bytes(slots).next_multiple_of(16))
 }
 
-impl Plan {
+impl CountPlan {
     /// Counts all frames as one.
     pub fn pooled(self) -> Self {
         let contributors = self.counting.parts * self.counting.frames;
@@ -66,7 +66,7 @@ pub fn plan(
     mask: Option<&Layout>,
     slots: u32,
     spare_bytes: u32,
-) -> Plan {
+) -> CountPlan {
     let (shape, channels) = (src.shape, src.pixel_type.channels);
     let packing = packing(src.pixel_type.sample_bytes() as u32);
     let room = properties.shared_bytes_per_block - spare_bytes;
@@ -102,5 +102,5 @@ pub fn plan(
     };
     let blocks = blocks_per_frame(parts * windows, shape.frames);
     let shared_bytes = counters.bytes() + spare_bytes;
-    Plan { grid: Grid { blocks, threads, shared_bytes }, counting, windows }
+    CountPlan { grid: Grid { blocks, threads, shared_bytes }, counting, windows }
 }

@@ -21,7 +21,7 @@ pub(super) enum Pause {
 }
 
 /// What the running thread can see.
-pub(super) struct Launch {
+pub(super) struct RunningLaunch {
     pub grid: Grid,
     pub grants: Vec<Grant>,
     pub shared: RefCell<SharedMemory>,
@@ -34,7 +34,7 @@ pub(super) struct Launch {
 type Thread = Coroutine<u32, Pause, (), DefaultStack>;
 
 std::thread_local! {
-    static LAUNCH: Cell<*const Launch> = const { Cell::new(ptr::null()) };
+    static LAUNCH: Cell<*const RunningLaunch> = const { Cell::new(ptr::null()) };
 }
 
 /// A few sets of stacks serve all callers, since a process may hold only so many mappings.
@@ -47,7 +47,7 @@ static LAUNCHES: AtomicUsize = AtomicUsize::new(0);
 /// Every grant must be host memory that is valid for the access it grants.
 pub unsafe fn run(grid: Grid, grants: Vec<Grant>, body: &dyn Fn()) {
     assert!(grid.threads.is_multiple_of(WARP), "blocks are made of whole warps");
-    let launch = Launch {
+    let launch = RunningLaunch {
         grid,
         grants,
         shared: RefCell::new(SharedMemory::new(grid.shared_bytes)),
@@ -70,12 +70,12 @@ pub unsafe fn run(grid: Grid, grants: Vec<Grant>, body: &dyn Fn()) {
 }
 
 /// The launch that the calling kernel code belongs to.
-pub(super) fn current<'a>() -> &'a Launch {
+pub(super) fn current<'a>() -> &'a RunningLaunch {
     // SAFETY: kernel code runs only inside `run`, which keeps the launch alive.
     unsafe { LAUNCH.get().as_ref() }.expect("kernel code runs only inside a launch")
 }
 
-impl Launch {
+impl RunningLaunch {
     /// Gives way until the scheduler has met the request, and returns its answer.
     pub fn pause(&self, why: Pause) -> u32 {
         let (yielder, has_waited) = (self.yielder.get(), self.has_waited.get());

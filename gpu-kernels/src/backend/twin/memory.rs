@@ -29,7 +29,7 @@ impl Grant {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Access {
+pub(super) enum SharedAccess {
     Read,
     Write,
     Atomic,
@@ -81,7 +81,7 @@ impl SharedMemory {
     pub fn access<const BYTES: usize>(
         &mut self,
         address: u32,
-        access: Access,
+        access: SharedAccess,
         thread: u32,
     ) -> &mut [u8; BYTES] {
         assert!((address as usize).is_multiple_of(BYTES), "misaligned shared access at {address}");
@@ -92,12 +92,15 @@ impl SharedMemory {
         let follow = |last: Use| {
             let (last_access, last_thread) = (last.who >> 16, last.who & 0xffff);
             let written = last.phase >= self.first_phase_of_block;
-            assert!(written || access == Access::Write, "uninitialised shared memory at {address}");
+            assert!(written || access == SharedAccess::Write, "uninitialised shared memory at {address}");
             let contested = last.phase == self.phase && last_thread != thread;
-            let compatible = access as u32 == last_access && access != Access::Write;
+            let compatible = access as u32 == last_access && access != SharedAccess::Write;
             assert!(!contested || compatible, "a shared {access:?} at {address} races with another thread");
-            let strongest =
-                if last.phase == self.phase && access == Access::Read { last_access } else { access as u32 };
+            let strongest = if last.phase == self.phase && access == SharedAccess::Read {
+                last_access
+            } else {
+                access as u32
+            };
             Use { phase: self.phase, who: strongest << 16 | if contested { SEVERAL_THREADS } else { thread } }
         };
         *uses = if uses.iter().all(|last| *last == uses[0]) {

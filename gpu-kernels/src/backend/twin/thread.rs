@@ -4,7 +4,7 @@
 use core::ptr;
 
 use super::block::{Pause, current};
-use super::memory::{Access, SharedMemory};
+use super::memory::{SharedAccess, SharedMemory};
 
 const SHARED_TAG: u64 = 1 << 63;
 
@@ -71,11 +71,6 @@ pub fn funnel(low: u32, high: u32, shift: u32) -> u32 {
     ((u64::from(high) << 32 | u64::from(low)) >> shift) as u32
 }
 
-pub fn dot_bytes(bytes: u32, weights: u32, start: u32) -> u32 {
-    let pairs = bytes.to_le_bytes().into_iter().zip(weights.to_le_bytes());
-    pairs.fold(start, |sum, (byte, weight)| sum.wrapping_add(u32::from(byte) * u32::from(weight)))
-}
-
 fn check_bounds(at: u64, bytes: u32, writes: bool) {
     let grants = &current().grants;
     let allowed = grants.iter().any(|grant| grant.holds(at, bytes) && (grant.writable || !writes));
@@ -111,11 +106,11 @@ pub unsafe fn fetch_add_u64(at: u64, amount: u64) -> u64 {
 }
 
 #[inline(never)]
-unsafe fn access_shared(at: u32, bytes: u32, mut words: [u32; 4], access: Access) -> [u32; 4] {
-    unsafe fn sized<const BYTES: usize>(at: u32, words: &mut [u32; 4], access: Access) {
+unsafe fn access_shared(at: u32, bytes: u32, mut words: [u32; 4], access: SharedAccess) -> [u32; 4] {
+    unsafe fn sized<const BYTES: usize>(at: u32, words: &mut [u32; 4], access: SharedAccess) {
         let mut shared = current().shared.borrow_mut();
         let (kept, data) = (shared.access::<BYTES>(at, access, thread()), &mut *words.as_mut_ptr().cast());
-        if access == Access::Read { *data = *kept } else { *kept = *data }
+        if access == SharedAccess::Read { *data = *kept } else { *kept = *data }
     }
     match bytes {
         1 => sized::<1>(at, &mut words, access),
@@ -128,29 +123,29 @@ unsafe fn access_shared(at: u32, bytes: u32, mut words: [u32; 4], access: Access
 }
 
 pub unsafe fn load_shared(at: u32, bytes: u32) -> [u32; 4] {
-    access_shared(at, bytes, [0; 4], Access::Read)
+    access_shared(at, bytes, [0; 4], SharedAccess::Read)
 }
 
 pub unsafe fn store_shared(at: u32, bytes: u32, words: [u32; 4]) {
-    access_shared(at, bytes, words, Access::Write);
+    access_shared(at, bytes, words, SharedAccess::Write);
 }
 
 pub unsafe fn increment_shared(at: u32) {
-    // SAFETY: the same contract.
+    // SAFETY: the caller vouches for the word at `at`, which is all that adding to it needs.
     unsafe { add_shared(at, 1) }
 }
 
 #[inline(never)]
 pub unsafe fn add_shared(at: u32, amount: u32) {
     let mut shared = current().shared.borrow_mut();
-    let word = shared.access(at, Access::Atomic, thread());
+    let word = shared.access(at, SharedAccess::Atomic, thread());
     *word = (u32::from_le_bytes(*word) + amount).to_le_bytes();
 }
 
 #[inline(never)]
 pub unsafe fn or_shared(at: u32, bits: u32) {
     let mut shared = current().shared.borrow_mut();
-    let word = shared.access(at, Access::Atomic, thread());
+    let word = shared.access(at, SharedAccess::Atomic, thread());
     *word = (u32::from_le_bytes(*word) | bits).to_le_bytes();
 }
 

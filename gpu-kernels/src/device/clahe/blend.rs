@@ -3,26 +3,26 @@
 use core::hint::select_unpredictable;
 
 use super::corners::{self, ScaledWeights};
-use super::format::{Field, Pixels};
-use super::strip::{self, BlendStrip, Cursor, compute_now};
+use super::format::{Field, PixelFormat};
+use super::strip::{self, BlendStrip, StripCursor, compute_now};
 use super::territory::Territory;
 use crate::abi::clahe::Blend;
-use crate::backend::gpu;
+use crate::backend::{gpu, math};
 use crate::device::group::Group;
 use crate::device::stepping;
 use crate::formula::clahe::{Brightness, Weights};
 
 /// What a thread keeps for each column of its strip.
 #[derive(Clone, Copy, Default)]
-struct Column {
+struct StripColumn {
     corners: u32,
     across: ScaledWeights,
 }
 
-impl Column {
+impl StripColumn {
     /// Blends the entries at `at`. The result is in the low 16 bits.
     #[inline(always)]
-    unsafe fn blend<P: Pixels>(&self, at: u32, down: Weights) -> u32 {
+    unsafe fn blend<P: PixelFormat>(&self, at: u32, down: Weights) -> u32 {
         self.across.blend(corners::fetch::<P>(at), down)
     }
 }
@@ -32,21 +32,21 @@ struct Share<'a> {
     parameters: &'a Blend,
     territory: Territory,
     strip: BlendStrip,
-    columns: [Column; 8],
+    columns: [StripColumn; 8],
 }
 
 impl<'a> Share<'a> {
     #[inline(always)]
-    unsafe fn new<P: Pixels>(parameters: &'a Blend, territory: Territory) -> Self {
+    unsafe fn new<P: PixelFormat>(parameters: &'a Blend, territory: Territory) -> Self {
         let (tiling, packing) = (&parameters.tiling, P::FORMAT.blending());
         let Territory { left, right, .. } = territory;
         let (strip, mut columns) =
-            (BlendStrip::of_thread(parameters, &territory, packing), [Column::default(); 8]);
+            (BlendStrip::of_thread(parameters, &territory, packing), [StripColumn::default(); 8]);
         for index in 0..packing.len {
             // A missing pixel borrows a neighbour's column, so that its look-up stays in bounds.
             let x = strip.x.wrapping_add(index as i32).max(left as i32).min(right as i32 - 1);
             let (cell, across) = tiling.across.locate(x as u32);
-            columns[index as usize] = Column {
+            columns[index as usize] = StripColumn {
                 corners: compute_now(corners::address::<P>(tiling, &territory, cell)),
                 across: ScaledWeights::new(across),
             };
@@ -55,28 +55,36 @@ impl<'a> Share<'a> {
     }
 
     #[inline(always)]
-    fn cursors<P: Pixels, const ALIGNED: bool>(&self) -> (Cursor<P, ALIGNED>, Cursor<P, ALIGNED>) {
+    fn cursors<P: PixelFormat, const ALIGNED: bool>(
+        &self,
+    ) -> (StripCursor<P, ALIGNED>, StripCursor<P, ALIGNED>) {
         let Blend { tiling, dst, .. } = self.parameters;
-        let cursor = |image| Cursor::new(self.strip, image, self.territory.frame, tiling.across.length);
+        let cursor = |image| StripCursor::new(self.strip, image, self.territory.frame, tiling.across.length);
         (cursor(&tiling.src), cursor(dst))
     }
 
     /// Runs `stage`, and then calls `enhance(pixels, mask bytes, weights down, destination)` for each row of the strip.
     /// Loads run a row ahead, so the first overlaps the staging.
     #[inline(always)]
-    unsafe fn for_each_row<P: Pixels, const ALIGNED: bool>(
+    unsafe fn for_each_row<P: PixelFormat, const ALIGNED: bool>(
         &self,
-        (mut from, mut to): (Cursor<P, ALIGNED>, Cursor<P, ALIGNED>),
+        (mut from, mut to): (StripCursor<P, ALIGNED>, StripCursor<P, ALIGNED>),
         stage: impl FnOnce(),
-        mut enhance: impl FnMut(Group, Option<Group>, Weights, &Cursor<P, ALIGNED>),
+        mut enhance: impl FnMut(Group, Option<Group>, Weights, &StripCursor<P, ALIGNED>),
     ) {
         let (BlendStrip { first_row, rows_at_once, .. }, bottom) = (self.strip, self.territory.bottom);
         let tiling = &self.parameters.tiling;
         let mut mask = P::FORMAT.is_masked.then(|| {
-            Cursor::<P, ALIGNED>::new(self.strip, &tiling.mask, self.territory.frame, tiling.across.length)
+            StripCursor::<P, ALIGNED>::new(
+                self.strip,
+                &tiling.mask,
+                self.territory.frame,
+                tiling.across.length,
+            )
         });
-        let load_mask =
-            |mask: &Option<Cursor<P, ALIGNED>>| mask.as_ref().map_or(Group::default(), |mask| mask.load());
+        let load_mask = |mask: &Option<StripCursor<P, ALIGNED>>| {
+            mask.as_ref().map_or(Group::default(), |mask| mask.load())
+        };
         let (mut next, mut next_mask) =
             if first_row < bottom { (from.load(), load_mask(&mask)) } else { Default::default() };
         stage();
@@ -99,7 +107,7 @@ impl<'a> Share<'a> {
 }
 
 #[inline(always)]
-pub unsafe fn run<P: Pixels>(parameters: &Blend) {
+pub unsafe fn run<P: PixelFormat>(parameters: &Blend) {
     gpu::prefer_registers_to_blocks();
     let Some(territory) = Territory::of_block(parameters) else { return };
     let share = Share::new::<P>(parameters, territory);
@@ -111,7 +119,7 @@ pub unsafe fn run<P: Pixels>(parameters: &Blend) {
 }
 
 #[inline(always)]
-unsafe fn blend_at_once<P: Pixels, const ALIGNED: bool>(share: &Share<'_>) {
+unsafe fn blend_at_once<P: PixelFormat, const ALIGNED: bool>(share: &Share<'_>) {
     let (tiling, packing) = (&share.parameters.tiling, P::FORMAT.blending());
     let (cursors, corner_bytes) = (share.cursors::<P, ALIGNED>(), P::FORMAT.corner_bytes());
     gpu::wait_for_earlier_kernels();
@@ -130,7 +138,10 @@ unsafe fn blend_at_once<P: Pixels, const ALIGNED: bool>(share: &Share<'_>) {
             u64::from(if P::BYTES_ARE_BINS {
                 // One instruction picks the byte, scales it and adds the address.
                 let word = pixels.words[index as usize / 4];
-                column.blend::<P>(gpu::dot_bytes(word, corner_bytes << (index % 4 * 8), column.corners), down)
+                column.blend::<P>(
+                    math::add_byte_times(column.corners, word, index % 4 * 8, corner_bytes as u8),
+                    down,
+                )
             } else {
                 let pixel = pixels.get(packing.element_bytes, index) as u32;
                 P::brightness(tiling)

@@ -1,6 +1,6 @@
 //! The four tables around each cell of a territory, interleaved in shared memory.
 
-use super::format::Pixels;
+use super::format::PixelFormat;
 use super::strip::compute_now;
 use super::territory::Territory;
 use crate::abi::clahe::{Blend, Tiling};
@@ -14,7 +14,7 @@ const PIECE_BYTES: u32 = 8;
 
 /// Where the corners of a cell's first staged bin are.
 #[inline(always)]
-pub fn address<P: Pixels>(tiling: &Tiling, territory: &Territory, cell: u32) -> u32 {
+pub fn address<P: PixelFormat>(tiling: &Tiling, territory: &Territory, cell: u32) -> u32 {
     let cell_bytes = P::entries(tiling) * P::FORMAT.corner_bytes();
     gpu::shared_memory() + P::FORMAT.color_bytes + (cell - territory.first_cell) * cell_bytes
 }
@@ -22,7 +22,7 @@ pub fn address<P: Pixels>(tiling: &Tiling, territory: &Territory, cell: u32) -> 
 /// The block stages `bins` bins from `first_bin` on, counting on from the end of one cell into the next.
 /// A barrier must follow.
 #[inline(always)]
-pub unsafe fn stage<P: Pixels>(parameters: &Blend, territory: &Territory, first_bin: u32, bins: u32) {
+pub unsafe fn stage<P: PixelFormat>(parameters: &Blend, territory: &Territory, first_bin: u32, bins: u32) {
     let (tiling, entry_bytes) = (&parameters.tiling, P::FORMAT.sample_bytes);
     let table_bytes = P::entries(tiling) * entry_bytes;
     let first_tile = |tile_row: u32| (territory.frame * tiling.down.tiles + tile_row) * tiling.across.tiles;
@@ -62,7 +62,7 @@ pub fn interleave([a, b, c, d]: [u32; 4], entry_bytes: u32) -> [u32; 4] {
 
 /// The top-left, top-right, bottom-left and bottom-right entries at `at`.
 #[inline(always)]
-pub unsafe fn fetch<P: Pixels>(at: u32) -> [u32; 4] {
+pub unsafe fn fetch<P: PixelFormat>(at: u32) -> [u32; 4] {
     let entries = Group::from_quad(gpu::load_shared(at, P::FORMAT.corner_bytes()));
     let entry = |corner| entries.get(P::FORMAT.sample_bytes, corner) as u32;
     [entry(0), entry(1), entry(2), entry(3)]

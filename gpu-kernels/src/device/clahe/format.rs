@@ -7,7 +7,7 @@ use crate::device::stage;
 use crate::formula::clahe::{BitField, Brightness, FullRange, Lightness};
 use crate::formula::color::{LAB_ENCODING_BYTES, LAB_TABLE_BYTES, Lab, YCrCb};
 
-pub trait Pixels {
+pub trait PixelFormat {
     const FORMAT: Format;
     /// Whether each pixel is one byte, and that byte is its bin.
     const BYTES_ARE_BINS: bool = false;
@@ -35,7 +35,7 @@ pub trait Pixels {
 /// 8-bit gray with all its bits.
 pub struct Bytes<const IS_MASKED: bool = false>;
 
-impl<const IS_MASKED: bool> Pixels for Bytes<IS_MASKED> {
+impl<const IS_MASKED: bool> PixelFormat for Bytes<IS_MASKED> {
     const FORMAT: Format = if IS_MASKED { Format::MASKED_BYTES } else { Format::gray(1) };
     const BYTES_ARE_BINS: bool = true;
     type Brightness = FullRange;
@@ -49,7 +49,7 @@ impl<const IS_MASKED: bool> Pixels for Bytes<IS_MASKED> {
 /// Gray of which any run of bits is used.
 pub struct Field<const BYTES: u32>;
 
-impl<const BYTES: u32> Pixels for Field<BYTES> {
+impl<const BYTES: u32> PixelFormat for Field<BYTES> {
     const FORMAT: Format = Format::gray(BYTES);
     type Brightness = BitField;
 
@@ -61,7 +61,7 @@ impl<const BYTES: u32> Pixels for Field<BYTES> {
 
 pub struct ThroughYCrCb<const CHANNELS: u32>;
 
-impl<const CHANNELS: u32> Pixels for ThroughYCrCb<CHANNELS> {
+impl<const CHANNELS: u32> PixelFormat for ThroughYCrCb<CHANNELS> {
     const FORMAT: Format = Format::color(CHANNELS, false);
     type Brightness = Lightness<YCrCb>;
 
@@ -73,7 +73,7 @@ impl<const CHANNELS: u32> Pixels for ThroughYCrCb<CHANNELS> {
 
 pub struct ThroughLab<const CHANNELS: u32>;
 
-impl<const CHANNELS: u32> Pixels for ThroughLab<CHANNELS> {
+impl<const CHANNELS: u32> PixelFormat for ThroughLab<CHANNELS> {
     const FORMAT: Format = Format::color(CHANNELS, true);
     type Brightness = Lightness<Lab<StagedLab>>;
 

@@ -1,6 +1,6 @@
 //! Builds the tables of large tiles, with one block or several for each tile.
 
-use super::format::Pixels;
+use super::format::PixelFormat;
 use super::table::{self, WindowCounts};
 use super::walk::Tile;
 use crate::abi::clahe::{LargeTiles, Tiling};
@@ -12,12 +12,12 @@ use crate::device::thread_group::ThreadGroup;
 use crate::device::{block_share, scan};
 use crate::formula::clahe::Brightness;
 
-struct Bins<P: Pixels> {
+struct Bins<P: PixelFormat> {
     brightness: P::Brightness,
     first_bin: u32,
 }
 
-impl<P: Pixels> Tally for Bins<P> {
+impl<P: PixelFormat> Tally for Bins<P> {
     const PACKING: Packing = P::FORMAT.counting();
     const PERIOD: u32 = if P::FORMAT.is_masked { 4 } else { 1 };
     // Other pixels need the registers for their bins.
@@ -35,7 +35,7 @@ impl<P: Pixels> Tally for Bins<P> {
 }
 
 #[inline(always)]
-pub unsafe fn run<P: Pixels>(parameters: &LargeTiles) {
+pub unsafe fn run<P: PixelFormat>(parameters: &LargeTiles) {
     gpu::prefer_registers_to_blocks();
     let LargeTiles { tiling, clipping, counters: size, tables, .. } = parameters;
     let (index, merges) = (parameters.first_tile + gpu::block_x(), parameters.merged_counts != 0);
@@ -98,16 +98,17 @@ pub unsafe fn run<P: Pixels>(parameters: &LargeTiles) {
 
 /// A tile that reaches past the image is a few rectangles of it, so mirroring needs no padded copy.
 #[inline(always)]
-unsafe fn count_tile<P: Pixels>(tiling: &Tiling, tile: u32, counters: &SharedCounters, first_bin: u32) {
+unsafe fn count_tile<P: PixelFormat>(tiling: &Tiling, tile: u32, counters: &SharedCounters, first_bin: u32) {
     let (packing, tile) = (P::FORMAT.counting(), Tile::numbered(tiling, tile));
-    let threads = gpu::recomputed(gpu::threads());
-    let threads = ThreadGroup::of_blocks(gpu::block_y(), gpu::blocks_y());
+    let per_block = gpu::recomputed(gpu::threads());
+    let threads =
+        ThreadGroup { rank: gpu::block_y() * per_block + gpu::thread(), size: gpu::blocks_y() * per_block };
     let patch = |(x, width): (u32, u32), (y, height): (u32, u32)| {
         let src = tiling.src.patch(tile.frame, x * packing.element_bytes, y);
         let mask = if P::FORMAT.is_masked { tiling.mask.patch(tile.frame, x, y) } else { Plane::ABSENT };
         let mask_starts_word = |x| !P::FORMAT.is_masked || packing.starts_word(&mask, x);
         let sweep = Sweep::new(&src, width, packing, mask_starts_word).shared_by(threads.size, height);
-        Rectangle { src, mask, height, channels: 1, sweep, threads: threads }
+        Rectangle { src, mask, height, channels: 1, sweep, threads }
     };
 
     let (mut across, mut down) = (tiling.across.runs(tile.column), tiling.down.runs(tile.row));

@@ -1,6 +1,6 @@
 //! The usual route for a list of gray pictures. A block reads its picture's parameters, and goes on as for a frame.
 
-use super::format::{Bytes, Pixels};
+use super::format::{Bytes, PixelFormat};
 use super::{blend, small_tiles};
 use crate::abi::clahe::{BYTE_ENTRIES, Blend, ByPlace, Listed, SmallTiles, Tiling};
 use crate::abi::stages::PatchLayout;

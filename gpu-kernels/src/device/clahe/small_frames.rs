@@ -1,7 +1,7 @@
 //! All of CLAHE for one small 8-bit frame in one block.
 
 use super::corners::ScaledWeights;
-use super::format::Pixels;
+use super::format::PixelFormat;
 use super::table;
 use crate::abi::clahe::SmallFrames;
 use crate::backend::gpu;
@@ -13,7 +13,7 @@ use crate::formula::clahe::Brightness;
 const TILE_BYTES: u32 = SmallFrames::TILE_BYTES;
 
 #[inline(always)]
-pub unsafe fn run<P: Pixels>(parameters: &SmallFrames) {
+pub unsafe fn run<P: PixelFormat>(parameters: &SmallFrames) {
     let (SmallFrames { tiling, clipping, dst }, packing) = (parameters, P::FORMAT.counting());
     let (across, down, frame) = (&tiling.across, &tiling.down, gpu::block_x());
     let (threads, tiles) = (ThreadGroup::of_block(), across.tiles * down.tiles);

@@ -1,6 +1,6 @@
 //! Builds the tables of small 8-bit tiles, with a warp or a few for each tile.
 
-use super::format::Pixels;
+use super::format::PixelFormat;
 use super::table;
 use super::walk::Tile;
 use crate::abi::WARP;
@@ -11,7 +11,7 @@ use crate::device::thread_group::ThreadGroup;
 use crate::formula::clahe::Brightness;
 
 #[inline(always)]
-pub unsafe fn run<P: Pixels>(parameters: &SmallTiles) {
+pub unsafe fn run<P: PixelFormat>(parameters: &SmallTiles) {
     if P::FORMAT.color_bytes > 0 {
         gpu::prefer_registers_to_blocks();
     }

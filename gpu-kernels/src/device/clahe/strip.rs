@@ -6,7 +6,7 @@
 
 use core::marker::PhantomData;
 
-use super::format::Pixels;
+use super::format::PixelFormat;
 use super::territory::Territory;
 use crate::abi::clahe::Blend;
 use crate::abi::{Packing, Plane};
@@ -35,7 +35,7 @@ fn pixels_before(address: u64, packing: Packing) -> u32 {
 
 /// Whether every group of a territory is whole, and aligned in all images.
 #[inline(always)]
-pub fn all_are_aligned<P: Pixels>(parameters: &Blend, territory: &Territory) -> bool {
+pub fn all_are_aligned<P: PixelFormat>(parameters: &Blend, territory: &Territory) -> bool {
     let (Territory { frame, left, right, top, .. }, packing) = (*territory, P::FORMAT.blending());
     let start = |plane: &Plane| plane.patch(frame, left * packing.element_bytes, top).address as u32;
     let mask = if P::FORMAT.is_masked { start(&parameters.tiling.mask) } else { 0 };
@@ -75,7 +75,7 @@ pub fn compute_now(value: u32) -> u32 {
 }
 
 /// Goes down a strip in one image. If `ALIGNED`, [`all_are_aligned`] holds.
-pub struct Cursor<P, const ALIGNED: bool> {
+pub struct StripCursor<P, const ALIGNED: bool> {
     at: u64,
     pitch: u32,
     strip: BlendStrip,
@@ -88,7 +88,7 @@ pub struct Cursor<P, const ALIGNED: bool> {
 const AS_VECTOR: u32 = 32;
 const BY_PIXEL: u32 = 64;
 
-impl<P: Pixels, const ALIGNED: bool> Cursor<P, ALIGNED> {
+impl<P: PixelFormat, const ALIGNED: bool> StripCursor<P, ALIGNED> {
     const PACKING: Packing = P::FORMAT.blending();
     const WORDS: usize = Self::PACKING.bytes() as usize / 4;
 

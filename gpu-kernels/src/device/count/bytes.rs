@@ -1,11 +1,11 @@
 //! Counts 8-bit samples by value and, in the same launch, makes a histogram, a table or statistics of the totals.
 
 use super::highest_byte::HighestByte;
-use super::histogram::Rule;
+use super::histogram::BinRule;
 use super::part::Part;
 use super::select;
 use super::totals::Totals;
-use crate::abi::count::{self, BYTE_VALUES, Bytes, ChannelBins, FromTotals};
+use crate::abi::count::{self, BYTE_VALUES, ByteCounting, ChannelBins, FromTotals};
 use crate::abi::{MAX_CHANNELS, WARP};
 use crate::backend::gpu;
 use crate::device::lanes::pick;
@@ -16,7 +16,7 @@ use crate::formula::moments::Moments;
 use crate::formula::tone::Equalizer;
 
 #[inline(always)]
-pub unsafe fn run<const PERIOD: u32>(parameters: &Bytes) {
+pub unsafe fn run<const PERIOD: u32>(parameters: &ByteCounting) {
     if Part::is_surplus(&parameters.counting) {
         return;
     }
@@ -57,7 +57,7 @@ pub unsafe fn run<const PERIOD: u32>(parameters: &Bytes) {
 }
 
 #[inline(always)]
-unsafe fn write_bins<R: Rule>(
+unsafe fn write_bins<R: BinRule>(
     totals: &Totals,
     channels: u32,
     channel_bins: &[ChannelBins<R>; MAX_CHANNELS],

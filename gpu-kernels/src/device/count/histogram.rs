@@ -13,19 +13,19 @@ use crate::device::{block_share, stage};
 use crate::formula::bins::{EvenScale, LevelSearch};
 use crate::formula::number::Number;
 
-pub trait Rule: Copy {
+pub trait BinRule: Copy {
     /// `table` is an address for [`gpu::load_either`].
     unsafe fn bin_of<S: Number>(&self, sample: S, table: u64) -> u32;
 }
 
-impl Rule for EvenScale {
+impl BinRule for EvenScale {
     #[inline(always)]
     unsafe fn bin_of<S: Number>(&self, sample: S, _: u64) -> u32 {
         self.bin(sample.as_())
     }
 }
 
-impl Rule for LevelSearch {
+impl BinRule for LevelSearch {
     #[inline(always)]
     unsafe fn bin_of<S: Number>(&self, sample: S, table: u64) -> u32 {
         self.bin(sample.to_f32(), |word| gpu::load_either(table + 4 * u64::from(word), 4)[0])
@@ -42,7 +42,7 @@ struct WindowTally<S, R, const PERIOD: u32> {
     sample: PhantomData<S>,
 }
 
-impl<S: Number, R: Rule, const PERIOD: u32> Tally for WindowTally<S, R, PERIOD> {
+impl<S: Number, R: BinRule, const PERIOD: u32> Tally for WindowTally<S, R, PERIOD> {
     const PACKING: Packing = count::packing(S::BYTES);
     const PERIOD: u32 = PERIOD;
     const ROWS_IN_FLIGHT: usize = if PERIOD == 1 { 4 } else { 1 };
@@ -69,7 +69,7 @@ impl<S: Number, R: Rule, const PERIOD: u32> Tally for WindowTally<S, R, PERIOD> 
 }
 
 #[inline(always)]
-pub unsafe fn run<S: Number, R: Rule, const PERIOD: u32>(parameters: &Histogram<R>) {
+pub unsafe fn run<S: Number, R: BinRule, const PERIOD: u32>(parameters: &Histogram<R>) {
     let (index, window) = (gpu::block_x() / parameters.windows, gpu::block_x() % parameters.windows);
     if Part::is_surplus(&parameters.counting) {
         return;

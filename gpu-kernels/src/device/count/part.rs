@@ -5,6 +5,7 @@ use super::{Rectangle, SharedCounters, Tally};
 use crate::abi::Packing;
 use crate::abi::count::{Counting, Gathering, PARTIAL_SUM_BYTES};
 use crate::backend::gpu;
+use crate::device::thread_group::ThreadGroup;
 use crate::device::{block_share, frame};
 
 /// A slot's count so far in the low word, and in the high word how many parts have added theirs. One atomic
@@ -48,8 +49,7 @@ impl<'a> Part<'a> {
             height: counting.height,
             channels: counting.channels,
             sweep: counting.sweep,
-            rank: index * gpu::threads() + gpu::thread(),
-            team: counting.parts * gpu::threads(),
+            threads: ThreadGroup::of_blocks(index, counting.parts),
         };
         rectangle.prefetch(packing);
         let counters = SharedCounters { address: gpu::shared_memory(), size: counting.counters };

@@ -1,6 +1,6 @@
 //! Applies a functor to each sample.
 
-use super::{Method, Work};
+use super::{FrameFunctor, Method};
 use crate::abi::Packing;
 use crate::device::group::Group;
 use crate::device::lanes::Lanes;
@@ -55,17 +55,21 @@ impl<F: Functor<N>, const N: usize> Method<F, N> for Direct {
     type Lane = F::Constants;
 
     #[inline(always)]
-    fn lane(work: &Work<F, N>, channel: u32) -> F::Constants {
+    fn lane(work: &FrameFunctor<F, N>, channel: u32) -> F::Constants {
         work.constants(channel)
     }
 
     #[inline(always)]
-    unsafe fn of_single(work: &Work<F, N>, constants: F::Constants, samples: [u64; N]) -> u64 {
+    unsafe fn of_single(work: &FrameFunctor<F, N>, constants: F::Constants, samples: [u64; N]) -> u64 {
         work.compute(constants, samples)
     }
 
     #[inline(always)]
-    unsafe fn of_group(work: &Work<F, N>, lanes: &Lanes<F::Constants>, mut groups: [Group; N]) -> Group {
+    unsafe fn of_group(
+        work: &FrameFunctor<F, N>,
+        lanes: &Lanes<F::Constants>,
+        mut groups: [Group; N],
+    ) -> Group {
         let (signature, mut depths) = (&work.signature, work.inputs);
         for input in 0..N {
             let possible = signature.inputs[input];

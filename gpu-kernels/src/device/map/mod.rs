@@ -7,7 +7,7 @@ mod tabulated;
 mod words;
 
 pub use direct::Direct;
-use reader::{Origin, Reader, Row};
+use reader::{DeviceRow, Reader, StripStart};
 pub use tabulated::Tabulated;
 pub use words::Words;
 
@@ -26,15 +26,15 @@ pub trait Declaration<const N: usize> {
 
 /// A functor with what it needs for one frame.
 #[derive(Clone, Copy)]
-pub struct Work<F, const N: usize> {
+pub struct FrameFunctor<F, const N: usize> {
     functor: F,
-    row: Row,
+    row: DeviceRow,
     signature: Signature<N>,
     inputs: [Depth; N],
     result: Depth,
 }
 
-impl<F: Functor<N>, const N: usize> Work<F, N> {
+impl<F: Functor<N>, const N: usize> FrameFunctor<F, N> {
     #[inline(always)]
     fn constants(&self, channel: u32) -> F::Constants {
         self.functor.constants(channel, self.row)
@@ -86,11 +86,11 @@ pub trait Method<F: Functor<N>, const N: usize> {
 
     /// The whole block calls this first.
     #[inline(always)]
-    unsafe fn prepare(_: &Work<F, N>, _channels: u32) {}
+    unsafe fn prepare(_: &FrameFunctor<F, N>, _channels: u32) {}
 
-    fn lane(work: &Work<F, N>, channel: u32) -> Self::Lane;
-    unsafe fn of_single(work: &Work<F, N>, lane: Self::Lane, samples: [u64; N]) -> u64;
-    unsafe fn of_group(work: &Work<F, N>, lanes: &Lanes<Self::Lane>, groups: [Group; N]) -> Group;
+    fn lane(work: &FrameFunctor<F, N>, channel: u32) -> Self::Lane;
+    unsafe fn of_single(work: &FrameFunctor<F, N>, lane: Self::Lane, samples: [u64; N]) -> u64;
+    unsafe fn of_group(work: &FrameFunctor<F, N>, lanes: &Lanes<Self::Lane>, groups: [Group; N]) -> Group;
 }
 
 #[inline(always)]
@@ -116,8 +116,15 @@ pub unsafe fn run<F: Functor<N>, M: Method<F, N>, D: Declaration<N>, const N: us
         },
     );
     let (pixel, channel) = pixel_and_channel(x, channels);
-    let origin =
-        Origin { frame, row: strip.first_row, x, pixel, channel, channels, rows_at_once: sweep.rows_at_once };
+    let origin = StripStart {
+        frame,
+        row: strip.first_row,
+        x,
+        pixel,
+        channel,
+        channels,
+        rows_at_once: sweep.rows_at_once,
+    };
 
     // A branch here would make the compiler copy the method's preparation into both of its arms.
     let own_height = core::hint::select_unpredictable(has_strip, height, 0);
@@ -134,13 +141,13 @@ pub unsafe fn run<F: Functor<N>, M: Method<F, N>, D: Declaration<N>, const N: us
         mask.prefetch(&origin, own_height, signature.strip_rows);
     }
     gpu::wait_for_earlier_kernels();
-    let row = Row::new(
+    let row = DeviceRow::new(
         &parameters.row,
         signature.reads_texture.then_some(parameters.texture),
         signature.row,
         frame,
     );
-    let work = Work { functor: parameters.functor, row, signature, inputs, result: dst.depth };
+    let work = FrameFunctor { functor: parameters.functor, row, signature, inputs, result: dst.depth };
     M::prepare(&work, channels);
     if !has_strip {
         return;

@@ -11,7 +11,7 @@ use crate::formula::functor::{FrameRow, Value};
 
 /// Where a strip starts in the destination, in terms that every operand shares.
 #[derive(Clone, Copy)]
-pub struct Origin {
+pub struct StripStart {
     pub frame: u32,
     pub row: u32,
     /// In samples.
@@ -34,7 +34,7 @@ pub struct Reader {
 
 impl Reader {
     #[cfg_attr(target_arch = "nvptx64", inline(always))]
-    pub fn new(input: &TypedPlane, depths: Depths, may_spread: bool, origin: &Origin) -> Self {
+    pub fn new(input: &TypedPlane, depths: Depths, may_spread: bool, origin: &StripStart) -> Self {
         let is_spread = may_spread && input.is_spread;
         let x = if is_spread { origin.pixel } else { origin.x };
         let bytes = depths.select_size(
@@ -52,7 +52,7 @@ impl Reader {
     }
 
     #[inline(always)]
-    pub unsafe fn prefetch(&self, origin: &Origin, height: u32, rows: u32) {
+    pub unsafe fn prefetch(&self, origin: &StripStart, height: u32, rows: u32) {
         prefetch_strip(self.at, self.step, origin.row, origin.rows_at_once, height, rows);
     }
 
@@ -63,7 +63,7 @@ impl Reader {
     }
 
     #[cfg_attr(target_arch = "nvptx64", inline(always))]
-    pub unsafe fn next_group(&mut self, origin: &Origin, len: u32) -> Group {
+    pub unsafe fn next_group(&mut self, origin: &StripStart, len: u32) -> Group {
         let at = self.advance();
         self.depths.select_size(
             self.depth,
@@ -96,7 +96,7 @@ unsafe fn load_sample(row: u64, index: u32, depths: Depths, depth: Depth) -> u64
 
 /// The block's frame's row, in global memory or behind a texture.
 #[derive(Clone, Copy)]
-pub struct Row {
+pub struct DeviceRow {
     address: u64,
     texture: Option<u64>,
     is_present: bool,
@@ -104,7 +104,7 @@ pub struct Row {
     depth: Depth,
 }
 
-impl Row {
+impl DeviceRow {
     #[inline(always)]
     pub unsafe fn new(rows: &TypedPlane, texture: Option<u64>, depths: Depths, frame: u32) -> Self {
         let is_present = !depths.is_empty() && rows.plane.is_present();
@@ -112,7 +112,7 @@ impl Row {
     }
 }
 
-impl FrameRow for Row {
+impl FrameRow for DeviceRow {
     #[inline(always)]
     fn is_present(self) -> bool {
         self.is_present

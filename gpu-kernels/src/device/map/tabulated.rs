@@ -1,6 +1,6 @@
 //! Turns a functor of one 8-bit input into a table in shared memory.
 
-use super::{Method, Work};
+use super::{FrameFunctor, Method};
 use crate::abi::map::table_bytes;
 use crate::backend::gpu;
 use crate::device::group::{Group, words_of};
@@ -16,7 +16,7 @@ impl<F: Functor<1>> Method<F, 1> for Tabulated {
     type Lane = u32;
 
     #[inline(always)]
-    unsafe fn prepare(work: &Work<F, 1>, channels: u32) {
+    unsafe fn prepare(work: &FrameFunctor<F, 1>, channels: u32) {
         for channel in stepping(0, if work.functor.varies_by_channel() { channels } else { 1 }, 1) {
             let (constants, bytes) = (work.constants(channel), work.result_bytes());
             for value in block_share(256) {
@@ -28,20 +28,20 @@ impl<F: Functor<1>> Method<F, 1> for Tabulated {
     }
 
     #[inline(always)]
-    fn lane(work: &Work<F, 1>, channel: u32) -> u32 {
+    fn lane(work: &FrameFunctor<F, 1>, channel: u32) -> u32 {
         let table = if work.functor.varies_by_channel() { channel } else { 0 };
         gpu::shared_memory() + table_bytes(table, work.result_bytes())
     }
 
     #[inline(always)]
-    unsafe fn of_single(work: &Work<F, 1>, table: u32, [sample]: [u64; 1]) -> u64 {
+    unsafe fn of_single(work: &FrameFunctor<F, 1>, table: u32, [sample]: [u64; 1]) -> u64 {
         let [low, high, ..] =
             gpu::load_shared(table + sample as u32 * work.result_bytes(), work.result_bytes());
         u64::from(low) | u64::from(high) << 32
     }
 
     #[inline(always)]
-    unsafe fn of_group(work: &Work<F, 1>, tables: &Lanes<u32>, [group]: [Group; 1]) -> Group {
+    unsafe fn of_group(work: &FrameFunctor<F, 1>, tables: &Lanes<u32>, [group]: [Group; 1]) -> Group {
         Group::from_fn(
             work.signature.packing(work.result_bytes()),
             #[inline(always)]

@@ -1,6 +1,6 @@
 //! Applies a bitwise functor to a word of samples at once.
 
-use super::{Method, Work};
+use super::{FrameFunctor, Method};
 use crate::device::group::Group;
 use crate::device::lanes::Lanes;
 use crate::formula::bitwise::Bits;
@@ -13,17 +13,17 @@ impl<F: Functor<N, Value = u64, Constants: Bits>, const N: usize> Method<F, N> f
     type Lane = F::Constants;
 
     #[inline(always)]
-    fn lane(work: &Work<F, N>, channel: u32) -> F::Constants {
+    fn lane(work: &FrameFunctor<F, N>, channel: u32) -> F::Constants {
         work.constants(channel)
     }
 
     #[inline(always)]
-    unsafe fn of_single(work: &Work<F, N>, constants: F::Constants, samples: [u64; N]) -> u64 {
+    unsafe fn of_single(work: &FrameFunctor<F, N>, constants: F::Constants, samples: [u64; N]) -> u64 {
         work.functor.apply(constants, samples, work.row)
     }
 
     #[inline(always)]
-    unsafe fn of_group(work: &Work<F, N>, lanes: &Lanes<F::Constants>, groups: [Group; N]) -> Group {
+    unsafe fn of_group(work: &FrameFunctor<F, N>, lanes: &Lanes<F::Constants>, groups: [Group; N]) -> Group {
         let mut result = Group::from_fn(
             work.signature.packing(work.result_bytes()),
             #[inline(always)]

@@ -15,7 +15,7 @@ use crate::device::{frame, stepping, warp_share};
 use crate::formula::arithmetic::Real;
 use crate::formula::depth::Depth;
 use crate::formula::moments::Moments;
-use crate::formula::number::Number;
+use crate::formula::number::{Number, is_finite};
 
 /// The lesser and the greater of two finite samples. For `f32` each is one instruction, where comparing and choosing are two.
 #[inline(always)]
@@ -23,15 +23,6 @@ fn in_order<S: Number>(a: S, b: S) -> [S; 2] {
     match S::DEPTH {
         Depth::F32 => [S::store_f32(a.to_f32().min(b.to_f32())), S::store_f32(a.to_f32().max(b.to_f32()))],
         _ => [if a < b { a } else { b }, if a > b { a } else { b }],
-    }
-}
-
-#[inline(always)]
-fn is_finite<S: Number>(sample: S) -> bool {
-    match S::DEPTH {
-        Depth::F32 => sample.to_f32().abs() <= f32::MAX,
-        Depth::F64 => AsPrimitive::<f64>::as_(sample).abs() <= f64::MAX,
-        _ => true,
     }
 }
 

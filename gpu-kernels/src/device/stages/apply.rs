@@ -3,8 +3,8 @@
 use super::header::Shared;
 use super::lines::{Line, specialize};
 use super::moves::Moves;
-use super::{Format, GROUP};
-use crate::abi::stages::{Applying, Header};
+use super::{ElementFormat, GROUP};
+use crate::abi::stages::{Header, TileApplying};
 use crate::backend::gpu;
 use crate::backend::select::pick;
 use crate::device::frame;
@@ -12,7 +12,7 @@ use crate::device::thread_group::ThreadGroup;
 use crate::formula::clahe::{Weights, within_patch};
 
 /// What a thread keeps for each element of its group.
-pub struct Column<F: Format + ?Sized> {
+pub struct LineColumn<F: ElementFormat + ?Sized> {
     /// The address of the channel's staged tables. If they are not staged, how far into a row of tiles those of the
     /// left and the right tile are.
     pub tables: [u32; 2],
@@ -20,18 +20,18 @@ pub struct Column<F: Format + ?Sized> {
     pub across: F::Across,
 }
 
-impl<F: Format + ?Sized> Clone for Column<F> {
+impl<F: ElementFormat + ?Sized> Clone for LineColumn<F> {
     #[inline(always)]
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<F: Format + ?Sized> Copy for Column<F> {}
+impl<F: ElementFormat + ?Sized> Copy for LineColumn<F> {}
 
 /// Where an element lies among the tables.
-pub struct Spot<F: Format + ?Sized> {
-    pub column: Column<F>,
+pub struct Spot<F: ElementFormat + ?Sized> {
+    pub column: LineColumn<F>,
     /// The rows of tiles above and below, in the front layer.
     pub rows: [u64; 2],
     pub down: Weights,
@@ -39,7 +39,7 @@ pub struct Spot<F: Format + ?Sized> {
     pub deep: Option<(u64, f32)>,
 }
 
-impl<F: Format + ?Sized> Spot<F> {
+impl<F: ElementFormat + ?Sized> Spot<F> {
     /// The top-left, top-right, bottom-left and bottom-right tables, if they are not staged.
     #[inline(always)]
     pub fn table(&self, corner: usize) -> u64 {
@@ -56,14 +56,14 @@ struct TerritoryStart {
 }
 
 #[inline(always)]
-fn is_volume(parameters: &Applying) -> bool {
+fn is_volume(parameters: &TileApplying) -> bool {
     parameters.pixels.patch.extents[2].axis.tile_length > 1
 }
 
 impl TerritoryStart {
     /// The tiles of the row above or below, in the layer in front or behind.
     #[inline(always)]
-    fn tiles(&self, parameters: &Applying, below: usize, is_behind: bool) -> u64 {
+    fn tiles(&self, parameters: &TileApplying, below: usize, is_behind: bool) -> u64 {
         let [across, down, deep] = &parameters.pixels.patch.extents;
         let [front, back] =
             if is_volume(parameters) { deep.axis.tiles_around(self.layer) } else { [self.layer; 2] };
@@ -75,7 +75,7 @@ impl TerritoryStart {
 }
 
 #[inline(always)]
-fn result_bytes<F: Format>(parameters: &Applying) -> u32 {
+fn result_bytes<F: ElementFormat>(parameters: &TileApplying) -> u32 {
     if F::IS_CONTINUOUS {
         F::RESULTS.select_size(parameters.result, |bytes| bytes)
     } else {
@@ -84,8 +84,8 @@ fn result_bytes<F: Format>(parameters: &Applying) -> u32 {
 }
 
 #[inline(always)]
-unsafe fn apply_line<F: Format, const STAGED: bool>(
-    parameters: &Applying,
+unsafe fn apply_line<F: ElementFormat, const STAGED: bool>(
+    parameters: &TileApplying,
     territory: &TerritoryStart,
     line: &Line,
     is_volume: bool,
@@ -105,7 +105,7 @@ unsafe fn apply_line<F: Format, const STAGED: bool>(
         } else {
             [offset(left), offset(right)]
         };
-        Column::<F> { tables, channel: F::channel(channel), across: F::across(weights) }
+        LineColumn::<F> { tables, channel: F::channel(channel), across: F::across(weights) }
     };
     let columns = [column(0), column(1), column(2), column(3)];
     let rows = [territory.tiles(parameters, 0, false), territory.tiles(parameters, 1, false)];
@@ -155,9 +155,9 @@ unsafe fn apply_line<F: Format, const STAGED: bool>(
 }
 
 #[inline(always)]
-pub unsafe fn run<F: Format, const STAGED: bool>(parameters: &Applying) {
+pub unsafe fn run<F: ElementFormat, const STAGED: bool>(parameters: &TileApplying) {
     gpu::prefer_registers_to_blocks();
-    let Applying { pixels, cells_per_territory, .. } = parameters;
+    let TileApplying { pixels, cells_per_territory, .. } = parameters;
     if frame() >= pixels.covered[2] {
         return;
     }

@@ -1,10 +1,10 @@
 //! The elements of the continuous rule, which are the bits of an `f32`: first a value, and then its tone.
 
-use super::Format;
+use super::ElementFormat;
 use super::apply::Spot;
 use super::header::{Shared, from_quads};
 use super::moves::Samples;
-use crate::abi::stages::{Applying, Header, Pixels};
+use crate::abi::stages::{Header, PatchPixels, TileApplying};
 use crate::backend::gpu;
 use crate::device::scan::lane;
 use crate::device::{block_share, stepping};
@@ -19,7 +19,7 @@ const CORNER_BYTES: u32 = 16;
 
 pub struct Continuous;
 
-impl Format for Continuous {
+impl ElementFormat for Continuous {
     const ENHANCED_AT_ONCE: usize = 2;
     const SOURCES: Depths = Depths::of(&[Depth::U8, Depth::U16, Depth::I16, Depth::F32]);
     const RESULTS: Depths = Depths::of(&[Depth::U8, Depth::U16, Depth::F32]);
@@ -45,7 +45,7 @@ impl Format for Continuous {
     }
 
     #[inline(always)]
-    unsafe fn bin(_: &Pixels, scale: &Scale, element: u32) -> (u32, bool) {
+    unsafe fn bin(_: &PatchPixels, scale: &Scale, element: u32) -> (u32, bool) {
         let value = f32::from_bits(element);
         (scale.bin(value), !value.is_nan())
     }
@@ -56,18 +56,18 @@ impl Format for Continuous {
     }
 
     #[inline(always)]
-    fn table_bytes(parameters: &Applying, is_staged: bool) -> u32 {
+    fn table_bytes(parameters: &TileApplying, is_staged: bool) -> u32 {
         (parameters.pixels.bins + 1) * if is_staged { parameters.copies * CORNER_BYTES } else { 4 }
     }
 
     #[inline(always)]
-    fn own_copy(parameters: &Applying) -> u32 {
+    fn own_copy(parameters: &TileApplying) -> u32 {
         (lane() & (parameters.copies - 1)) * CORNER_BYTES
     }
 
     #[inline(always)]
     unsafe fn stage(
-        parameters: &Applying,
+        parameters: &TileApplying,
         cells: u32,
         layers: u32,
         to: u32,
@@ -89,7 +89,7 @@ impl Format for Continuous {
 
     #[inline(always)]
     unsafe fn enhance<const STAGED: bool>(
-        parameters: &Applying,
+        parameters: &TileApplying,
         spot: &Spot<Self>,
         element: u32,
         is_selected: bool,

@@ -4,8 +4,8 @@ use core::hint::select_unpredictable;
 
 use super::header::Shared;
 use super::lines::{Line, specialize};
-use super::{Format, GROUP, table};
-use crate::abi::stages::{Header, Pixels, TileCounting};
+use super::{ElementFormat, GROUP, table};
+use crate::abi::stages::{Header, PatchPixels, TileCounting};
 use crate::backend::gpu;
 use crate::backend::select::pick;
 use crate::device::count::SharedCounters;
@@ -16,7 +16,7 @@ use crate::formula::bins::NO_BIN;
 use crate::formula::clahe::{MOST_RUNS, within_patch};
 
 /// The block's work. It is worked out anew wherever it is needed, which costs less than the registers to keep it.
-struct Task {
+struct BlockTask {
     part: u32,
     first_slot: u32,
     column: u32,
@@ -24,7 +24,7 @@ struct Task {
     layer: u32,
 }
 
-impl Task {
+impl BlockTask {
     #[inline(always)]
     fn of_block(TileCounting { pixels, windows, counters, .. }: &TileCounting) -> Self {
         let (block, parts, across) =
@@ -41,8 +41,8 @@ impl Task {
 }
 
 #[inline(always)]
-unsafe fn count_line<F: Format>(
-    pixels: &Pixels,
+unsafe fn count_line<F: ElementFormat>(
+    pixels: &PatchPixels,
     line: &Line,
     counters: &SharedCounters,
     first_slot: u32,
@@ -69,7 +69,7 @@ unsafe fn count_line<F: Format>(
 }
 
 #[inline(always)]
-pub unsafe fn run<F: Format>(parameters: &TileCounting) {
+pub unsafe fn run<F: ElementFormat>(parameters: &TileCounting) {
     gpu::prefer_registers_to_blocks();
     let TileCounting { pixels, tabling, counters: size, .. } = parameters;
     if frame() >= pixels.covered[2] {
@@ -82,7 +82,7 @@ pub unsafe fn run<F: Format>(parameters: &TileCounting) {
         size: *size,
     };
     counters.clear();
-    let Task { part, first_slot, column, row, layer } = Task::of_block(parameters);
+    let BlockTask { part, first_slot, column, row, layer } = BlockTask::of_block(parameters);
     Shared::<F>::locate(pixels, |axis, extent, note| {
         let mut runs =
             extent.axis.runs(pick(&[column, row, if pixels.list == 0 { layer } else { 0 }, 0], axis));
@@ -129,7 +129,7 @@ pub unsafe fn run<F: Format>(parameters: &TileCounting) {
     }
     gpu::barrier();
 
-    let Task { first_slot, column, row, layer, .. } = Task::of_block(parameters);
+    let BlockTask { first_slot, column, row, layer, .. } = BlockTask::of_block(parameters);
     let tile = row * pixels.patch.extents[0].axis.tiles + column;
     if tabling.counts.is_present() {
         for slot in block_share(size.slots) {

@@ -2,10 +2,10 @@
 
 use core::hint::select_unpredictable;
 
-use super::Format;
+use super::ElementFormat;
 use super::apply::Spot;
 use super::moves::{Colors, Moves, Samples};
-use crate::abi::stages::{Applying, Pixels};
+use crate::abi::stages::{PatchPixels, TileApplying};
 use crate::backend::gpu;
 use crate::device::block_share;
 use crate::device::clahe::corners::{ScaledWeights, interleave};
@@ -23,7 +23,7 @@ pub trait Exact {
     type Moves: Moves;
     type Brightness: Brightness;
 
-    unsafe fn brightness(pixels: &Pixels) -> Self::Brightness;
+    unsafe fn brightness(pixels: &PatchPixels) -> Self::Brightness;
 }
 
 pub struct Gray<const BYTES: u32>;
@@ -35,7 +35,7 @@ impl<const BYTES: u32> Exact for Gray<BYTES> {
     type Brightness = BitField;
 
     #[inline(always)]
-    unsafe fn brightness(pixels: &Pixels) -> BitField {
+    unsafe fn brightness(pixels: &PatchPixels) -> BitField {
         // The remainder tells the compiler that the shift needs no check.
         BitField { shift: pixels.field.shift % 32, ..pixels.field }
     }
@@ -49,7 +49,7 @@ impl Exact for LabElements {
     type Brightness = Lightness<Lab<StagedLab>>;
 
     #[inline(always)]
-    unsafe fn brightness(pixels: &Pixels) -> Self::Brightness {
+    unsafe fn brightness(pixels: &PatchPixels) -> Self::Brightness {
         Lightness { space: Lab(StagedLab::new()), field: pixels.field, blue_first: pixels.is_blue_first }
     }
 }
@@ -61,7 +61,7 @@ impl Exact for YCrCbElements {
     type Brightness = Lightness<YCrCb>;
 
     #[inline(always)]
-    unsafe fn brightness(pixels: &Pixels) -> Self::Brightness {
+    unsafe fn brightness(pixels: &PatchPixels) -> Self::Brightness {
         Lightness { space: YCrCb, field: pixels.field, blue_first: pixels.is_blue_first }
     }
 }
@@ -71,7 +71,7 @@ const fn bytes<E: Exact>() -> u32 {
     E::DEPTH.bytes() as u32
 }
 
-impl<E: Exact> Format for E {
+impl<E: Exact> ElementFormat for E {
     const COUNTED_AT_ONCE: usize = if E::IS_COLOR { 2 } else { 4 };
     const ENHANCED_AT_ONCE: usize = if E::IS_COLOR { 1 } else { 4 };
     const SOURCES: Depths = Depths::of(&[E::DEPTH]);
@@ -82,7 +82,7 @@ impl<E: Exact> Format for E {
     type Across = ScaledWeights;
 
     #[inline(always)]
-    fn element_bytes(pixels: &Pixels) -> u32 {
+    fn element_bytes(pixels: &PatchPixels) -> u32 {
         if E::IS_COLOR { pixels.element_bytes } else { bytes::<E>() }
     }
 
@@ -90,7 +90,7 @@ impl<E: Exact> Format for E {
     unsafe fn channel(_: u32) {}
 
     #[inline(always)]
-    unsafe fn bin(pixels: &Pixels, (): &(), element: u32) -> (u32, bool) {
+    unsafe fn bin(pixels: &PatchPixels, (): &(), element: u32) -> (u32, bool) {
         (E::brightness(pixels).bin(element), true)
     }
 
@@ -100,14 +100,14 @@ impl<E: Exact> Format for E {
     }
 
     #[inline(always)]
-    fn table_bytes(parameters: &Applying, is_staged: bool) -> u32 {
+    fn table_bytes(parameters: &TileApplying, is_staged: bool) -> u32 {
         parameters.pixels.bins * bytes::<E>() * if is_staged { 4 } else { 1 }
     }
 
     /// A table is whole words.
     #[inline(always)]
     unsafe fn stage(
-        parameters: &Applying,
+        parameters: &TileApplying,
         cells: u32,
         _: u32,
         to: u32,
@@ -127,7 +127,7 @@ impl<E: Exact> Format for E {
 
     #[inline(always)]
     unsafe fn enhance<const STAGED: bool>(
-        parameters: &Applying,
+        parameters: &TileApplying,
         spot: &Spot<Self>,
         element: u32,
         is_selected: bool,

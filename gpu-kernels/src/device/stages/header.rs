@@ -4,9 +4,9 @@
 use core::marker::PhantomData;
 use core::mem::{offset_of, transmute_copy};
 
-use super::Format;
+use super::ElementFormat;
 use super::video::range_of;
-use crate::abi::stages::{Elements, Extent, Header, PatchLayout, Pixels};
+use crate::abi::stages::{Elements, Extent, Header, PatchLayout, PatchPixels};
 use crate::backend::gpu;
 use crate::backend::select::choose;
 use crate::device::{frame, stage};
@@ -35,7 +35,7 @@ pub unsafe fn listed_patch(list: u64, picture: u32) -> PatchLayout {
 
 pub struct Shared<F>(PhantomData<F>);
 
-impl<F: Format> Shared<F> {
+impl<F: ElementFormat> Shared<F> {
     #[inline(always)]
     pub fn at(offset: u32) -> u32 {
         gpu::shared_memory() + F::COLOR_BYTES + offset
@@ -45,7 +45,7 @@ impl<F: Format> Shared<F> {
     ///
     /// `runs(axis, extent, note)` calls `note(index, run)` for the block's runs along each axis.
     #[inline(always)]
-    pub unsafe fn locate(pixels: &Pixels, runs: impl Fn(u32, Extent, &dyn Fn(u32, (u32, u32)))) {
+    pub unsafe fn locate(pixels: &PatchPixels, runs: impl Fn(u32, Extent, &dyn Fn(u32, (u32, u32)))) {
         if pixels.list != 0 {
             gpu::wait_for_earlier_kernels();
         }
@@ -71,7 +71,7 @@ impl<F: Format> Shared<F> {
 
     /// Waits for earlier kernels, and fills in the colour tables and the scales of a `layer`. A barrier must follow.
     #[inline(always)]
-    pub unsafe fn fetch(pixels: &Pixels, layer: u32) {
+    pub unsafe fn fetch(pixels: &PatchPixels, layer: u32) {
         gpu::wait_for_earlier_kernels();
         stage(pixels.lab_tables, gpu::shared_memory(), F::COLOR_BYTES / 16, 16);
         // From the other end, so that another warp does this meanwhile.

@@ -2,9 +2,9 @@
 //! down the rows of a box, or through its frames if it has several.
 
 use super::header::Shared;
-use super::moves::{Cursor, Four, Moves};
-use super::{Format, GROUP};
-use crate::abi::stages::{Elements, Pixels};
+use super::moves::{Four, LineCursor, Moves};
+use super::{ElementFormat, GROUP};
+use crate::abi::stages::{Elements, PatchPixels};
 use crate::backend::{gpu, math};
 use crate::device::lanes::pixel_and_channel;
 use crate::device::thread_group::ThreadGroup;
@@ -16,7 +16,7 @@ const WHOLE: u32 = (1 << GROUP) - 1;
 impl ThreadGroup {
     /// For the block that is `part` of the work on so many `elements`. `None` if fewer blocks are enough.
     #[inline(always)]
-    pub fn of_part(pixels: &Pixels, part: u32, elements: f32) -> Option<Self> {
+    pub fn of_part(pixels: &PatchPixels, part: u32, elements: f32) -> Option<Self> {
         let parts = math::truncate(elements / pixels.elements_per_part as f32).max(1).min(pixels.parts);
         (part < parts && elements > 0.0).then_some(Self::of_blocks(part, parts))
     }
@@ -28,7 +28,7 @@ impl ThreadGroup {
     #[inline(always)]
     pub fn share_lines(
         self,
-        pixels: &Pixels,
+        pixels: &PatchPixels,
         (leading, bytes): (impl Fn() -> Elements, u32),
         runs: impl Fn() -> [(u32, u32); 3],
         mut visit: impl FnMut(Line),
@@ -106,25 +106,25 @@ impl Line {
 
     /// An element that is not in the box stands for the nearest that is, so that what is looked up for it stays in bounds.
     #[inline(always)]
-    pub fn pixel_and_channel(&self, pixels: &Pixels, index: usize) -> (u32, u32) {
+    pub fn pixel_and_channel(&self, pixels: &PatchPixels, index: usize) -> (u32, u32) {
         let nearest =
             (index as u32).max(self.present.trailing_zeros()).min(31 - self.present.leading_zeros());
         pixel_and_channel(self.x.wrapping_add(nearest), pixels.channels)
     }
 
     #[inline(always)]
-    fn cursor(&self, image: Elements, offset: u32, alignment: u32, may_be_whole: bool) -> Cursor {
+    fn cursor(&self, image: Elements, offset: u32, alignment: u32, may_be_whole: bool) -> LineCursor {
         let at = image.plane.row(self.frame, self.y).wrapping_add(offset as i32 as u64);
         let step =
             u64::from(self.turns) * if self.is_deep { image.plane.frame_stride } else { image.plane.pitch };
         let planes = if image.channel_stride > 1 { image.channel_stride } else { 0 };
         let is_whole = may_be_whole & ((at | step | planes) as u32 & (alignment - 1) == 0);
-        Cursor { at, step, channel_stride: image.channel_stride, is_whole }
+        LineCursor { at, step, channel_stride: image.channel_stride, is_whole }
     }
 
     /// For the destination, whose elements have so many `bytes`.
     #[inline(always)]
-    pub unsafe fn destination<F: Format>(&self, bytes: u32) -> Cursor {
+    pub unsafe fn destination<F: ElementFormat>(&self, bytes: u32) -> LineCursor {
         self.cursor(
             Shared::<F>::dst(),
             self.x.wrapping_mul(bytes),
@@ -135,9 +135,9 @@ impl Line {
 
     /// Calls `visit(elements, mask bytes)` for each group, having loaded so many `at_once`. Without a mask, no byte is 0.
     #[inline(always)]
-    pub unsafe fn for_each_group<F: Format>(
+    pub unsafe fn for_each_group<F: ElementFormat>(
         &self,
-        pixels: &Pixels,
+        pixels: &PatchPixels,
         at_once: usize,
         is_masked: bool,
         mut visit: impl FnMut(Four, u32),
@@ -159,7 +159,7 @@ impl Line {
         let mask_offsets = (1..GROUP).map(|index| (pixel(index) - pixel(0)) << (8 * index)).sum::<u32>();
 
         // Neighbouring lanes share a sector, so each asks the cache for another row.
-        let prefetch = |(src, mask): (&Cursor, &Cursor), first: u32, left: u32| {
+        let prefetch = |(src, mask): (&LineCursor, &LineCursor), first: u32, left: u32| {
             let ahead = first + gpu::thread() % at_once as u32;
             if is_inside & (ahead * self.turns < left) {
                 gpu::prefetch(src.at + u64::from(ahead) * src.step);

@@ -11,7 +11,7 @@ pub mod table;
 pub mod video;
 
 pub use self::header::listed_patch;
-use crate::abi::stages::{Applying, Pixels};
+use crate::abi::stages::{PatchPixels, TileApplying};
 use crate::formula::clahe::Weights;
 use crate::formula::depth::{Depth, Depths};
 
@@ -19,7 +19,7 @@ use crate::formula::depth::{Depth, Depths};
 const GROUP: usize = 4;
 
 /// How a kind of element is moved and binned. An element is a word.
-pub trait Format {
+pub trait ElementFormat {
     /// The groups that a thread loads at once, to count them and to enhance them.
     const COUNTED_AT_ONCE: usize = 4;
     const ENHANCED_AT_ONCE: usize;
@@ -33,9 +33,9 @@ pub trait Format {
     /// The weights of a column, as blending takes them.
     type Across: Copy;
 
-    /// [`Pixels::element_bytes`], as a constant where it is one.
+    /// [`PatchPixels::element_bytes`], as a constant where it is one.
     #[inline(always)]
-    fn element_bytes(pixels: &Pixels) -> u32 {
+    fn element_bytes(pixels: &PatchPixels) -> u32 {
         pixels.element_bytes
     }
 
@@ -52,28 +52,28 @@ pub trait Format {
 
     unsafe fn channel(channel: u32) -> Self::Channel;
     /// Also whether the element is counted.
-    unsafe fn bin(pixels: &Pixels, channel: &Self::Channel, element: u32) -> (u32, bool);
+    unsafe fn bin(pixels: &PatchPixels, channel: &Self::Channel, element: u32) -> (u32, bool);
 
     fn across(weights: Weights) -> Self::Across;
     /// The bytes of a channel's table: where it lies, or staged with the other three of a cell.
-    fn table_bytes(parameters: &Applying, is_staged: bool) -> u32;
+    fn table_bytes(parameters: &TileApplying, is_staged: bool) -> u32;
     /// How far into a staged table this thread's copy starts.
     #[inline(always)]
-    fn own_copy(_: &Applying) -> u32 {
+    fn own_copy(_: &TileApplying) -> u32 {
         0
     }
 
     /// The block copies a piece of four tables each, from the addresses that `tables(cell, layer)` gives. A cell has
     /// so many `layers`. A barrier must follow.
     unsafe fn stage(
-        parameters: &Applying,
+        parameters: &TileApplying,
         cells: u32,
         layers: u32,
         to: u32,
         tables: impl Fn(u32, u32) -> [u64; 4],
     );
     unsafe fn enhance<const STAGED: bool>(
-        parameters: &Applying,
+        parameters: &TileApplying,
         spot: &apply::Spot<Self>,
         element: u32,
         is_selected: bool,

@@ -1,7 +1,7 @@
 //! Loads and stores of the two shapes of element: a sample, and a colour pixel that is interleaved or planar.
 
 use super::GROUP;
-use crate::abi::stages::Pixels;
+use crate::abi::stages::PatchPixels;
 use crate::backend::{gpu, math};
 use crate::device::clahe::corners::interleave;
 use crate::formula::depth::Depth;
@@ -10,7 +10,7 @@ pub type Four = [u32; GROUP];
 
 /// The thread's group in an image.
 #[derive(Clone, Copy)]
-pub struct Cursor {
+pub struct LineCursor {
     pub at: u64,
     pub step: u64,
     pub channel_stride: u64,
@@ -18,7 +18,7 @@ pub struct Cursor {
     pub is_whole: bool,
 }
 
-impl Cursor {
+impl LineCursor {
     #[inline(always)]
     pub fn advance(&mut self) {
         self.at = gpu::advanced(self.at, self.step);
@@ -28,12 +28,12 @@ impl Cursor {
 pub trait Moves {
     /// What moving a whole group needs.
     fn alignment(element_bytes: u32) -> u32;
-    unsafe fn load(pixels: &Pixels, group: &Cursor, index: u32, depth: Depth) -> u32;
-    unsafe fn store(pixels: &Pixels, group: &Cursor, index: u32, depth: Depth, pattern: u32);
+    unsafe fn load(pixels: &PatchPixels, group: &LineCursor, index: u32, depth: Depth) -> u32;
+    unsafe fn store(pixels: &PatchPixels, group: &LineCursor, index: u32, depth: Depth, pattern: u32);
     /// The group's words, which are still to [`unpack`](Self::unpack).
-    unsafe fn load_group(pixels: &Pixels, group: &Cursor, depth: Depth) -> Four;
-    fn unpack(pixels: &Pixels, words: Four, depth: Depth) -> Four;
-    unsafe fn store_group(pixels: &Pixels, group: &Cursor, depth: Depth, patterns: Four);
+    unsafe fn load_group(pixels: &PatchPixels, group: &LineCursor, depth: Depth) -> Four;
+    fn unpack(pixels: &PatchPixels, words: Four, depth: Depth) -> Four;
+    unsafe fn store_group(pixels: &PatchPixels, group: &LineCursor, depth: Depth, patterns: Four);
 }
 
 pub struct Samples;
@@ -45,12 +45,12 @@ impl Moves for Samples {
     }
 
     #[inline(always)]
-    unsafe fn load(_: &Pixels, group: &Cursor, index: u32, depth: Depth) -> u32 {
+    unsafe fn load(_: &PatchPixels, group: &LineCursor, index: u32, depth: Depth) -> u32 {
         gpu::load(group.at.wrapping_add(u64::from(index) * depth.bytes() as u64), depth.bytes() as u32)[0]
     }
 
     #[inline(always)]
-    unsafe fn store(_: &Pixels, group: &Cursor, index: u32, depth: Depth, pattern: u32) {
+    unsafe fn store(_: &PatchPixels, group: &LineCursor, index: u32, depth: Depth, pattern: u32) {
         gpu::store(
             group.at.wrapping_add(u64::from(index) * depth.bytes() as u64),
             depth.bytes() as u32,
@@ -59,12 +59,12 @@ impl Moves for Samples {
     }
 
     #[inline(always)]
-    unsafe fn load_group(_: &Pixels, group: &Cursor, depth: Depth) -> Four {
+    unsafe fn load_group(_: &PatchPixels, group: &LineCursor, depth: Depth) -> Four {
         gpu::load(group.at, 4 * depth.bytes() as u32)
     }
 
     #[inline(always)]
-    fn unpack(_: &Pixels, words @ [a, b, ..]: Four, depth: Depth) -> Four {
+    fn unpack(_: &PatchPixels, words @ [a, b, ..]: Four, depth: Depth) -> Four {
         match depth.bytes() {
             1 => [math::byte_at(a, 0), math::byte_at(a, 8), math::byte_at(a, 16), math::byte_at(a, 24)],
             2 => [a & 0xffff, a >> 16, b & 0xffff, b >> 16],
@@ -73,7 +73,7 @@ impl Moves for Samples {
     }
 
     #[inline(always)]
-    unsafe fn store_group(_: &Pixels, group: &Cursor, depth: Depth, patterns @ [a, b, c, d]: Four) {
+    unsafe fn store_group(_: &PatchPixels, group: &LineCursor, depth: Depth, patterns @ [a, b, c, d]: Four) {
         let words = match depth.bytes() {
             1 => [gpu::permute(gpu::permute(a, b, 0x40), gpu::permute(c, d, 0x40), 0x5410); 4],
             2 => [gpu::permute(a, b, 0x5410), gpu::permute(c, d, 0x5410), 0, 0],
@@ -87,7 +87,7 @@ pub struct Colors;
 
 /// Where one of a group's three or four words is. Without alpha the fourth is the third, which spares a load its branch.
 #[inline(always)]
-fn word_at(pixels: &Pixels, group: &Cursor, word: u64) -> u64 {
+fn word_at(pixels: &PatchPixels, group: &LineCursor, word: u64) -> u64 {
     group.at
         + word.min(2 + u64::from(pixels.has_alpha))
             * if pixels.element_bytes == 1 { group.channel_stride } else { 4 }
@@ -95,7 +95,7 @@ fn word_at(pixels: &Pixels, group: &Cursor, word: u64) -> u64 {
 
 /// The same for a channel of a pixel.
 #[inline(always)]
-fn byte_at(pixels: &Pixels, group: &Cursor, index: u32, channel: u64) -> u64 {
+fn byte_at(pixels: &PatchPixels, group: &LineCursor, index: u32, channel: u64) -> u64 {
     group.at.wrapping_add(
         u64::from(index * pixels.element_bytes)
             + channel.min(2 + u64::from(pixels.has_alpha)) * group.channel_stride,
@@ -109,14 +109,14 @@ impl Moves for Colors {
     }
 
     #[inline(always)]
-    unsafe fn load(pixels: &Pixels, group: &Cursor, index: u32, _: Depth) -> u32 {
+    unsafe fn load(pixels: &PatchPixels, group: &LineCursor, index: u32, _: Depth) -> u32 {
         let sample = |channel: u64| gpu::load(byte_at(pixels, group, index, channel), 1)[0];
         let [first, second, third, fourth] = [sample(0), sample(1), sample(2), sample(3)];
         first | second << 8 | third << 16 | fourth << 24
     }
 
     #[inline(always)]
-    unsafe fn store(pixels: &Pixels, group: &Cursor, index: u32, _: Depth, pattern: u32) {
+    unsafe fn store(pixels: &PatchPixels, group: &LineCursor, index: u32, _: Depth, pattern: u32) {
         for channel in 0..4 {
             if channel < 3 || pixels.has_alpha {
                 gpu::store(byte_at(pixels, group, index, channel), 1, [pattern >> (8 * channel); 4]);
@@ -125,13 +125,13 @@ impl Moves for Colors {
     }
 
     #[inline(always)]
-    unsafe fn load_group(pixels: &Pixels, group: &Cursor, _: Depth) -> Four {
+    unsafe fn load_group(pixels: &PatchPixels, group: &LineCursor, _: Depth) -> Four {
         let word = |word| gpu::load(word_at(pixels, group, word), 4)[0];
         [word(0), word(1), word(2), word(3)]
     }
 
     #[inline(always)]
-    fn unpack(pixels: &Pixels, words @ [a, b, c, _]: Four, _: Depth) -> Four {
+    fn unpack(pixels: &PatchPixels, words @ [a, b, c, _]: Four, _: Depth) -> Four {
         match pixels.element_bytes {
             1 => interleave(words, 1),
             3 => [a, gpu::permute(a, b, 0x0543), gpu::permute(b, c, 0x0432), c >> 8],
@@ -140,7 +140,7 @@ impl Moves for Colors {
     }
 
     #[inline(always)]
-    unsafe fn store_group(pixels: &Pixels, group: &Cursor, _: Depth, patterns @ [a, b, c, d]: Four) {
+    unsafe fn store_group(pixels: &PatchPixels, group: &LineCursor, _: Depth, patterns @ [a, b, c, d]: Four) {
         let words = match pixels.element_bytes {
             1 => interleave(patterns, 1),
             3 => [gpu::permute(a, b, 0x4210), gpu::permute(b, c, 0x5421), gpu::permute(c, d, 0x6542), 0],

@@ -16,7 +16,7 @@ use crate::formula::otsu::{Class, Estimate, Split};
 pub unsafe fn run(parameters: &Reduction) {
     gpu::prefer_registers_to_blocks();
     let own = Own::wait_for(parameters.counts);
-    let runs = Runs { own, length: parameters.counts.bins() / gpu::threads() };
+    let runs = LevelRuns { own, length: parameters.counts.bins() / gpu::threads() };
     let in_run = runs.scan_own::<4>(Class::default(), |_, _| {});
     runs.note_whether_occupied(in_run.pixels > 0);
     let (before, all) = sum_before_and_in_all(in_run);
@@ -60,13 +60,13 @@ pub unsafe fn run(parameters: &Reduction) {
 }
 
 /// The block's histogram, cut into a run per thread.
-struct Runs {
+struct LevelRuns {
     own: Own,
     /// A multiple of 4.
     length: u32,
 }
 
-impl Runs {
+impl LevelRuns {
     /// Adds this thread's levels to `darker`, and calls `visit(level, darker)` for each that has pixels. It loads
     /// `AT_ONCE` counts at a time, and the compiler makes as many copies of `visit`.
     #[inline(always)]

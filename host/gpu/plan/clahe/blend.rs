@@ -17,7 +17,7 @@ const MARKS_SHARE: u32 = 7;
 /// The blocks of a list differ in their work, which many small ones even out.
 const LISTED_BLOCKS_EACH: u32 = 16;
 
-pub struct Plan {
+pub struct BlendPlan {
     pub grid: Grid,
     cells_per_territory: u32,
     blocks_per_territory: ByPlace<ByPlace<u32>>,
@@ -25,7 +25,7 @@ pub struct Plan {
     window: u32,
 }
 
-impl Plan {
+impl BlendPlan {
     pub fn parameters(&self, tiling: Tiling, tables: u64, dst: Plane) -> Blend {
         let Self { cells_per_territory, blocks_per_territory, period, window, .. } = *self;
         Blend { tiling, tables, dst, cells_per_territory, blocks_per_territory, period, window }
@@ -98,7 +98,7 @@ fn for_both<T, U>(values: ByPlace<T>, map: impl Fn(T) -> U) -> ByPlace<U> {
     ByPlace { outer: map(values.outer), inner: map(values.inner) }
 }
 
-pub fn plan(properties: &Properties, tiles: &Tiles<'_>, format: Format, extents: &Extents) -> Plan {
+pub fn plan(properties: &Properties, tiles: &Tiles<'_>, format: Format, extents: &Extents) -> BlendPlan {
     let Extents { widths, heights, pitches, pixels, frames, is_list } = *extents;
     let (packing, entries, room) =
         (format.blending(), tiles.entries() as u32, properties.shared_bytes_per_block);
@@ -146,7 +146,7 @@ pub fn plan(properties: &Properties, tiles: &Tiles<'_>, format: Format, extents:
     let per_row = Blend::blocks_per_row(blocks_per_territory);
     let blocks = [2 * per_row.outer + (tiles.down.tiles - 1) * per_row.inner, territories, frames as u32];
     let shared_bytes = Blend::corners_end(format, cells_per_territory, window) + marks_bytes;
-    Plan {
+    BlendPlan {
         grid: Grid { blocks, threads, shared_bytes },
         cells_per_territory,
         blocks_per_territory,

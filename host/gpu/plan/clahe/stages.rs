@@ -38,7 +38,7 @@ pub struct Load {
     pub color_bytes: u32,
 }
 
-/// How a launch shares out its tiles or territories; see [`cutone_kernels::abi::stages::Pixels`].
+/// How a launch shares out its tiles or territories; see [`cutone_kernels::abi::stages::PatchPixels`].
 #[derive(Clone, Copy)]
 pub struct Sharing {
     pub grid: Grid,
@@ -82,13 +82,13 @@ fn threads(properties: &Properties, elements: usize, shared_bytes: u32, wanted: 
     busy.max(THREADS / fitting).next_multiple_of(WARP).min(THREADS)
 }
 
-pub struct CountPlan {
+pub struct TileCountPlan {
     pub sharing: Sharing,
     pub counters: Counters,
     pub windows: u32,
 }
 
-impl CountPlan {
+impl TileCountPlan {
     /// Whether each block has all counts of its tile, and so can write its tables.
     pub fn has_whole_tiles(&self) -> bool {
         self.sharing.parts == 1 && self.windows == 1
@@ -96,7 +96,7 @@ impl CountPlan {
 }
 
 /// Tiles have several parts only if the launch `may_share` them.
-pub fn count(properties: &Properties, load: &Load, may_share: bool) -> CountPlan {
+pub fn count(properties: &Properties, load: &Load, may_share: bool) -> TileCountPlan {
     let (first, covered) = load.covering(load.scene.tiles_counting(load.origin, load.size));
     let (all_slots, room) = ((load.scene.channels() * load.scene.bins()) as u32, load.room(properties));
     let windows = all_slots.div_ceil(slots_in(room));
@@ -122,7 +122,7 @@ pub fn count(properties: &Properties, load: &Load, may_share: bool) -> CountPlan
         shared_bytes,
     };
     let elements_per_part = elements_per_part.min(u32::MAX as usize) as u32;
-    CountPlan {
+    TileCountPlan {
         sharing: Sharing { grid, first, covered, parts: parts as u32, elements_per_part },
         counters,
         windows,
