@@ -2,6 +2,8 @@
 
 use core::marker::PhantomData;
 
+use bytemuck::{Pod, Zeroable};
+
 pub const WARP: u32 = 32;
 
 /// The host's handle to a kernel that takes one `P`.
@@ -24,7 +26,7 @@ pub struct Grid {
 }
 
 /// Where an operand's rows are. A single frame has stride 0, so it applies to every frame.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Plane {
     pub address: u64,

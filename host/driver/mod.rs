@@ -34,6 +34,13 @@ pub struct Properties {
     pub texture_alignment: usize,
 }
 
+impl Properties {
+    /// Whether so many `tiles`, with a block each, keep every multiprocessor busy.
+    pub fn is_filled_by(&self, tiles: usize) -> bool {
+        tiles > 4 * self.multiprocessors as usize
+    }
+}
+
 /// A device that is ready for work.
 pub struct Opened {
     pub driver: &'static dyn Driver,

@@ -154,7 +154,8 @@ impl Gpu<'_> {
             self.clear(counts.reborrow())?;
         }
         let operands = [counts.write(), pixels, mask, table_access];
-        // SAFETY: see the parent module.
+        // SAFETY: the plan is for this source and mask, the kernel is for their format, and `counts` has a row of
+        // all the bins for each frame. The staged words lie within `table`.
         unsafe { self.queue.launch(kernel, plan.grid, &parameters(plan.counting), &operands) }
     }
 
@@ -176,7 +177,8 @@ impl Gpu<'_> {
         let parameters = parameters(Counting { partial_sums: partial_sums.address, ..counting });
         let [pixels, mask] = [Some(src.pixels), src.count_mask].map(|input| input?.read());
         let kernel = family.kernel(counting.channels, mask.is_some());
-        // SAFETY: see the parent module.
+        // SAFETY: the plan is for this source and mask, and the kernel is for their format. The partial sums are
+        // zero and as many as the plan's slots need. The callers' parameters add only `written` and `other`.
         unsafe {
             self.queue.launch(
                 kernel,

@@ -65,7 +65,8 @@ impl Gpu<'_> {
             .iter_mut()
             .zip(read)
             .for_each(|(operand, image)| *operand = image.and_then(Region::read));
-        // SAFETY: see the parent module.
+        // SAFETY: the kernel's signature admits these depths, and the plan sweeps `dst`, whose shape every input
+        // and the mask have. In place, each thread reads only the samples that it then writes.
         unsafe { self.queue.launch(kernel, grid, &parameters, &operands) }
     }
 

@@ -40,7 +40,8 @@ impl Gpu<'_> {
             src.pixels.read(),
             src.count_mask.and_then(Region::read),
         ];
-        // SAFETY: see the parent module.
+        // SAFETY: the plan is for this source and mask, and the kernel reads their depth. The moments and the
+        // zeroed arrivals have room for the most parts that any plan has.
         unsafe { self.queue.launch(kernel, grid, &parameters, &operands) }
     }
 
@@ -54,7 +55,7 @@ impl Gpu<'_> {
             sweep,
             depth: src.pixel_type.depth,
         };
-        // SAFETY: see the parent module.
+        // SAFETY: the sweep covers `dst`, which has the shape and the channels of one frame of `src`.
         unsafe { self.queue.launch(&AVERAGE, grid, &parameters, &[dst.write(), src.read()]) }
     }
 }

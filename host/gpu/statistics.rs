@@ -42,7 +42,8 @@ impl Gpu<'_> {
     ) -> Result<()> {
         let layout = counts.unwrap_or(dst.shared());
         let parameters = Reduction { counts: histograms(&layout, pixel_type), dst: dst.plane() };
-        // SAFETY: see the parent module.
+        // SAFETY: the grid has a block for each histogram of `layout`, which has a bin for each value of the pixel
+        // type, and `dst` has a row for each frame.
         unsafe {
             self.queue.launch(
                 kernel,
@@ -151,7 +152,8 @@ impl Gpu<'_> {
             let dst = dst.reborrow().crop(Rect::new(x, 0, len as usize, 1))?;
             let parameters =
                 Percentiles { counts: histograms(&counts, pixel_type), dst: dst.plane(), percents, len };
-            // SAFETY: see the parent module.
+            // SAFETY: the grid has a block for each histogram of `counts`, and `dst` is cropped to the `len`
+            // results that each writes.
             unsafe {
                 self.queue.launch(
                     kernel,
@@ -185,7 +187,8 @@ impl Gpu<'_> {
             1,
         ];
         let grid = Grid { blocks, threads: kernel.max_threads, shared_bytes: 0 };
-        // SAFETY: see the parent module.
+        // SAFETY: the grid has a thread for each entry of `tables`, and the totals and the reference have a bin
+        // for each entry.
         unsafe {
             self.queue.launch(
                 kernel,

@@ -4,10 +4,9 @@ use std::ops::Range;
 
 use cutone_kernels::formula::clahe::Clipping;
 use cutone_kernels::formula::mapping::Ends;
-use cutone_kernels::formula::tile_table::Rule;
 
 use super::images::serving;
-use super::{Target, TileGrid, Tiles};
+use super::{Route, Target, TileGrid, Tiles};
 use crate::runtime::{Region, RegionMut};
 use crate::{Result, Shape};
 
@@ -59,14 +58,12 @@ impl<'a> Patch<'a> {
         })
     }
 
-    /// The whole scene as the fused routes take it, if its rule and pixels suit them.
-    pub fn fused(&self) -> Option<Tiles<'a>> {
-        let TileGrid { axes: [across, down, _], field, color, rule, planes, .. } = self.scene;
-        (rule == Rule::Clipped && planes == 1 && self.scene.channels() == 1).then(|| {
-            let clipping =
-                Clipping::new(self.per_frame.clip_limit, self.scene.area() as u32, field.last_bin + 1);
-            Tiles { across, down, clipping, field, color, limits: self.per_frame.limits, mask: self.mask }
-        })
+    /// The whole scene as its fused `route` takes it.
+    pub fn tiles(&self, route: Route) -> Tiles<'a> {
+        let Self { scene, per_frame: PerFrameSettings { clip_limit, limits, .. }, mask, .. } = *self;
+        let TileGrid { axes: [across, down, _], field, color, .. } = scene;
+        let clipping = Clipping::new(clip_limit, scene.area() as u32, field.last_bin + 1);
+        Tiles { route, across, down, clipping, field, color, limits, mask }
     }
 }
 

@@ -6,7 +6,7 @@ use cutone_kernels::abi::clahe::BYTE_ENTRIES;
 use cutone_kernels::formula::clahe::{Axis, BitField, Clipping};
 
 use super::images::serving;
-use super::{ChannelOrder, ColorSpace};
+use super::{ChannelOrder, ColorSpace, Route};
 use crate::layout::PixelType;
 use crate::runtime::Region;
 use crate::{Result, Shape};
@@ -14,6 +14,8 @@ use crate::{Result, Shape};
 /// OpenCV's CLAHE for whole frames with one table per tile, which has fused routes.
 #[derive(Clone, Copy)]
 pub struct Tiles<'a> {
+    /// Any but the stages.
+    pub route: Route,
     pub across: Axis,
     pub down: Axis,
     pub clipping: Clipping,

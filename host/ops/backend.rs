@@ -159,10 +159,6 @@ impl Backend<'_> {
         }
     }
 
-    pub fn can_fuse(self, tiles: &Tiles<'_>, pixels: PixelType) -> bool {
-        tiles.mask.is_none() || (self.gpu.is_some() && tiles.has_plain_bytes(pixels))
-    }
-
     pub fn clahe(self, target: Target<'_>, tiles: &Tiles<'_>, scratch: &mut Buffers) -> Result<()> {
         match self.gpu {
             Some(gpu) => gpu.clahe(target, tiles, scratch),

@@ -7,6 +7,8 @@
 //! Counts and tables have a row for each tile, with its channels one after another, and a frame for each *layer* of
 //! tiles. A layer is a frame of a batch, a picture of a list, or a slab of a volume. A launch has its layers along y and z.
 
+use bytemuck::{Pod, Zeroable};
+
 use super::clahe::Limits;
 use super::count::Counters;
 use super::{MAX_CHANNELS, Plane, WARP};
@@ -21,7 +23,7 @@ pub const THREADS: u32 = 512;
 pub const DIRECT_THREADS: u32 = 384;
 
 /// Where an image's elements are.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub struct Elements {
     pub plane: Plane,
@@ -30,7 +32,7 @@ pub struct Elements {
 }
 
 /// Where a patch lies along one axis of its scene.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct Extent {
     pub axis: Axis,
@@ -39,8 +41,8 @@ pub struct Extent {
     pub filler: [u32; 2],
 }
 
-/// A patch of a scene, which may be all of it. It has no padding.
-#[derive(Clone, Copy, Debug)]
+/// A patch of a scene, which may be all of it.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct PatchLayout {
     pub src: Elements,

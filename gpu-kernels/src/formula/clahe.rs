@@ -1,11 +1,13 @@
 //! CLAHE's geometry, clipping and blending.
 
+use bytemuck::{Pod, Zeroable};
+
 use super::color::{ColorConversion, Rgb};
 use crate::backend::math;
 
 /// The tiles along one side of an image. A *cell* runs from one tile's centre to the next, so there is one
 /// more cell than tiles, and the outer two are half as long.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Axis {
     pub length: u32,

@@ -12,9 +12,9 @@ use cutone_kernels::abi::clahe::{Limits, Tiling};
 use cutone_kernels::entry::clahe::{self, FusedKernels};
 use cutone_kernels::formula::color;
 
-use super::{Gpu, plan};
+use super::Gpu;
 use crate::Result;
-use crate::job::{ColorSpace, Target, Tiles};
+use crate::job::{ColorSpace, Route, Target, Tiles};
 use crate::layout::PixelType;
 use crate::runtime::{Buffers, Constant, Region};
 
@@ -64,20 +64,16 @@ fn lab_tables<'a>(gpu: Gpu<'_>, bytes: u32, lab: &'a mut Constant) -> Result<Opt
 impl Gpu<'_> {
     pub fn clahe(self, target: Target<'_>, tiles: &Tiles<'_>, scratch: &mut Buffers) -> Result<()> {
         let family = family(tiles, target.dst.pixel_type);
-        if plan::clahe::sparse::is_best(self.properties, tiles, family.format) {
-            sparse::run(self, target, tiles, scratch)
-        } else if let Some(kernels) = &family.for_bytes
-            && let Some(grid) = plan::clahe::small_frames::grid(
-                self.properties,
-                tiles,
-                family.format,
-                target.dst.shape.frames,
-            )
-        {
-            let lab_tables = lab_tables(self, family.format.color_bytes, &mut scratch.lab_tables)?;
-            small_frames::run(self, &kernels.small_frames, grid, target, tiles, lab_tables)
-        } else {
-            tables::run(self, target, tiles, family, scratch)
+        match (tiles.route, &family.for_bytes) {
+            (Route::LargeTiles, _) => tables::run(self, target, tiles, family, None, scratch),
+            (Route::SmallTiles, Some(kernels)) => {
+                tables::run(self, target, tiles, family, Some(&kernels.small_tiles), scratch)
+            }
+            (Route::SmallFrames, Some(kernels)) => {
+                small_frames::run(self, target, tiles, family.format, &kernels.small_frames, scratch)
+            }
+            (Route::Sparse, _) => sparse::run(self, target, tiles, scratch),
+            (route, _) => unreachable!("{route:?} has no kernels for a batch of {:?}", family.format),
         }
     }
 }

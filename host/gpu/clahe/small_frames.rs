@@ -1,25 +1,29 @@
 //! The route with one block for each frame.
 
-use cutone_kernels::abi::clahe::SmallFrames;
-use cutone_kernels::abi::{Grid, Kernel};
+use cutone_kernels::abi::Kernel;
+use cutone_kernels::abi::clahe::{Format, SmallFrames};
 
-use super::{Gpu, tiling};
+use super::super::plan::clahe::small_frames as plan;
+use super::{Gpu, lab_tables, tiling};
 use crate::Result;
 use crate::job::{Target, Tiles};
-use crate::runtime::Region;
+use crate::runtime::{Buffers, Region};
 
 pub fn run(
     gpu: Gpu<'_>,
-    kernel: &Kernel<SmallFrames>,
-    grid: Grid,
     target: Target<'_>,
     tiles: &Tiles<'_>,
-    lab_tables: Option<Region<'_>>,
+    format: Format,
+    kernel: &Kernel<SmallFrames>,
+    scratch: &mut Buffers,
 ) -> Result<()> {
+    let lab_tables = lab_tables(gpu, format.color_bytes, &mut scratch.lab_tables)?;
+    let grid = plan::grid(gpu.properties, tiles, format, target.dst.shape.frames);
     let (src, dst) = (target.src(), &target.dst);
     let parameters =
         SmallFrames { tiling: tiling(tiles, src, lab_tables), clipping: tiles.clipping, dst: dst.plane() };
-    // SAFETY: see the back end's module. In place, a frame is counted before any of it is written.
+    // SAFETY: the kernel is for the format of both images, which the tiles cover, and the router has checked that
+    // a frame's tables fit in shared memory. In place, a frame is counted before any of it is written.
     unsafe {
         gpu.queue.launch(
             kernel,

@@ -27,10 +27,11 @@ pub fn run(gpu: Gpu<'_>, mut target: Target<'_>, tiles: &Tiles<'_>, scratch: &mu
             plan::entries(gpu.properties, tiles, count),
             [entries.write(), target.src().read(), tiles.limits.and_then(Region::read)],
         );
-        // SAFETY: see the back end's module.
+        // SAFETY: the source has the 16-bit gray pixels that the tiles cover, `entries` has four samples for each,
+        // and the router has checked that a tile's ranks fit in shared memory.
         unsafe { gpu.queue.launch(&SPARSE_ENTRIES, grid, &parameters, &operands) }?;
         let (grid, operands) = (plan::blend(tiles, count), [target.dst.write(), entries.shared().read()]);
-        // SAFETY: the same.
+        // SAFETY: the destination has the shape of the source, whose entries the launch above writes.
         unsafe { gpu.queue.launch(&SPARSE_BLEND, grid, &parameters, &operands) }?;
     }
     Ok(())

@@ -138,7 +138,8 @@ impl<'a> Stages<'a> {
             windows: plan.windows,
         };
         let (kernel, operands) = (&family(&self.load.scene).count, self.operands(result.write()));
-        // SAFETY: see the back end's module.
+        // SAFETY: the plan and the kernel are for this load, whose patches lie within the operands, and `result`
+        // has the scene's counts or tables.
         unsafe {
             self.gpu.queue.launch_many(kernel, plan.sharing.grid, &parameters, &operands, self.listed())
         }
@@ -178,7 +179,8 @@ impl<'a> Stages<'a> {
         };
         let kernel = if plan.copies.is_some() { &family.apply_staged } else { &family.apply_direct };
         let operands = self.operands(tables.read());
-        // SAFETY: see the back end's module. In place, each thread uses only the elements that it then writes.
+        // SAFETY: the plan and the kernel are for this load, whose patches lie within the operands, and `tables`
+        // are the scene's. In place, each thread uses only the elements that it then writes.
         unsafe {
             self.gpu.queue.launch_many(kernel, plan.sharing.grid, &parameters, &operands, self.listed())
         }
@@ -206,7 +208,8 @@ fn finish(
     };
     let operands =
         [tables.write(), counts, list.and_then(Region::read), per_frame.limits.and_then(Region::read)];
-    // SAFETY: see the back end's module.
+    // SAFETY: the counts and the tables are laid out for `scene`, and the grid covers their layers. A list has a
+    // patch for each layer.
     unsafe { gpu.queue.launch(&FINISH, plan::finish(scene, tables.shape.frames), &parameters, &operands) }
 }
 

@@ -20,19 +20,16 @@ struct Chunk<'a> {
     lab_tables: Option<Region<'a>>,
 }
 
+/// Without a kernel for `small_tiles`, they are counted as large ones.
 pub fn run(
     gpu: Gpu<'_>,
     mut target: Target<'_>,
     tiles: &Tiles<'_>,
     family: &'static FusedKernels,
+    small_tiles: Option<&Kernel<SmallTiles>>,
     scratch: &mut Buffers,
 ) -> Result<()> {
     let (pixels, format) = (target.dst.pixel_type, family.format);
-    let small_tiles = family
-        .for_bytes
-        .as_ref()
-        .map(|kernels| &kernels.small_tiles)
-        .filter(|_| plan::tables::are_small(gpu.properties, tiles, target.dst.shape.frames));
     let chunks = frame_chunks(target.dst.shape.frames, packed_bytes([tiles.tables(pixels, 1)]));
     // The last chunk may need the most room for merged counts, and nothing may fail once the first is written.
     let merged_bytes = chunks
@@ -83,7 +80,8 @@ impl Chunk<'_> {
             self.lab_tables.and_then(Region::read),
             self.tiles.limits.and_then(Region::read),
         ];
-        // SAFETY: see the back end's module.
+        // SAFETY: the kernel and the plan are for the format of the source, which the tiles cover, and `tables`
+        // has a row for each tile.
         unsafe { self.gpu.queue.launch(kernel, plan.grid, &parameters, &operands) }
     }
 
@@ -109,7 +107,9 @@ impl Chunk<'_> {
                 merged_counts: merged_counts.map_or(0, |counts| counts.address),
             };
             let grid = Grid { blocks: [per_launch.min(all_tiles - first_tile), parts, windows], ..plan.grid };
-            // SAFETY: see the back end's module.
+            // SAFETY: the kernel and the plan are for the format of the source and its mask, which the tiles
+            // cover. `tables` has a row for each tile, and the merged counts are zero and sized for the longest
+            // launch.
             unsafe { self.gpu.queue.launch(&self.family.large_tiles, grid, &parameters, &operands) }?;
         }
         Ok(())
@@ -133,7 +133,8 @@ impl Chunk<'_> {
             self.lab_tables.and_then(Region::read),
             self.tiles.mask.and_then(Region::read),
         ];
-        // SAFETY: see the back end's module. In place, each thread reads only the pixels that it then writes.
+        // SAFETY: the kernel and the plan are for the format and the extents of these images, and `tables` has a
+        // row for each tile. In place, each thread reads only the pixels that it then writes.
         unsafe { self.gpu.queue.launch(kernel, grid, &parameters, &operands) }
     }
 }

@@ -28,7 +28,8 @@ impl Gpu<'_> {
         };
         let grid = Grid { blocks: [1; 3], threads: FOLLOW_RANGES.max_threads, shared_bytes: 0 };
         let operands = [followed.write(), own.ranges.and_then(Region::read), latest.and_then(Region::read)];
-        // SAFETY: see the back end's module.
+        // SAFETY: the one block writes a range for each frame and channel of `followed`, and the ranges that it
+        // reads have a row for each of those frames, or one for all.
         unsafe { self.queue.launch(&FOLLOW_RANGES, grid, &parameters, &operands) }
     }
 
@@ -54,7 +55,8 @@ impl Gpu<'_> {
             shared_bytes: 2 * 4 * scene.entries() as u32,
         };
         let operands = [tables.write(), previous.range.write(), previous.tables.write(), followed.read()];
-        // SAFETY: see the back end's module.
+        // SAFETY: the grid has a block for each tile and channel of `scene`, which both sets of tables are laid
+        // out for, and shared memory for two tables. `followed` has a row more than there are frames.
         unsafe { self.queue.launch(&SMOOTH_TABLES, grid, &parameters, &operands) }
     }
 }

@@ -1,9 +1,9 @@
-//! Runs checked CLAHE of whole pictures by one of its routes.
+//! Runs checked CLAHE of whole pictures by the route that [`route`] chooses.
 
 use cutone_kernels::formula::depth::Depth;
 use cutone_kernels::formula::mapping::Ends;
 
-use crate::job::{Patch, PerFrameSettings, Picture, Previous, Target};
+use crate::job::{Patch, PerFrameSettings, Picture, Previous, Route, RouteInput, Target, route};
 use crate::layout::PixelType;
 use crate::ops::Backend;
 use crate::runtime::{Buffers, frame_chunks, packed_bytes};
@@ -27,13 +27,24 @@ pub fn enhance_each(
 pub fn enhance(
     backend: Backend<'_>,
     whole: &Patch<'_>,
+    target: Target<'_>,
+    previous: Option<Previous<'_>>,
+    scratch: &mut Buffers,
+) -> Result<()> {
+    match route(&RouteInput::batch(&whole.scene, whole.mask.is_some()), backend.gpu.map(|gpu| gpu.properties))
+    {
+        Route::Stages => enhance_in_stages(backend, whole, target, previous, scratch),
+        fused => backend.clahe(target, &whole.tiles(fused), scratch),
+    }
+}
+
+fn enhance_in_stages(
+    backend: Backend<'_>,
+    whole: &Patch<'_>,
     mut target: Target<'_>,
     mut previous: Option<Previous<'_>>,
     scratch: &mut Buffers,
 ) -> Result<()> {
-    if let Some(tiles) = whole.fused().filter(|tiles| backend.can_fuse(tiles, whole.scene.pixel_type)) {
-        return backend.clahe(target, &tiles, scratch);
-    }
     let (scene, pictures) = (&whole.scene, whole.scene.axes[2].length as usize);
     let one = scene.with_pictures(1);
     // A volume's layers are blended with each other, so it is not cut.

@@ -1,6 +1,6 @@
 //! The route for tiles with far fewer pixels than bins.
 
-use cutone_kernels::abi::clahe::{Format, Sparse, THREADS};
+use cutone_kernels::abi::clahe::{Sparse, THREADS};
 use cutone_kernels::abi::{Grid, WARP};
 
 use super::super::power_of_two;
@@ -9,24 +9,14 @@ use crate::job::Tiles;
 
 const BLEND_THREADS: u32 = 256;
 
-fn shared_bytes(tiles: &Tiles<'_>) -> u32 {
-    Sparse::shared_bytes(tiles.entries() as u32, tiles.area() as u32)
-}
-
-/// The route keeps four entries per pixel, so it is taken where that needs no more memory than tables would.
-pub fn is_best(properties: &Properties, tiles: &Tiles<'_>, format: Format) -> bool {
-    format.sample_bytes == Sparse::FORMAT.sample_bytes
-        && tiles.area() <= tiles.entries() / 4
-        && shared_bytes(tiles) <= properties.shared_bytes_per_block
-}
-
 pub fn entries(properties: &Properties, tiles: &Tiles<'_>, frames: usize) -> Grid {
     let all_tiles = (tiles.per_frame() * frames) as u32;
     // Each thread pays for finding its place, so tiles that fill the GPU by their number get few.
-    let pixels_per_thread = if all_tiles > 4 * properties.multiprocessors { 16 } else { 2 };
+    let pixels_per_thread = if properties.is_filled_by(all_tiles as usize) { 16 } else { 2 };
     let wanted = (tiles.area() / pixels_per_thread).next_power_of_two().max(tiles.entries() / 1024);
     let threads = power_of_two(wanted, WARP, THREADS);
-    Grid { blocks: [all_tiles, 1, 1], threads, shared_bytes: shared_bytes(tiles) }
+    let shared_bytes = Sparse::shared_bytes(tiles.entries() as u32, tiles.area() as u32);
+    Grid { blocks: [all_tiles, 1, 1], threads, shared_bytes }
 }
 
 pub fn blend(tiles: &Tiles<'_>, frames: usize) -> Grid {

@@ -17,22 +17,12 @@ const MERGING_BUDGET: u32 = 32 << 20;
 const LEAST_GROUPS_PER_PART: usize = 2048;
 /// Merging a bin costs about as much as counting this many pixels.
 const PIXELS_PER_MERGED_BIN: usize = 8;
-/// With this many tiles for each multiprocessor, a warp for each still fills it.
+/// A multiprocessor holds this many blocks, so with as many tiles for each, a warp per tile still fills it.
 const MOST_RESIDENT_BLOCKS: u32 = 32;
 const LISTED_PIXELS_PER_THREAD: usize = 32;
 const SMALL_BLOCK_THREADS: u32 = 256;
 /// A tile of at most this many groups is counted sooner by one block than by several.
 const MOST_GROUPS_UNSHARED: usize = 8192;
-/// Above these areas, vector loads repay working out a tile's alignment: in a full GPU, and in one with room.
-const LARGEST_SMALL_TILE: [usize; 2] = [1 << 11, 1 << 14];
-
-fn fills_device(properties: &Properties, tiles: &Tiles<'_>, frames: usize) -> bool {
-    tiles.per_frame() * frames > 4 * properties.multiprocessors as usize
-}
-
-pub fn are_small(properties: &Properties, tiles: &Tiles<'_>, frames: usize) -> bool {
-    tiles.area() <= LARGEST_SMALL_TILE[usize::from(!fills_device(properties, tiles, frames))]
-}
 
 pub struct SmallPlan {
     pub grid: Grid,
@@ -45,7 +35,7 @@ pub fn small(properties: &Properties, tiles: &Tiles<'_>, format: Format, frames:
     // A warp per tile wastes the least. More threads are for keeping the GPU busy with few tiles.
     let spare_threads = properties.multiprocessors * properties.threads_per_multiprocessor / all_tiles;
     let threads_per_tile = power_of_two((spare_threads as usize).min(tiles.area() / 4), WARP, THREADS);
-    small_with(tiles, format, frames, threads_per_tile, !fills_device(properties, tiles, frames))
+    small_with(tiles, format, frames, threads_per_tile, !properties.is_filled_by(all_tiles as usize))
 }
 
 fn small_with(

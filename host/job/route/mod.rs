@@ -1,0 +1,132 @@
+//! The one place that chooses how CLAHE of whole pictures runs. Every route gives the same bytes.
+
+#[cfg(test)]
+mod tests;
+
+use cutone_kernels::abi::clahe::{BYTE_ENTRIES, SmallFrames, Sparse};
+use cutone_kernels::formula::color::LAB_TABLE_BYTES;
+use cutone_kernels::formula::tile_table::Rule;
+
+use super::{ColorSpace, TileGrid};
+use crate::driver::Properties;
+use crate::layout::PixelType;
+use crate::runtime::{frame_chunks, packed_bytes};
+
+/// All but the stages are *fused*: they serve only OpenCV's rule with one table per tile, and keep no counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Route {
+    /// Counts, tables and their use as separate steps. It serves every input on every device.
+    Stages,
+    /// The CPU's loops for one table per tile.
+    CpuTiles,
+    /// One or more blocks make each tile's table, and a second launch blends.
+    LargeTiles,
+    /// A block makes the tables of several tiles, and a second launch blends.
+    SmallTiles,
+    /// A block enhances a whole frame, whose tables stay in shared memory.
+    SmallFrames,
+    /// No tables are made, only the four entries that each pixel reads.
+    Sparse,
+    /// [`SmallTiles`](Self::SmallTiles) for pictures of different sizes.
+    Listed,
+}
+
+/// All that the choice depends on, beside the device.
+#[derive(Clone, Copy)]
+pub struct RouteInput {
+    /// Of a list, the picture with the largest tiles.
+    scene: TileGrid,
+    is_masked: bool,
+    list: Option<ListSizes>,
+}
+
+#[derive(Clone, Copy)]
+struct ListSizes {
+    pictures: usize,
+    /// The pixels in a tile, summed over the pictures.
+    tile_areas: usize,
+    longest_side: u32,
+}
+
+impl RouteInput {
+    /// A picture, a batch or a volume.
+    pub fn batch(scene: &TileGrid, is_masked: bool) -> Self {
+        Self { scene: *scene, is_masked, list: None }
+    }
+
+    /// Pictures that a GPU takes in one launch. It `is_masked` if any of them is.
+    pub fn list<'a>(largest: &TileGrid, all: impl Iterator<Item = &'a TileGrid>, is_masked: bool) -> Self {
+        let mut sizes = ListSizes { pictures: 0, tile_areas: 0, longest_side: 0 };
+        for scene in all {
+            sizes.pictures += 1;
+            sizes.tile_areas += scene.area();
+            sizes.longest_side = scene.axes.iter().map(|axis| axis.length).fold(sizes.longest_side, u32::max);
+        }
+        Self { scene: *largest, is_masked, list: Some(sizes) }
+    }
+}
+
+/// In larger tiles the pixels outweigh the tables, and the blend moves pixels faster than a frame's block.
+const LARGEST_TILE_OF_SMALL_FRAME: usize = 128;
+/// A block is done with this many pixels and entries before a second launch would have started.
+const QUICK_WORK: usize = 1 << 15;
+/// Above this area, vector loads repay working out a tile's alignment.
+const LARGEST_SMALL_TILE: usize = 1 << 14;
+/// They do so sooner where the tiles fill the GPU.
+const LARGEST_SMALL_TILE_IN_FULL_GPU: usize = 1 << 11;
+/// The stages count a list's larger tiles faster.
+const LARGEST_LISTED_TILE: usize = 1 << 15;
+/// The stages give each picture as many blocks as it needs, which pays if one is larger than this many times the mean.
+const MOST_OVER_MEAN: usize = 4;
+/// Kernels that find a position's tile in `f32` are exact below this length.
+const EXACT_LENGTH: u32 = 1 << 16;
+
+/// `gpu` is `None` on the CPU.
+pub fn route(&RouteInput { ref scene, is_masked, list }: &RouteInput, gpu: Option<&Properties>) -> Route {
+    let has_one_table_per_tile = scene.rule == Rule::Clipped && scene.planes == 1 && scene.channels() == 1;
+    let has_plain_bytes = scene.pixel_type == PixelType::BYTES && scene.bins() == BYTE_ENTRIES as usize;
+    let has_bytes = scene.pixel_type.sample_bytes() == 1;
+    match (gpu, list) {
+        _ if !has_one_table_per_tile => Route::Stages,
+        (None, _) if is_masked => Route::Stages,
+        (None, _) => Route::CpuTiles,
+        (_, Some(list)) if has_plain_bytes && !is_masked && can_share_a_plan(scene, list) => Route::Listed,
+        (_, Some(_)) => Route::Stages,
+        _ if is_masked && has_plain_bytes => Route::LargeTiles,
+        _ if is_masked => Route::Stages,
+        (Some(gpu), _) if has_bytes && has_small_frames(scene, gpu) => Route::SmallFrames,
+        (Some(gpu), _) if has_bytes && has_small_tiles(scene, gpu) => Route::SmallTiles,
+        (Some(gpu), _) if !has_bytes && is_sparse(scene, gpu) => Route::Sparse,
+        _ => Route::LargeTiles,
+    }
+}
+
+/// Whether a list's pictures are small and alike enough for one plan, and their tables fit one chunk of scratch.
+fn can_share_a_plan(largest: &TileGrid, ListSizes { pictures, tile_areas, longest_side }: ListSizes) -> bool {
+    largest.area() <= LARGEST_LISTED_TILE
+        && largest.area() * pictures <= MOST_OVER_MEAN * tile_areas
+        && longest_side < EXACT_LENGTH
+        && frame_chunks(pictures, packed_bytes([largest.tables(), largest.counts()])).count() == 1
+}
+
+fn has_small_frames(scene: &TileGrid, gpu: &Properties) -> bool {
+    let color_bytes = if matches!(scene.color, Some((ColorSpace::Lab, _))) { LAB_TABLE_BYTES } else { 0 };
+    let shared_bytes = scene.tiles_per_layer() * SmallFrames::TILE_BYTES as usize + color_bytes as usize;
+    let work = scene.tiles_per_layer() * (scene.area() + BYTE_ENTRIES as usize);
+    scene.area() <= LARGEST_TILE_OF_SMALL_FRAME
+        && (work <= QUICK_WORK || 2 * scene.layers() >= gpu.multiprocessors as usize)
+        && scene.axes[..2].iter().all(|axis| axis.tiles * axis.tile_length <= EXACT_LENGTH)
+        && shared_bytes <= gpu.shared_bytes_per_block as usize
+}
+
+fn has_small_tiles(scene: &TileGrid, gpu: &Properties) -> bool {
+    let is_full = gpu.is_filled_by(scene.tiles_per_layer() * scene.layers());
+    scene.area() <= if is_full { LARGEST_SMALL_TILE_IN_FULL_GPU } else { LARGEST_SMALL_TILE }
+}
+
+/// The route keeps four entries per pixel, so it is taken where that needs no more memory than tables would.
+fn is_sparse(scene: &TileGrid, gpu: &Properties) -> bool {
+    let entries = (scene.bins() as u32).max(BYTE_ENTRIES);
+    scene.area() <= entries as usize / 4
+        && Sparse::shared_bytes(entries, scene.area() as u32) <= gpu.shared_bytes_per_block
+}
