@@ -143,6 +143,21 @@ pub enum Error {
     #[non_exhaustive]
     InvalidLayout { reason: String },
 
+    /// An array's layout is malformed, does not fit its shape or the operation, or is needed and absent.
+    #[error("{reason}")]
+    #[non_exhaustive]
+    InvalidAxes { reason: String },
+
+    /// An array does not fit the source.
+    #[error("the {operand} has the shape {found:?}, but must have {expected}")]
+    #[non_exhaustive]
+    ArrayShapeMismatch { operand: &'static str, expected: String, found: Vec<usize> },
+
+    /// An array cannot take the result.
+    #[error("the destination cannot be written, because {reason}")]
+    #[non_exhaustive]
+    InvalidDestination { reason: String },
+
     /// A CLAHE grid is empty or too fine.
     #[error("a grid of {across}x{down} tiles is invalid: each side needs 1 to 4096")]
     #[non_exhaustive]

@@ -14,7 +14,7 @@ const ROW_ALIGNMENT: usize = 128;
 const MAX_COUNT: u64 = i32::MAX as u64;
 const MAX_ROW_BYTES: u64 = MAX_COUNT + 1 - ROW_ALIGNMENT as u64;
 /// More than any address space, yet safe to round up and add to.
-const MAX_BYTES: u64 = isize::MAX as u64 / 2;
+pub const MAX_BYTES: u64 = isize::MAX as u64 / 2;
 
 /// Never empty, within the limits above, aligned to its samples, and with no two rows overlapping.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

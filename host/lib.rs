@@ -42,7 +42,9 @@ mod pixel_type;
 mod sync;
 
 mod api;
+mod array;
 mod cpu;
+mod dispatch;
 mod driver;
 mod gpu;
 #[forbid(unsafe_code)]

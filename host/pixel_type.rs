@@ -39,7 +39,7 @@ impl PixelType {
 
     /// The leading channels that an operation changes. To keep alpha, it leaves the last of two or four.
     pub(crate) fn changed_channels(self, keeps_alpha: bool) -> usize {
-        self.channels - usize::from(keeps_alpha && self.channels.is_multiple_of(2))
+        self.channels - usize::from(keeps_alpha && matches!(self.channels, 2 | 4))
     }
 
     /// How many values an 8- or 16-bit sample can take.

@@ -3,7 +3,7 @@
 use cutone_kernels::formula::MAX_CHANNELS;
 use cutone_kernels::formula::color::{Conversion, LabTables, lab_tables};
 
-use super::bands::for_each_band;
+use super::bands::{for_each_band, for_each_band_of_planes};
 use super::channels::interleave;
 use super::vectors::{vectorised, with_gathers};
 use crate::job::Target;
@@ -60,7 +60,38 @@ fn convert(planes: &mut Planes, len: usize, conversion: Conversion, is_blue_firs
     );
 }
 
-pub fn recolor(target: Target<'_>, conversion: Conversion, is_blue_first: bool) {
+fn recolor_planes(
+    Target { src, dst, .. }: Target<'_>,
+    from: usize,
+    conversion: Conversion,
+    is_blue_first: bool,
+) {
+    let (to, width, tables) =
+        (if conversion == Conversion::ToGray { 1 } else { from }, dst.shape.width, lab_tables());
+    for_each_band_of_planes(dst, to, width * from, &|mut band| {
+        let mut planes = [[0; STRIP]; MAX_CHANNELS];
+        for (y, x) in band.rows().flat_map(|y| (0..width).step_by(STRIP).map(move |x| (y, x))) {
+            let (len, first) = (STRIP.min(width - x), band.frame * from);
+            for (plane, strip) in planes[..from].iter_mut().enumerate() {
+                let row: &[u8] = match src {
+                    Some(src) => src.row(first + plane, y),
+                    None => band.row_of_plane(plane, y),
+                };
+                strip[..len].copy_from_slice(&row[x..][..len]);
+            }
+            convert(&mut planes, len, conversion, is_blue_first, tables);
+            for (plane, strip) in planes[..to].iter().enumerate() {
+                band.row_of_plane(plane, y)[x..][..len].copy_from_slice(&strip[..len]);
+            }
+        }
+    });
+}
+
+/// A picture of the source has so many `planes`, which follow each other as frames.
+pub fn recolor(target: Target<'_>, planes: usize, conversion: Conversion, is_blue_first: bool) {
+    if planes > 1 {
+        return recolor_planes(target, planes, conversion, is_blue_first);
+    }
     let (from, Target { src, dst, .. }) = (target.src().pixel_type.channels, target);
     let (to, samples, tables) = (dst.pixel_type.channels, dst.shape.width * from, lab_tables());
     let separate = if from == 3 { separate::<3> } else { separate::<4> };

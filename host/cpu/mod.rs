@@ -18,6 +18,7 @@ pub mod map;
 pub mod measure;
 #[forbid(unsafe_code)]
 mod moments;
+pub mod restride;
 #[forbid(unsafe_code)]
 mod runs;
 #[forbid(unsafe_code)]

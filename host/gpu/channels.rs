@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use cutone_kernels::abi::regroup::{self, Side};
 use cutone_kernels::abi::{MAX_CHANNELS, Plane, color};
-use cutone_kernels::entry::channels::{converting, copying, recoloring};
+use cutone_kernels::entry::channels::{RECOLOR_PLANES, converting, copying, recoloring};
 use cutone_kernels::formula::arithmetic::Linear;
 use cutone_kernels::formula::color::{Conversion, LAB_TABLE_BYTES, lab_tables};
 
@@ -71,18 +71,50 @@ impl Gpu<'_> {
         unsafe { self.queue.launch(kernel, grid, &parameters, &operands) }
     }
 
-    pub fn recolor(self, target: Target<'_>, conversion: Conversion, is_blue_first: bool) -> Result<()> {
+    /// A picture of the source has so many `planes`, which follow each other as frames.
+    pub fn recolor(
+        self,
+        target: Target<'_>,
+        planes: usize,
+        conversion: Conversion,
+        is_blue_first: bool,
+    ) -> Result<()> {
         let (src, dst, mut scratch) = (target.src(), &target.dst, Scratch::of(self.queue)?);
         let tables = &lab_tables()[..LAB_TABLE_BYTES as usize];
         let tables = conversion
             .reads_tables()
             .then(|| scratch.buffers.lab_tables.get(self.queue, tables))
             .transpose()?;
+        let operands = [dst.write(), target.src.and_then(Region::read), tables.and_then(Region::read)];
+        let lab_tables = tables.map_or(0, |tables| tables.address);
+        if planes > 1 {
+            let shape = if has_joined_rows(&src) && has_joined_rows(dst) {
+                Shape::new(src.shape.area(), 1)
+            } else {
+                src.shape
+            };
+            let shape = shape.with_frames(src.shape.frames / planes);
+            Error::check_limit("pixels in a plane to convert", shape.area() as u128, i32::MAX as u64)?;
+            let parameters = color::Planes {
+                src: src.plane(),
+                dst: dst.plane(),
+                lab_tables,
+                width: shape.width as u32,
+                height: shape.height as u32,
+                pictures: shape.frames as u32,
+                channels: planes as u32,
+                conversion,
+                is_blue_first,
+            };
+            let grid = plan::recoloring_planes(self.properties, conversion, shape);
+            // SAFETY: see the parent module.
+            return unsafe { self.queue.launch(&RECOLOR_PLANES, grid, &parameters, &operands) };
+        }
         let (grid, sweep, strip_rows) = plan::recoloring(self.properties, conversion, &src, dst);
         let parameters = color::Parameters {
             src: src.plane(),
             dst: dst.plane(),
-            lab_tables: tables.map_or(0, |tables| tables.address),
+            lab_tables,
             height: dst.shape.height as u32,
             frames: dst.shape.frames as u32,
             sweep,
@@ -91,7 +123,6 @@ impl Gpu<'_> {
             is_blue_first,
         };
         let kernel = recoloring(src.pixel_type.channels == 4, conversion == Conversion::ToGray);
-        let operands = [dst.write(), target.src.and_then(Region::read), tables.and_then(Region::read)];
         // SAFETY: see the parent module.
         unsafe { self.queue.launch(kernel, grid, &parameters, &operands) }
     }

@@ -12,6 +12,7 @@ mod map;
 mod measure;
 #[forbid(unsafe_code)]
 mod plan;
+mod restride;
 mod statistics;
 
 use std::sync::Arc;

@@ -5,7 +5,7 @@ use cutone_kernels::formula::arithmetic::{Arithmetic, Combination, Real};
 use cutone_kernels::formula::depth::{Depth, Depths};
 use cutone_kernels::formula::functor::WithNumber;
 
-use super::{Call, Input, Operation};
+use super::{Call, Input, Operation, Outline, Subject};
 use crate::Result;
 use crate::job::{Map, SOURCE};
 
@@ -13,18 +13,18 @@ use crate::job::{Map, SOURCE};
 const NOTHING: f64 = -0.0;
 
 /// [`Stream::add`](crate::Stream::add), with a result of this `depth`.
-pub fn add<'a>(other: impl Into<Input<'a>>, depth: Depth) -> impl Operation {
+pub fn add<'a>(other: impl Into<Input<'a>>, depth: impl Into<Option<Depth>>) -> impl Operation {
     add_weighted(1.0, other, 1.0, NOTHING, depth)
 }
 
 /// [`Stream::subtract`](crate::Stream::subtract), with a result of this `depth`.
-pub fn subtract<'a>(other: impl Into<Input<'a>>, depth: Depth) -> impl Operation {
+pub fn subtract<'a>(other: impl Into<Input<'a>>, depth: impl Into<Option<Depth>>) -> impl Operation {
     add_weighted(1.0, other, -1.0, NOTHING, depth)
 }
 
 /// [`Stream::subtract_from_scalar`](crate::Stream::subtract_from_scalar), with one number for all channels or one
 /// for each, and a result of this `depth`.
-pub fn subtract_from_scalar(numbers: &[f64], depth: Depth) -> impl Operation {
+pub fn subtract_from_scalar(numbers: &[f64], depth: impl Into<Option<Depth>>) -> impl Operation {
     add_weighted(-1.0, numbers, 1.0, NOTHING, depth)
 }
 
@@ -34,14 +34,22 @@ pub fn add_weighted<'a>(
     other: impl Into<Input<'a>>,
     beta: f64,
     gamma: f64,
-    depth: Depth,
+    depth: impl Into<Option<Depth>>,
 ) -> impl Operation {
-    Combining { weights: [alpha, beta, gamma], depth: Some(depth), ..Combining::new(Combination::Sum, other) }
+    Combining {
+        weights: [alpha, beta, gamma],
+        depth: depth.into(),
+        ..Combining::new(Combination::Sum, other)
+    }
 }
 
 /// [`Stream::multiply`](crate::Stream::multiply), with a result of this `depth`.
-pub fn multiply<'a>(other: impl Into<Input<'a>>, scale: f64, depth: Depth) -> impl Operation {
-    Combining { weights: [scale; 3], depth: Some(depth), ..Combining::new(Combination::Product, other) }
+pub fn multiply<'a>(
+    other: impl Into<Input<'a>>,
+    scale: f64,
+    depth: impl Into<Option<Depth>>,
+) -> impl Operation {
+    Combining { weights: [scale; 3], depth: depth.into(), ..Combining::new(Combination::Product, other) }
 }
 
 /// [`Stream::absdiff`](crate::Stream::absdiff).
@@ -63,7 +71,6 @@ struct Combining<'a> {
     combination: Combination,
     other: Input<'a>,
     weights: [f64; 3],
-    /// `None` for the source's.
     depth: Option<Depth>,
 }
 
@@ -72,31 +79,36 @@ impl<'a> Combining<'a> {
         Self { combination, other: other.into(), weights: [1.0, -1.0, NOTHING], depth: None }
     }
 
-    fn run_in<W: Real>(&self, call: Call<'_>, depth: Depth) -> Result<()>
+    fn run_in<W: Real>(&self, call: Call<'_>) -> Result<()>
     where
         Arithmetic<W>: Compiled<2, Value = W, Constants = ()>,
         WithNumber<Arithmetic<W>>: Compiled<1>,
     {
-        let Call { backend, pixel_type, .. } = call;
-        let ([alpha, beta, gamma], result) = (self.weights.map(W::from_sample), pixel_type.with_depth(depth));
+        let ([alpha, beta, gamma], depth) = (self.weights.map(W::from_sample), call.pixel_type().depth);
         let functor = Arithmetic { alpha, beta, gamma, combination: self.combination };
-        if let Some(other) = self.other.image() {
-            let other = call.image("second image", other, pixel_type)?;
-            return backend.map(call.masked_target(result)?, Map::new(functor, [SOURCE, Some(other)]));
+        if let [Some(other), ..] = call.operands {
+            return call.backend.map(call.target, Map::new(functor, [SOURCE, Some(other)]));
         }
-        let functor = WithNumber { functor, numbers: self.other.numbers(pixel_type)?.map(W::from_sample) };
-        backend.map(call.masked_target(result)?, Map::new(functor, [SOURCE]))
+        let numbers = call.per_channel(|channel| W::from_sample(self.other.number(channel, depth)));
+        call.backend.map(call.target, Map::new(WithNumber { functor, numbers }, [SOURCE]))
     }
 }
 
 impl Operation for Combining<'_> {
+    fn outline(&self, src: &Subject<'_>) -> Result<Outline<'_>> {
+        src.check_depth(Depths::NUMBERS)?;
+        Outline::per_pixel(src.result(self.depth)).writing_under_mask().with_input(
+            src,
+            "second image",
+            self.other,
+        )
+    }
+
     fn run(&self, call: Call<'_>) -> Result<()> {
-        call.check_depth(Depths::NUMBERS)?;
-        let depth = self.depth.unwrap_or(call.pixel_type.depth);
-        if self.other.works_in_f32(call.pixel_type.depth, depth) {
-            self.run_in::<f32>(call, depth)
+        if self.other.works_in_f32(call.pixel_type().depth, call.result().depth) {
+            self.run_in::<f32>(call)
         } else {
-            self.run_in::<f64>(call, depth)
+            self.run_in::<f64>(call)
         }
     }
 }

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use cutone_kernels::entry::map::Compiled;
-use cutone_kernels::formula::bitwise::Bits;
+use cutone_kernels::formula::bitwise::{Bits, Logic};
 use cutone_kernels::formula::color::Conversion;
+use cutone_kernels::formula::functor::WithNumber;
 use cutone_kernels::formula::mapping::LookUp;
 
-use super::DynView;
 use crate::gpu::Gpu;
 use crate::job::{
     Binning, Map, Patch, PerFrameSettings, Previous, Regrouping, SOURCE, Source, Summary, Target, TileGrid,
@@ -43,22 +43,6 @@ impl Backend<'_> {
         self.queue.context.check_owns(name, operand.context())
     }
 
-    /// The one check of every operand but the source and the destination. It has this `shape`, or one such frame.
-    pub fn checked<'v>(
-        self,
-        name: &'static str,
-        DynView(operand): DynView<'v>,
-        shape: Shape,
-        pixel_type: PixelType,
-    ) -> Result<Region<'v>> {
-        self.check_device(name, operand)?;
-        operand.pixel_type.check(name, pixel_type)?;
-        if operand.shape != shape.with_frames(1) {
-            Error::check_shape(name, shape, operand.shape)?;
-        }
-        Ok(operand)
-    }
-
     pub fn check_destination(self, dst: &RegionMut<'_>, shape: Shape, pixel_type: PixelType) -> Result<()> {
         self.check_device("destination", dst.shared())?;
         dst.pixel_type.check("destination", pixel_type)?;
@@ -81,6 +65,10 @@ impl Backend<'_> {
         map: Map<'_, F, N>,
     ) -> Result<()> {
         either!(self, map, cpu::map::map_bits, target, map)
+    }
+
+    pub fn copy(self, target: Target<'_>) -> Result<()> {
+        self.map_bits(target, Map::new(WithNumber { functor: Logic::OR, numbers: [0; _] }, [SOURCE]))
     }
 
     /// `tables` has a row of entries for each frame, or one for all. Samples beyond a row get its last entry.
@@ -141,8 +129,14 @@ impl Backend<'_> {
         either!(self, regroup, cpu::channels::regroup, regrouping)
     }
 
-    pub fn recolor(self, target: Target<'_>, conversion: Conversion, is_blue_first: bool) -> Result<()> {
-        either!(self, recolor, cpu::color::recolor, target, conversion, is_blue_first)
+    pub fn recolor(
+        self,
+        target: Target<'_>,
+        planes: usize,
+        conversion: Conversion,
+        is_blue_first: bool,
+    ) -> Result<()> {
+        either!(self, recolor, cpu::color::recolor, target, planes, conversion, is_blue_first)
     }
 
     /// Writes each frame's summary to its row of `dst`.

@@ -1,11 +1,10 @@
 //! And, or, xor and not, and the copying and filling that share their kernels.
 
-use cutone_kernels::formula::MAX_CHANNELS;
-use cutone_kernels::formula::bitwise::{Fill, Logic, Patterns};
+use cutone_kernels::formula::bitwise::{Fill, Logic};
 use cutone_kernels::formula::depth::Depths;
 use cutone_kernels::formula::functor::WithNumber;
 
-use super::{Call, Input, Operation};
+use super::{Call, Input, Operation, Outline, Subject};
 use crate::Result;
 use crate::job::{Map, SOURCE};
 
@@ -26,12 +25,12 @@ pub fn bitwise_xor<'a>(other: impl Into<Input<'a>>) -> impl Operation {
 
 /// [`Stream::bitwise_not`](crate::Stream::bitwise_not).
 pub fn bitwise_not() -> impl Operation {
-    WithPatterns(Logic::XOR, [!0; MAX_CHANNELS])
+    Inverting
 }
 
 /// [`Stream::copy`](crate::Stream::copy).
 pub fn copy() -> impl Operation {
-    WithPatterns(Logic::OR, [0; MAX_CHANNELS])
+    Copying
 }
 
 /// [`Stream::fill`](crate::Stream::fill). A number must be a value of the source's depth. The source gives only
@@ -40,39 +39,65 @@ pub fn fill<'a>(value: impl Into<Input<'a>>) -> impl Operation {
     Filling(value.into())
 }
 
+/// A result of the source's type, which a mask can leave unwritten.
+fn in_kind<'a>(src: &Subject<'_>) -> Result<Outline<'a>> {
+    src.check_depth(Depths::NUMBERS).map(|()| Outline::per_pixel(src.pixel_type).writing_under_mask())
+}
+
+#[derive(Clone, Copy)]
 struct WithInput<'a>(Logic, Input<'a>);
 
 impl Operation for WithInput<'_> {
+    fn outline(&self, src: &Subject<'_>) -> Result<Outline<'_>> {
+        let outline = in_kind(src)?.with_input(src, "second image", self.1)?;
+        self.1.check_exact(src.pixel_type.depth).map(|()| outline)
+    }
+
     fn run(&self, call: Call<'_>) -> Result<()> {
-        let Self(logic, other) = self;
-        let Call { backend, pixel_type, .. } = call;
-        call.check_depth(Depths::NUMBERS)?;
-        let Some(other) = other.image() else {
-            return WithPatterns(*logic, other.patterns(pixel_type)?).run(call);
-        };
-        let other = call.image("second image", other, pixel_type)?;
-        backend.map_bits(call.masked_target(pixel_type)?, Map::new(*logic, [SOURCE, Some(other)]))
+        let (Self(functor, other), depth) = (*self, call.pixel_type().depth);
+        if let [Some(other), ..] = call.operands {
+            return call.backend.map_bits(call.target, Map::new(functor, [SOURCE, Some(other)]));
+        }
+        let numbers = call.per_channel(|channel| other.pattern(channel, depth));
+        call.backend.map_bits(call.target, Map::new(WithNumber { functor, numbers }, [SOURCE]))
     }
 }
 
-struct WithPatterns(Logic, Patterns);
+struct Inverting;
 
-impl Operation for WithPatterns {
+impl Operation for Inverting {
+    fn outline(&self, src: &Subject<'_>) -> Result<Outline<'_>> {
+        in_kind(src)
+    }
+
     fn run(&self, call: Call<'_>) -> Result<()> {
-        let Call { backend, pixel_type, .. } = call;
-        call.check_depth(Depths::NUMBERS)?;
-        let functor = WithNumber { functor: self.0, numbers: self.1 };
-        backend.map_bits(call.masked_target(pixel_type)?, Map::new(functor, [SOURCE]))
+        call.backend
+            .map_bits(call.target, Map::new(WithNumber { functor: Logic::XOR, numbers: [!0; _] }, [SOURCE]))
+    }
+}
+
+struct Copying;
+
+impl Operation for Copying {
+    fn outline(&self, src: &Subject<'_>) -> Result<Outline<'_>> {
+        Ok(Outline { is_copy: true, ..in_kind(src)? })
+    }
+
+    fn run(&self, call: Call<'_>) -> Result<()> {
+        call.backend.copy(call.target)
     }
 }
 
 struct Filling<'a>(Input<'a>);
 
 impl Operation for Filling<'_> {
+    fn outline(&self, src: &Subject<'_>) -> Result<Outline<'_>> {
+        let outline = in_kind(src)?.with_numbers(src, self.0)?;
+        self.0.check_exact(src.pixel_type.depth).map(|()| outline)
+    }
+
     fn run(&self, call: Call<'_>) -> Result<()> {
-        let Call { backend, pixel_type, .. } = call;
-        call.check_depth(Depths::NUMBERS)?;
-        let functor = Fill(self.0.patterns(pixel_type)?);
-        backend.map_bits(call.masked_target(pixel_type)?, Map::new(functor, []))
+        let functor = Fill(call.per_channel(|channel| self.0.pattern(channel, call.pixel_type().depth)));
+        call.backend.map_bits(call.target, Map::new(functor, []))
     }
 }

@@ -1,188 +1,71 @@
-//! One call of an operation: the checks of its operands, and the destination that it gets once they have passed.
-#![allow(missing_debug_implementations, reason = "callers cannot name these types")]
+//! One piece of an operation's work: images that have passed every check.
+#![allow(missing_debug_implementations, reason = "callers cannot name this type")]
 
-use cutone_kernels::formula::depth::Depths;
+use std::array;
 
-use super::{Backend, DynView};
-use crate::driver::Contents;
-use crate::job::{Row, Source, Target};
-use crate::layout::{Layout, PixelType};
-use crate::runtime::{Buffer, Region, RegionMut};
-use crate::{Error, Result, Shape};
+use cutone_kernels::formula::MAX_CHANNELS;
 
-/// Where a call reads and writes.
-pub enum Place<'a> {
-    /// The result is allocated and left in the slot.
-    New {
-        src: Region<'a>,
-        slot: &'a mut Option<Buffer>,
-        /// The type that a typed method has promised.
-        promised: Option<PixelType>,
-    },
-    Given {
-        src: Region<'a>,
-        dst: RegionMut<'a>,
-    },
-    /// In place.
-    Same(RegionMut<'a>),
-}
+use super::backend::Backend;
+use crate::Shape;
+use crate::array::PerAxis;
+use crate::job::{Source, Target};
+use crate::layout::PixelType;
+use crate::runtime::{Region, RegionMut};
 
-impl Place<'_> {
-    fn src(&self) -> Region<'_> {
-        match self {
-            Self::New { src, .. } | Self::Given { src, .. } => *src,
-            Self::Same(image) => image.shared(),
-        }
-    }
-}
-
-/// An operation checks its other operands first and asks for its destination last, so that a refused call has
-/// allocated and written nothing.
+/// An image is one call. An array may be several, each with some of its channels and pictures.
 pub struct Call<'a> {
     pub(crate) backend: Backend<'a>,
-    /// The source's.
-    pub(crate) pixel_type: PixelType,
-    pub(crate) shape: Shape,
-    place: Place<'a>,
-    /// The caller's mask, until the operation says what it selects.
-    mask: Option<DynView<'a>>,
-}
-
-/// Counts are 32 bits wide.
-pub fn check_countable(what: &'static str, pixels: usize) -> Result<()> {
-    Error::check_limit(what, pixels as u128, u32::MAX.into())
+    pub(crate) target: Target<'a>,
+    pub(crate) count_mask: Option<Region<'a>>,
+    /// In the outline's order, each with a frame for each picture or one for all.
+    pub(crate) operands: [Option<Region<'a>>; 3],
+    /// How many frames of the source and of the destination make a picture.
+    pub(crate) planes: [usize; 2],
+    /// All frames are counted as one.
+    pub(crate) is_pooled: bool,
+    /// Which of the caller's channels it starts with, and how many the caller's source has.
+    pub(crate) first_channel: usize,
+    pub(crate) all_channels: usize,
+    /// Where it starts along each of an array's axes of pictures and slices.
+    pub(crate) position: PerAxis<usize>,
 }
 
 impl<'a> Call<'a> {
-    pub(crate) fn new(backend: Backend<'a>, place: Place<'a>) -> Result<Self> {
-        let src = place.src();
-        backend.check_device("source", src)?;
-        Ok(Self { backend, pixel_type: src.pixel_type, shape: src.shape, place, mask: None })
+    /// The source's.
+    pub(super) fn pixel_type(&self) -> PixelType {
+        self.target.src().pixel_type
     }
 
-    pub(crate) fn with_mask(self, mask: Option<DynView<'a>>) -> Result<Self> {
-        match (self.mask, mask) {
-            (_, None) => Ok(self),
-            (None, mask) => Ok(Self { mask, ..self }),
-            (Some(_), Some(_)) => Err(Error::Unsupported { what: "a second mask" }),
-        }
+    /// The source's.
+    pub(super) fn shape(&self) -> Shape {
+        self.target.src().shape
     }
 
-    /// The mask, which has a frame for each of so many `pictures` in the source, or one for all.
-    pub(super) fn take_mask(&mut self, pictures: usize) -> Result<Option<Region<'a>>> {
-        let checked =
-            |mask| self.backend.checked("mask", mask, self.shape.with_frames(pictures), PixelType::BYTES);
-        self.mask.take().map(checked).transpose()
+    pub(super) fn result(&self) -> PixelType {
+        self.target.dst.pixel_type
     }
 
-    pub(super) fn without_mask(self) -> Result<Self> {
-        if self.mask.is_some() {
-            Err(Error::Unsupported { what: "a mask for this operation" })
-        } else {
-            Ok(self)
-        }
+    /// The `value` for each of its channels, which are named as the caller counts them. They repeat to fill four.
+    pub(super) fn per_channel<T>(&self, value: impl Fn(usize) -> T) -> [T; MAX_CHANNELS] {
+        let channels = self.pixel_type().channels;
+        array::from_fn(|channel| value(self.first_channel + channel % channels))
     }
 
-    pub(super) fn check_depth(&self, depths: Depths) -> Result<()> {
-        self.pixel_type.check_depth("source", depths)
+    /// Its part of a list with one value for all of the caller's channels, or one for each.
+    pub(super) fn listed<T: Copy>(&self, values: &[T]) -> [T; MAX_CHANNELS] {
+        self.per_channel(|channel| values[channel % values.len()])
     }
 
-    /// A further image of the source's size.
-    pub(super) fn image<'v>(
-        &self,
-        name: &'static str,
-        image: DynView<'v>,
-        pixel_type: PixelType,
-    ) -> Result<Region<'v>> {
-        self.operand(name, image, self.shape, pixel_type)
+    /// How many of its leading channels an operation changes.
+    pub(super) fn changed_channels(&self, keeps_alpha: bool) -> usize {
+        let PixelType { depth, channels } = self.pixel_type();
+        let changed = PixelType::new(depth, self.all_channels).changed_channels(keeps_alpha);
+        changed.saturating_sub(self.first_channel).min(channels)
     }
 
-    /// An operand with a frame of this `size` for each of the source's, or one for all.
-    pub(super) fn operand<'v>(
-        &self,
-        name: &'static str,
-        operand: DynView<'v>,
-        size: Shape,
-        pixel_type: PixelType,
-    ) -> Result<Region<'v>> {
-        self.backend.checked(name, operand, size.with_frames(self.shape.frames), pixel_type)
-    }
-
-    pub(super) fn check_countable(&self) -> Result<()> {
-        check_countable("pixels in a frame to count", self.shape.area())
-    }
-
-    /// For an operation that counts the source's pixels. The mask selects those, and every pixel is written.
-    pub(super) fn take_count_mask(&mut self) -> Result<Option<Region<'a>>> {
-        self.check_countable()?;
-        self.take_mask(self.shape.frames)
-    }
-
-    /// A destination of the source's shape, of which the mask selects the pixels to write.
-    pub(super) fn masked_target(mut self, result: PixelType) -> Result<Target<'a>> {
-        let (shape, write_mask) = (self.shape, self.take_mask(self.shape.frames)?);
-        let contents = if write_mask.is_some() { Contents::Zeros } else { Contents::Unwritten };
-        Ok(Target { write_mask, ..self.numbers(shape, result, contents)? })
-    }
-
-    /// A destination of the source's shape, to be written whole.
-    pub(super) fn target(self, result: PixelType) -> Result<Target<'a>> {
-        let shape = self.shape;
-        self.numbers(shape, result, Contents::Unwritten)
-    }
-
-    /// The pixels to count, and a destination with such a `row` for each of their frames.
-    pub(super) fn row_per_frame(self, Row(width, result): Row) -> Result<(Source<'a>, RegionMut<'a>)> {
-        let shape = Shape::new(width, 1).with_frames(self.shape.frames);
-        self.counted_into(shape, result)
-    }
-
-    /// The pixels to count, and a destination of any `shape`.
-    pub(super) fn counted_into(
-        mut self,
-        shape: Shape,
-        result: PixelType,
-    ) -> Result<(Source<'a>, RegionMut<'a>)> {
-        let count_mask = self.take_count_mask()?;
-        let (pixels, dst) = self.reshaping(shape, result, Layout::padded)?;
-        Ok((Source::new(pixels, count_mask), dst))
-    }
-
-    /// The source, and a destination of any `shape` and depth, which if it is new is laid out by `lay_out`.
-    pub(super) fn reshaping(
-        self,
-        shape: Shape,
-        result: PixelType,
-        lay_out: fn(Shape, PixelType) -> Result<Layout>,
-    ) -> Result<(Region<'a>, RegionMut<'a>)> {
-        self.apart(lay_out(shape, result)?, Contents::Unwritten)
-    }
-
-    /// The source, and a destination that is not the source.
-    pub(super) fn apart(self, layout: Layout, contents: Contents) -> Result<(Region<'a>, RegionMut<'a>)> {
-        let (Place::New { src, .. } | Place::Given { src, .. }) = self.place else {
-            return Err(Error::Unsupported { what: "writing a result of another shape in place" });
-        };
-        Ok((src, self.destination(layout, contents)?.dst))
-    }
-
-    fn numbers(self, shape: Shape, result: PixelType, contents: Contents) -> Result<Target<'a>> {
-        result.check_depth("result", Depths::NUMBERS)?;
-        self.destination(Layout::padded(shape, result)?, contents)
-    }
-
-    /// Only a new destination gets the strides of the `layout`.
-    fn destination(self, layout: Layout, contents: Contents) -> Result<Target<'a>> {
-        let Self { backend, place, .. } = self.without_mask()?;
-        let (src, dst) = match place {
-            Place::New { src, slot, promised } => {
-                promised.map_or(Ok(()), |promised| promised.check("result", layout.pixel_type))?;
-                (Some(src), slot.insert(Buffer::with_layout(backend.queue, layout, contents)?).region_mut())
-            }
-            Place::Given { src, dst } => (Some(src), dst),
-            Place::Same(image) => (None, image),
-        };
-        backend.check_destination(&dst, layout.shape, layout.pixel_type)?;
-        Ok(Target { src, dst, write_mask: None })
+    /// The pixels to count, and a destination that is no image.
+    pub(super) fn into_counted(self) -> (Source<'a>, RegionMut<'a>) {
+        let pixels = self.target.src.expect("only an image is written in place");
+        (Source { pixels, count_mask: self.count_mask, is_pooled: self.is_pooled }, self.target.dst)
     }
 }

@@ -1,12 +1,13 @@
 //! Splitting, merging and picking channels.
 
 use cutone_kernels::formula::MAX_CHANNELS;
+use cutone_kernels::formula::arithmetic::Linear;
 use cutone_kernels::formula::depth::Depths;
 
-use super::{Backend, Call, DynView, Operation};
-use crate::job::{Channels, Regrouping, for_channels};
+use super::{Backend, Call, ChannelUse, DynOperand, DynView, Form, Operand, Operation, Outline, Subject};
+use crate::array::DynArray;
+use crate::job::{Channels, Regrouping, Target, for_channels};
 use crate::layout::PixelType;
-use crate::pixel_type::check_channel_count;
 use crate::runtime::{Region, RegionMut};
 use crate::{Error, Result};
 
@@ -21,47 +22,107 @@ pub fn merge<'a>(others: &'a [DynView<'a>]) -> impl Operation {
     Merging(others)
 }
 
-/// Refuses `picks` that an image of so many `channels` cannot serve.
-pub fn checked_picks(picks: &[usize], channels: usize) -> Result<[usize; MAX_CHANNELS]> {
-    check_channel_count(picks.len())?;
-    match picks.iter().find(|&&channel| channel >= channels) {
-        Some(&channel) => Err(Error::NoSuchChannel { channel, channels }),
-        None => Ok(for_channels(picks.len(), |index| picks[index])),
+/// [`merge`] for arrays, of which there may be any number.
+pub fn merge_arrays<'a>(others: &'a [DynArray<'a>]) -> impl Operation {
+    Merging(others)
+}
+
+/// The outline of a result whose channels are these `picks` of the source's `channels`.
+pub(super) fn picking<'a>(
+    src: &Subject<'_>,
+    channels: usize,
+    picks: impl Iterator<Item = usize> + Clone,
+    form: Form,
+) -> Result<Outline<'a>> {
+    let result = PixelType::new(src.pixel_type.depth, picks.clone().count());
+    if result.channels == 0 || (result.channels > MAX_CHANNELS && src.array.is_none()) {
+        return Err(Error::InvalidChannelCount { channels: result.channels });
     }
+    if let Some(channel) = picks.clone().find(|&channel| channel >= channels) {
+        return Err(Error::NoSuchChannel { channel, channels });
+    }
+    // Channels that stay in their order need no kernel of four.
+    let stay = channels > MAX_CHANNELS && picks.clone().eq(0..channels);
+    let channels = if stay { ChannelUse::Alike } else { ChannelUse::Picked(picks.collect()) };
+    Ok(Outline { form, channels, is_copy: true, ..Outline::per_pixel(result) })
+}
+
+/// Runs a call of [`picking`]. `pick` and `line` are asked about the result's channels, as the caller counts them.
+pub(super) fn regroup(
+    call: Call<'_>,
+    pick: impl Fn(usize) -> usize,
+    line: Option<&dyn Fn(usize) -> [f32; 2]>,
+) -> Result<()> {
+    let (from, to) = (call.planes[0] * call.pixel_type().channels, call.planes[1] * call.result().channels);
+    let Call { backend, target: Target { src, dst, .. }, planes, first_channel, .. } = call;
+    // A call with only some of the channels has the picked ones already.
+    let is_whole = from == call.all_channels;
+    let picks = for_channels(to, |channel| if is_whole { pick(first_channel + channel) } else { channel });
+    let linear = line.map(|line| {
+        let [alpha, beta] =
+            [0, 1].map(|part| for_channels(to, |channel| line(first_channel + channel)[part]));
+        Linear { alpha, beta }
+    });
+    let (src, dst) = (src.map(|src| Channels::stacked(src, planes[0])), Channels::stacked(dst, planes[1]));
+    backend.regroup(Regrouping { src, dst, picks, linear })
 }
 
 struct Picking<'a>(&'a [usize]);
 
 impl Operation for Picking<'_> {
+    fn outline(&self, src: &Subject<'_>) -> Result<Outline<'_>> {
+        src.check_depth(Depths::NUMBERS)?;
+        picking(src, src.pixel_type.channels, self.0.iter().copied(), Form::WithChannels)
+    }
+
     fn run(&self, call: Call<'_>) -> Result<()> {
-        let Call { backend, pixel_type, .. } = call;
-        call.check_depth(Depths::NUMBERS)?;
-        let picks = checked_picks(self.0, pixel_type.channels)?;
-        let target = call.target(PixelType::new(pixel_type.depth, self.0.len()))?;
-        let (src, dst) = (target.src.map(Channels::interleaved), Channels::interleaved(target.dst));
-        backend.regroup(Regrouping { picks, ..Regrouping::copying(src, dst) })
+        regroup(call, |channel| self.0[channel], None)
     }
 }
 
-struct Merging<'a>(&'a [DynView<'a>]);
+struct Merging<'a, T>(&'a [T]);
 
-impl Operation for Merging<'_> {
+/// What can be merged.
+trait Mergeable {
+    fn operand(&self) -> DynOperand<'_>;
+}
+
+impl Mergeable for DynView<'_> {
+    fn operand(&self) -> DynOperand<'_> {
+        (*self).into()
+    }
+}
+
+impl Mergeable for DynArray<'_> {
+    fn operand(&self) -> DynOperand<'_> {
+        self.into()
+    }
+}
+
+impl<T: Mergeable> Operation for Merging<'_, T> {
+    fn outline(&self, src: &Subject<'_>) -> Result<Outline<'_>> {
+        let gray = PixelType::new(src.pixel_type.depth, 1);
+        src.check_depth(Depths::NUMBERS)?;
+        src.pixel_type.check("source", gray)?;
+        let names = ["second channel", "third channel", "fourth channel"]
+            .into_iter()
+            .chain(std::iter::repeat("further channel"));
+        let merged = Outline::per_pixel(PixelType { channels: self.0.len() + 1, ..gray });
+        let merged = Outline { form: Form::WithChannels, channels: ChannelUse::Merged, ..merged };
+        let planes = self
+            .0
+            .iter()
+            .zip(names)
+            .map(|(plane, name)| Operand::new(name, plane.operand(), Form::Image, gray));
+        Ok(planes.fold(merged, Outline::with))
+    }
+
     fn run(&self, call: Call<'_>) -> Result<()> {
-        let (backend, gray, channels) =
-            (call.backend, PixelType::new(call.pixel_type.depth, 1), self.0.len() + 1);
-        call.check_depth(Depths::NUMBERS)?;
-        call.pixel_type.check("source", gray)?;
-        check_channel_count(channels)?;
-        let mut images = [None; MAX_CHANNELS];
-        for ((place, &image), name) in
-            images[1..].iter_mut().zip(self.0).zip(["second channel", "third channel", "fourth channel"])
-        {
-            *place = Some(call.image(name, image, gray)?);
-        }
-        let target = call.target(PixelType { channels, ..gray })?;
-        images[0] = target.src;
-        let src = target.src.map(|_| Channels { images, stacked: 1 });
-        backend.regroup(Regrouping::copying(src, Channels::interleaved(target.dst)))
+        let Call {
+            backend, target: Target { src, dst, .. }, operands: [second, third, fourth], planes, ..
+        } = call;
+        let src = src.map(|first| Channels { images: [Some(first), second, third, fourth], stacked: 1 });
+        backend.regroup(Regrouping::copying(src, Channels::stacked(dst, planes[1])))
     }
 }
 

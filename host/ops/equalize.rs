@@ -6,9 +6,8 @@ use cutone_kernels::formula::tile_table::Rule;
 
 use super::depths::TONE_DEPTHS;
 use super::summary::{Counted, map_by_summary};
-use super::{Backend, Call, Equalize, EqualizeRule, Operation, list};
+use super::{Backend, Call, Equalize, EqualizeRule, Form, Operation, Outline, Subject, list};
 use crate::job::{PerFrameSettings, Picture, Summary, Target, TileGrid};
-use crate::layout::PixelType;
 use crate::runtime::{Region, Scratch};
 use crate::{Result, Shape};
 
@@ -21,14 +20,13 @@ pub fn equalize(settings: Equalize) -> impl Operation {
 struct Equalization(Equalize);
 
 impl Equalization {
-    /// Checks the settings, and gives the channels that change and whether the rule is Pillow's.
-    fn checked(&self, pixels: PixelType) -> Result<(usize, bool)> {
-        let is_pillow = self.0.get_rule() == EqualizeRule::Pillow;
-        pixels.check_depth("source", TONE_DEPTHS)?;
-        if is_pillow {
-            pixels.check_depth("source for Pillow's rule", Depths::of(&[Depth::U8]))?;
-        }
-        Ok((pixels.changed_channels(self.0.get_keep_alpha()), is_pillow))
+    fn is_pillow(&self) -> bool {
+        self.0.get_rule() == EqualizeRule::Pillow
+    }
+
+    /// The channels that change, and whether the rule is Pillow's.
+    fn settings(&self, call: &Call<'_>) -> (usize, bool) {
+        (call.changed_channels(self.0.get_keep_alpha()), self.is_pillow())
     }
 }
 
@@ -43,23 +41,34 @@ fn spread(
 }
 
 impl Operation for Equalization {
-    fn run(&self, mut call: Call<'_>) -> Result<()> {
-        let Call { backend, pixel_type, .. } = call;
-        let (settings, mask) = (self.checked(pixel_type)?, call.take_count_mask()?);
-        spread(backend, call.target(pixel_type)?, mask, settings)
+    fn outline(&self, src: &Subject<'_>) -> Result<Outline<'_>> {
+        src.check_depth(TONE_DEPTHS)?;
+        if self.is_pillow() {
+            src.pixel_type.check_depth("source for Pillow's rule", Depths::of(&[Depth::U8]))?;
+        }
+        let outline =
+            Outline::counting(src, src.pixel_type, Form::Image)?.keeping_alpha(src, self.0.get_keep_alpha());
+        Ok(Outline { takes_lists: true, ..outline })
+    }
+
+    fn run(&self, call: Call<'_>) -> Result<()> {
+        let settings = self.settings(&call);
+        spread(call.backend, call.target, call.count_mask, settings)
     }
 
     /// A GPU takes each picture as a scene of one tile.
     fn run_each(&self, calls: Vec<Call<'_>>) -> Result<()> {
-        let Some(&Call { backend, pixel_type, .. }) = calls.first() else { return Ok(()) };
-        let settings @ (channels, is_pillow) = self.checked(pixel_type)?;
+        let Some(first) = calls.first() else { return Ok(()) };
+        let (backend, pixel_type, settings @ (channels, is_pillow)) =
+            (first.backend, first.pixel_type(), self.settings(first));
         let rule = if is_pillow {
             Rule::EqualizedByPillow(channels as u32)
         } else {
             Rule::Equalized(channels as u32)
         };
         let field = BitField { shift: 0, last_bin: pixel_type.values() as u32 - 1 };
-        let pictures = list::pictures(calls, pixel_type, |Shape { width, height, .. }| {
+        let pictures = list::pictures(calls, |call| {
+            let Shape { width, height, .. } = call.shape();
             let [across, down] = Axis::pair([width as u32, height as u32], [1, 1]);
             Ok(TileGrid {
                 axes: [across, down, Axis::deep(1, 0)],

@@ -4,24 +4,24 @@ use cutone_kernels::formula::bins::LevelSearch;
 use cutone_kernels::formula::depth::{Depth, Depths};
 
 use super::depths::TONE_DEPTHS;
-use super::operands::per_channel;
-use super::{Call, EvenBins, Operation};
-use crate::Result;
-use crate::job::{Binning, Row, Rules, for_channels};
+use super::operands::check_per_channel;
+use super::{Call, EvenBins, Form, Operation, Outline, Subject};
+use crate::job::{Binning, Rules, for_channels};
 use crate::layout::PixelType;
 use crate::runtime::Buffer;
+use crate::{Rect, Result};
 
 const INTEGER_DEPTHS: Depths = Depths::of(&[Depth::U8, Depth::U16, Depth::I16]);
 
 /// [`Stream::calc_hist`](crate::Stream::calc_hist), with a result like [`Histogram::counts`](crate::Histogram::counts).
 pub fn calc_hist() -> impl Operation {
-    Counting::EachValue
+    HistogramKind::EachValue
 }
 
 /// [`Stream::hist_even`](crate::Stream::hist_even), with the same bins for all channels or with each one's own,
 /// and a result like [`Histogram::counts`](crate::Histogram::counts).
 pub fn hist_even(bins: &[EvenBins]) -> impl Operation {
-    Counting::Even(bins)
+    HistogramKind::Even(bins)
 }
 
 /// Checked levels, ready to be searched.
@@ -34,48 +34,80 @@ pub struct LevelTable {
     pub words: Buffer,
 }
 
-pub enum Counting<'a> {
+pub enum HistogramKind<'a> {
     EachValue,
     Even(&'a [EvenBins]),
     Between(&'a LevelTable),
 }
 
-impl<'a> Counting<'a> {
+impl<'a> HistogramKind<'a> {
+    /// What its list is called, and its length.
+    fn list(&self) -> (&'static str, usize) {
+        match self {
+            Self::EachValue => ("", 1),
+            Self::Even(bins) => ("sets of bins for the image's channels", bins.len()),
+            Self::Between(levels) => ("lists of levels for the image's channels", levels.bins.len()),
+        }
+    }
+
+    fn bins(&self, pixels: PixelType, channel: usize) -> usize {
+        match self {
+            Self::EachValue => pixels.values(),
+            Self::Even(bins) => bins[channel % bins.len()].bins(),
+            Self::Between(levels) => levels.bins[channel % levels.bins.len()],
+        }
+    }
+
     /// For `pixels` of a depth that this histogram takes.
     pub fn binning(&self, pixels: PixelType) -> Result<Binning<'a>> {
-        let channels = pixels.channels;
-        match *self {
-            Self::EachValue => Ok(Binning::by_value(pixels)),
-            Self::Even(bins) => {
-                let bins = per_channel("sets of bins for the image's channels", bins, channels)?;
-                let scales = for_channels(channels, |channel| bins[channel].scale(pixels.depth));
-                Ok(Binning {
-                    bins: for_channels(channels, |channel| bins[channel].bins()),
-                    rules: Rules::Even(scales),
-                })
+        let (what, len) = self.list();
+        check_per_channel(what, len, pixels.channels).map(|()| self.binning_from(0, pixels))
+    }
+
+    /// For `pixels` that have the caller's channels from the `first` on.
+    fn binning_from(&self, first: usize, pixels: PixelType) -> Binning<'a> {
+        let listed = |channel: usize| (first + channel % pixels.channels) % self.list().1;
+        let rules = match *self {
+            Self::EachValue => return Binning::by_value(pixels),
+            Self::Even(bins) => Rules::Even(for_channels(pixels.channels, |channel| {
+                bins[listed(channel)].scale(pixels.depth)
+            })),
+            Self::Between(LevelTable { searches, words, .. }) => {
+                Rules::Range(std::array::from_fn(|channel| searches[listed(channel)]), words.region())
             }
-            Self::Between(LevelTable { bins, searches, words, .. }) => {
-                let searches = per_channel("lists of levels for the image's channels", searches, channels)?;
-                let bins = for_channels(channels, |channel| bins[channel % bins.len()]);
-                Ok(Binning { bins, rules: Rules::Range(searches, words.region()) })
-            }
-        }
+        };
+        Binning { bins: for_channels(pixels.channels, |channel| self.bins(pixels, first + channel)), rules }
     }
 }
 
-impl Operation for Counting<'_> {
+impl Operation for HistogramKind<'_> {
+    fn outline(&self, src: &Subject<'_>) -> Result<Outline<'_>> {
+        src.check_depth(match self {
+            Self::EachValue => TONE_DEPTHS,
+            Self::Between(LevelTable { are_floats: true, .. }) => Depths::of(&[Depth::F32]),
+            Self::Even(_) | Self::Between(_) => INTEGER_DEPTHS,
+        })?;
+        let (pixels, (what, len)) = (src.pixel_type, self.list());
+        let outline =
+            Outline::counting(src, pixels.with_depth(Depth::I32), Form::Pixel)?.with_list(src, what, len)?;
+        let (first, bins) = (self.bins(pixels, 0), (0..len).map(|channel| self.bins(pixels, channel)));
+        let is_even = bins.clone().all(|bins| bins == first);
+        Ok(Outline {
+            form: if is_even { Form::Counts(first) } else { Form::UnevenCounts(bins.sum()) },
+            ..outline
+        })
+    }
+
     fn run(&self, call: Call<'_>) -> Result<()> {
-        let backend = call.backend;
-        match self {
-            Self::EachValue => call.check_depth(TONE_DEPTHS)?,
-            Self::Even(_) => call.check_depth(INTEGER_DEPTHS)?,
-            Self::Between(levels) => {
-                call.check_depth(if levels.are_floats { Depths::of(&[Depth::F32]) } else { INTEGER_DEPTHS })?;
-                backend.check_device("list of levels", levels.words.region())?;
-            }
+        let (backend, pixels, first) = (call.backend, call.pixel_type(), call.first_channel);
+        if let Self::Between(levels) = self {
+            backend.check_device("list of levels", levels.words.region())?;
         }
-        let binning = self.binning(call.pixel_type)?;
-        let (src, counts) = call.row_per_frame(Row(binning.total_bins(), PixelType::WORDS))?;
+        let (binning, (src, mut counts)) = (self.binning_from(first, pixels), call.into_counted());
+        if counts.shape.width > binning.total_bins() {
+            let earlier = (0..first).map(|channel| self.bins(pixels, channel)).sum();
+            counts = counts.crop(Rect::new(earlier, 0, binning.total_bins(), 1))?;
+        }
         backend.count(src, &binning, counts)
     }
 }

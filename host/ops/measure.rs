@@ -1,11 +1,10 @@
 //! The statistics of each frame, and the mean of a batch.
 
 use cutone_kernels::formula::depth::{Depth, Depths};
-use cutone_kernels::formula::moments::RESULTS;
 
-use super::{Call, Operation};
-use crate::layout::{Layout, PixelType};
-use crate::{Result, Shape};
+use super::{Call, Form, Operation, Outline, Subject};
+use crate::array::Role;
+use crate::{Error, Result};
 
 /// [`Stream::statistics`](crate::Stream::statistics), with a result like [`Statistics::values`](crate::Statistics::values).
 pub fn statistics() -> impl Operation {
@@ -14,29 +13,41 @@ pub fn statistics() -> impl Operation {
 
 /// [`Stream::mean_of_frames`](crate::Stream::mean_of_frames).
 pub fn mean_of_frames() -> impl Operation {
-    Averaging
+    MeanOfFrames
 }
 
 struct Measurement;
 
 impl Operation for Measurement {
+    fn outline(&self, src: &Subject<'_>) -> Result<Outline<'_>> {
+        src.check_depth(Depths::NUMBERS)?;
+        Outline::counting(src, src.pixel_type.with_depth(Depth::F64), Form::Statistics)
+    }
+
     fn run(&self, call: Call<'_>) -> Result<()> {
-        let Call { backend, pixel_type, shape, .. } = call;
-        call.check_depth(Depths::NUMBERS)?;
-        let results = Shape { width: RESULTS, height: pixel_type.channels, ..shape };
-        let (src, dst) = call.counted_into(results, PixelType::new(Depth::F64, 1))?;
+        let (backend, (src, dst)) = (call.backend, call.into_counted());
         backend.measure(src, dst)
     }
 }
 
-struct Averaging;
+struct MeanOfFrames;
 
-impl Operation for Averaging {
+impl Operation for MeanOfFrames {
+    fn outline(&self, src: &Subject<'_>) -> Result<Outline<'_>> {
+        src.check_depth(Depths::NUMBERS)?;
+        if src.axes(Role::Picture) == Some(0) {
+            let reason = "a mean needs a batch, but the layout has no axis of pictures: try NHW".into();
+            return Err(Error::InvalidAxes { reason });
+        }
+        Ok(Outline {
+            form: Form::Mean,
+            joins_pictures: true,
+            ..Outline::per_pixel(src.pixel_type.with_depth(Depth::F32))
+        })
+    }
+
     fn run(&self, call: Call<'_>) -> Result<()> {
-        let Call { backend, pixel_type, shape, .. } = call;
-        call.check_depth(Depths::NUMBERS)?;
-        let (src, dst) =
-            call.reshaping(shape.with_frames(1), pixel_type.with_depth(Depth::F32), Layout::padded)?;
-        backend.average(src, dst)
+        let (backend, (src, dst)) = (call.backend, call.into_counted());
+        backend.average(src.pixels, dst)
     }
 }

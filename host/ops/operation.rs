@@ -1,28 +1,52 @@
 //! What all operations have in common.
 
-use super::{Call, DynView};
+use super::call::Call;
+use super::description::Description;
+use super::operands::{DynOperand, DynView};
+use super::outline::{Outline, Subject};
+use crate::array::DynArray;
 use crate::{Error, Result};
 
 /// An operation with its settings and all of its operands but the source, ready for
-/// [`Stream::apply`](crate::Stream::apply). Nothing is checked until then.
+/// [`Stream::apply`](crate::Stream::apply) or [`Stream::apply_array`](crate::Stream::apply_array). Nothing is checked
+/// until then.
 ///
 /// The trait is sealed. A choice between operations can be kept as a `Box<dyn Operation>`.
 pub trait Operation {
+    /// Checks the settings against a source.
+    #[doc(hidden)]
+    fn outline(&self, src: &Subject<'_>) -> Result<Outline<'_>>;
+
     #[doc(hidden)]
     fn run(&self, call: Call<'_>) -> Result<()>;
 
+    /// The pictures of a list. Each has the operands of the whole list.
     #[doc(hidden)]
     fn run_each(&self, _: Vec<Call<'_>>) -> Result<()> {
         Err(Error::Unsupported { what: "a list of pictures for this operation" })
     }
 
+    /// The layout of a source that names none, if that is not the default one.
+    #[doc(hidden)]
+    fn usual_layout(&self) -> Option<&str> {
+        None
+    }
+
+    /// The shape, the depth and the best strides of its result for this source. It checks the settings and the source,
+    /// but not yet the other arrays.
+    fn describe(&self, src: &DynArray<'_>) -> Result<Description> {
+        let roles = src.roles_or(self.usual_layout())?;
+        let subject = Subject::of_array(&roles, &src.strided)?;
+        Description::new(&self.outline(&subject)?.checked(&subject)?, &subject, &roles, &src.strided)
+    }
+
     /// The same operation under a `u8` mask, which acts as [`Masked`](crate::Masked) describes. An operation
-    /// whose typed form takes no mask refuses it.
-    fn masked<'a>(self, mask: impl Into<DynView<'a>>) -> impl Operation
+    /// whose typed form takes no mask refuses it. An array's mask may have the source's channels or lack that axis.
+    fn masked<'a>(self, mask: impl Into<DynOperand<'a>>) -> impl Operation
     where
         Self: Sized,
     {
-        UnderMasks { operation: self, masks: [Some(mask.into())] }
+        UnderMasks { operation: self, masks: Masks::One(mask.into()) }
     }
 
     /// [`masked`](Self::masked) for a [list](crate::Stream::apply_each), with a mask or none for each picture.
@@ -30,44 +54,63 @@ pub trait Operation {
     where
         Self: Sized,
     {
-        UnderMasks { operation: self, masks }
+        UnderMasks { operation: self, masks: Masks::Each(masks) }
     }
 }
 
-struct UnderMasks<O, M> {
+enum Masks<'a> {
+    One(DynOperand<'a>),
+    Each(&'a [Option<DynView<'a>>]),
+}
+
+struct UnderMasks<'a, O> {
     operation: O,
-    masks: M,
+    masks: Masks<'a>,
 }
 
-impl<'a, O: Operation, M: AsRef<[Option<DynView<'a>>]>> Operation for UnderMasks<O, M> {
-    fn run(&self, call: Call<'_>) -> Result<()> {
-        Error::check_length("masks", 1, self.masks.as_ref().len())?;
-        self.operation.run(call.with_mask(self.masks.as_ref()[0])?)
+/// Everything but the outline, for an operation that holds another.
+macro_rules! delegate {
+    ($self:ident => $inner:expr) => {
+        fn run(&$self, call: Call<'_>) -> Result<()> {
+            $inner.run(call)
+        }
+
+        fn run_each(&$self, calls: Vec<Call<'_>>) -> Result<()> {
+            $inner.run_each(calls)
+        }
+
+        fn usual_layout(&$self) -> Option<&str> {
+            $inner.usual_layout()
+        }
+    };
+}
+
+impl<O: Operation> Operation for UnderMasks<'_, O> {
+    fn outline(&self, src: &Subject<'_>) -> Result<Outline<'_>> {
+        let (entries, entry) = src.entry.map_or((1, 0), |entry| (src.pictures, entry));
+        let (masks, mask) = match self.masks {
+            Masks::One(mask) => (1, Some(mask)),
+            Masks::Each(masks) => (masks.len(), masks.get(entry).copied().flatten().map(Into::into)),
+        };
+        Error::check_length("masks", entries, masks)?;
+        self.operation.outline(src)?.with_mask(mask)
     }
 
-    fn run_each(&self, calls: Vec<Call<'_>>) -> Result<()> {
-        Error::check_length("masks", calls.len(), self.masks.as_ref().len())?;
-        let masked = calls.into_iter().zip(self.masks.as_ref()).map(|(call, &mask)| call.with_mask(mask));
-        self.operation.run_each(masked.collect::<Result<_>>()?)
-    }
+    delegate!(self => self.operation);
 }
 
 impl<O: Operation + ?Sized> Operation for &O {
-    fn run(&self, call: Call<'_>) -> Result<()> {
-        O::run(self, call)
+    fn outline(&self, src: &Subject<'_>) -> Result<Outline<'_>> {
+        O::outline(self, src)
     }
 
-    fn run_each(&self, calls: Vec<Call<'_>>) -> Result<()> {
-        O::run_each(self, calls)
-    }
+    delegate!(self => **self);
 }
 
 impl<O: Operation + ?Sized> Operation for Box<O> {
-    fn run(&self, call: Call<'_>) -> Result<()> {
-        O::run(self, call)
+    fn outline(&self, src: &Subject<'_>) -> Result<Outline<'_>> {
+        O::outline(self, src)
     }
 
-    fn run_each(&self, calls: Vec<Call<'_>>) -> Result<()> {
-        O::run_each(self, calls)
-    }
+    delegate!(self => **self);
 }

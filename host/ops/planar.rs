@@ -1,11 +1,10 @@
 //! Between interleaved images and the planes of a tensor.
 
-use cutone_kernels::formula::arithmetic::Linear;
 use cutone_kernels::formula::depth::{Depth, Depths};
 
+use super::channels::{picking, regroup};
 use super::depths::ENTRY_DEPTHS;
-use super::{Call, Operation, Planar};
-use crate::job::{Channels, Regrouping};
+use super::{Call, ChannelUse, Form, Operation, Outline, Planar, Subject};
 use crate::layout::{Layout, PixelType};
 use crate::pixel_type::check_channel_count;
 use crate::{Error, Result};
@@ -14,14 +13,21 @@ const TENSOR_DEPTHS: Depths = Depths::of(&[Depth::F32, Depth::F16]);
 
 /// [`Stream::to_planar`](crate::Stream::to_planar), with a result of this `depth` like
 /// [`Tensor::planes`](crate::Tensor::planes). Samples of any depth can also stay as they are.
-pub fn to_planar(settings: Planar, depth: Depth) -> impl Operation {
-    ToPlanar { settings, depth }
+pub fn to_planar(settings: Planar, depth: impl Into<Option<Depth>>) -> impl Operation {
+    Replaning { direction: Direction::ToPlanes, settings, depth: depth.into() }
 }
 
-/// [`Stream::from_planar`](crate::Stream::from_planar) of a source in which so many `channels` follow each other as
-/// frames, with a result of this `depth`. Samples of any depth can also stay as they are.
-pub fn from_planar(channels: usize, settings: Planar, depth: Depth) -> impl Operation {
-    FromPlanar { channels, settings, depth }
+/// [`Stream::from_planar`](crate::Stream::from_planar), with a result of this `depth`. Samples of any depth can also stay
+/// as they are.
+///
+/// In an image so many `channels` follow each other as frames. An array has its own number, and by default the layout
+/// `...CHW`.
+pub fn from_planar(
+    channels: impl Into<Option<usize>>,
+    settings: Planar,
+    depth: impl Into<Option<Depth>>,
+) -> impl Operation {
+    Replaning { direction: Direction::FromPlanes(channels.into()), settings, depth: depth.into() }
 }
 
 /// Refuses planes that are not whole pictures of so many `channels`, and returns their number.
@@ -33,51 +39,63 @@ pub fn pictures_in(planes: &Layout, channels: usize) -> Result<usize> {
     Ok(frames / channels)
 }
 
-/// The line that samples go through, unless they stay as they are. Each end comes with the depths that have a kernel.
-fn line(
-    linear: Linear<f32>,
-    from: (PixelType, Depths),
-    to: (PixelType, Depths),
-) -> Result<Option<Linear<f32>>> {
-    if from.0.depth == to.0.depth && linear.alpha == [1.0; 4] && linear.beta == [0.0; 4] {
-        return Ok(None);
-    }
-    from.0.check_depth("source", from.1)?;
-    to.0.check_depth("result", to.1).map(|()| Some(linear))
+#[derive(Clone, Copy)]
+enum Direction {
+    ToPlanes,
+    FromPlanes(Option<usize>),
 }
 
-struct ToPlanar {
+struct Replaning {
+    direction: Direction,
     settings: Planar,
-    depth: Depth,
+    depth: Option<Depth>,
 }
 
-impl Operation for ToPlanar {
-    fn run(&self, call: Call<'_>) -> Result<()> {
-        let (Call { backend, pixel_type, shape, .. }, plane) = (&call, PixelType::new(self.depth, 1));
-        let (backend, (channels, picks, linear)) = (*backend, self.settings.checked(pixel_type.channels)?);
-        let linear = line(linear, (*pixel_type, ENTRY_DEPTHS), (plane, TENSOR_DEPTHS))?;
-        let planes = shape.with_frames(shape.frames * channels);
-        let (src, dst) = call.reshaping(planes, plane, Layout::packed)?;
-        let (src, dst) = (Some(Channels::interleaved(src)), Channels::stacked(dst, channels));
-        backend.regroup(Regrouping { src, dst, picks, linear })
+/// The channels of a source of planes, of which the caller has `named` so many.
+fn planes_in(src: &Subject<'_>, named: Option<usize>) -> Result<usize> {
+    if src.array.is_some() {
+        let channels = src.pixel_type.channels;
+        return Error::check_length("planes", named.unwrap_or(channels), channels).map(|()| channels);
     }
+    let channels = named.ok_or(Error::Unsupported { what: "an image of planes without their number" })?;
+    pictures_in(&Layout::packed(src.shape, src.pixel_type)?, channels).map(|_| channels)
 }
 
-struct FromPlanar {
-    channels: usize,
-    settings: Planar,
-    depth: Depth,
-}
+impl Operation for Replaning {
+    fn outline(&self, src: &Subject<'_>) -> Result<Outline<'_>> {
+        // Each end comes with the depths that have a kernel.
+        let (channels, form, usual, [from, to]) = match self.direction {
+            Direction::ToPlanes => {
+                (src.pixel_type.channels, Form::Planar, Depth::F32, [ENTRY_DEPTHS, TENSOR_DEPTHS])
+            }
+            Direction::FromPlanes(named) => {
+                (planes_in(src, named)?, Form::Interleaved, Depth::U8, [TENSOR_DEPTHS, ENTRY_DEPTHS])
+            }
+        };
+        let (lines, depth) = (self.settings.lines(channels)?, src.result_or(self.depth, usual).depth);
+        let mut outline = picking(src, channels, lines.iter().map(|line| line.pick), form)?;
+        outline.result.depth = depth;
+        outline.planes = if form == Form::Planar { [1, lines.len()] } else { [channels, 1] };
+        outline.is_copy = depth == src.pixel_type.depth && lines.iter().all(|line| line.is_identity());
+        if !outline.is_copy {
+            src.check_depth(from)?;
+            PixelType::new(depth, outline.result.channels / outline.planes[1]).check_depth("result", to)?;
+        }
+        if outline.channels == ChannelUse::Alike && lines.iter().any(|line| line.numbers != lines[0].numbers)
+        {
+            outline.channels = ChannelUse::Apart;
+        }
+        Ok(outline)
+    }
 
-impl Operation for FromPlanar {
     fn run(&self, call: Call<'_>) -> Result<()> {
-        let Call { backend, pixel_type, shape, .. } = call;
-        let frames = pictures_in(&Layout::packed(shape, pixel_type)?, self.channels)?;
-        let (channels, picks, linear) = self.settings.checked(self.channels)?;
-        let result = PixelType::new(self.depth, channels);
-        let linear = line(linear, (pixel_type, TENSOR_DEPTHS), (result, ENTRY_DEPTHS))?;
-        let (src, dst) = call.reshaping(shape.with_frames(frames), result, Layout::padded)?;
-        let (src, dst) = (Some(Channels::stacked(src, self.channels)), Channels::interleaved(dst));
-        backend.regroup(Regrouping { src, dst, picks, linear })
+        let lines = self.settings.lines(call.all_channels)?;
+        let is_copy =
+            call.pixel_type().depth == call.result().depth && lines.iter().all(|line| line.is_identity());
+        regroup(call, |channel| lines[channel].pick, (!is_copy).then_some(&|channel| lines[channel].numbers))
+    }
+
+    fn usual_layout(&self) -> Option<&str> {
+        matches!(self.direction, Direction::FromPlanes(_)).then_some("...CHW")
     }
 }

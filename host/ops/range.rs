@@ -5,12 +5,15 @@ use cutone_kernels::formula::mapping::Ends;
 use cutone_kernels::formula::tone::is_range;
 
 use super::depths::SENSOR_DEPTHS;
-use super::summary::Counted;
-use super::{AutoRange, Backend, Call, DynView, Operation, check_countable};
-use crate::job::{Row, Source, Summary};
+use super::operands::OperandChannels;
+use super::{
+    AutoRange, Call, ChannelUse, DynOperand, Form, Operand, Operation, Outline, Reach, Subject,
+    check_countable,
+};
+use crate::job::Summary;
 use crate::layout::PixelType;
 use crate::runtime::{Region, Scratch};
-use crate::{Error, Result, Shape};
+use crate::{Error, Result};
 
 /// [`Stream::percentiles`](crate::Stream::percentiles).
 pub fn percentiles(percents: &[f64]) -> impl Operation {
@@ -22,7 +25,8 @@ pub fn tone_range(settings: AutoRange) -> impl Operation {
     Ranging(settings)
 }
 
-/// A [`ToneRange`](crate::traits::ToneRange): an `[f32; 2]`, an [`AutoRange`] or an image.
+/// A [`ToneRange`](crate::traits::ToneRange): an `[f32; 2]`, an [`AutoRange`], or an image or an array like
+/// the result of [`tone_range`].
 #[derive(Clone, Debug)]
 pub struct DynRange<'a>(pub(super) RangeForm<'a>);
 
@@ -35,7 +39,7 @@ pub(super) enum RangeForm<'a> {
 #[derive(Clone, Copy, Debug)]
 pub(super) enum GivenRange<'a> {
     Numbers([f32; 2]),
-    Image(DynView<'a>),
+    Image(DynOperand<'a>),
 }
 
 impl From<AutoRange> for DynRange<'_> {
@@ -50,34 +54,29 @@ impl From<[f32; 2]> for DynRange<'_> {
     }
 }
 
-impl<'a, V: Into<DynView<'a>>> From<V> for DynRange<'a> {
+impl<'a, V: Into<DynOperand<'a>>> From<V> for DynRange<'a> {
     fn from(image: V) -> Self {
         Self(RangeForm::Given(GivenRange::Image(image.into())))
     }
 }
 
 impl<'a> GivenRange<'a> {
-    /// Where a functor finds the range, and the rows that it reads for that.
-    pub(super) fn checked(
-        self,
-        backend: Backend<'_>,
-        pixels: PixelType,
-        frames: usize,
-    ) -> Result<(Ends, Option<Region<'a>>)> {
+    /// Checks numbers, and says what an image must be for such `pixels`.
+    pub(super) fn operand(self, pixels: PixelType) -> Result<Option<Operand<'a>>> {
         match self {
-            Self::Numbers(numbers) if is_range(numbers) => Ok((Ends { numbers, columns: 1 }, None)),
+            Self::Numbers(numbers) if is_range(numbers) => Ok(None),
             Self::Numbers([low, high]) => Err(Error::InvalidToneRange { low, high }),
             Self::Image(image) => {
-                let channels = if image.0.pixel_type.channels == 1 { 1 } else { pixels.channels };
-                let rows = backend.checked(
-                    "tone range",
-                    image,
-                    Shape::new(2, 1).with_frames(frames),
-                    PixelType::new(Depth::F32, channels),
-                )?;
-                Ok((Ends { numbers: [0.0; 2], columns: channels as u32 }, Some(rows)))
+                let rows = Operand::new("tone range", image, Form::Row(2), pixels.with_depth(Depth::F32));
+                Ok(Some(Operand { channels: OperandChannels::OneOrAll, ..rows }))
             }
         }
+    }
+
+    /// Where a functor finds the range, given the `rows` that its operand has become.
+    pub(super) fn ends(self, rows: Option<Region<'_>>) -> Ends {
+        let numbers = if let Self::Numbers(numbers) = self { numbers } else { [0.0; 2] };
+        Ends { numbers, columns: rows.map_or(1, |rows| rows.pixel_type.channels as u32) }
     }
 }
 
@@ -93,48 +92,64 @@ fn check_percents(percents: &[f64]) -> Result<()> {
 }
 
 impl AutoRange {
-    /// Checks the settings against the source, and takes the call's mask.
-    pub(super) fn checked<'a>(&self, call: &mut Call<'a>) -> Result<(Counted<'a>, Summary<'static>)> {
-        let summary = self.summary(call.pixel_type, call.shape)?;
-        Ok((Counted { mask: call.take_count_mask()?, is_pooled: self.get_joint_frames() }, summary))
+    /// Checks the settings against the source, for a `result` that follows from its range.
+    pub(super) fn outline<'a>(
+        &self,
+        src: &Subject<'_>,
+        result: PixelType,
+        form: Form,
+    ) -> Result<Outline<'a>> {
+        let ((low, high), joins_pictures) = (self.get_percentiles(), self.get_joint_frames());
+        check_percents(&[low, high])?;
+        src.check_depth(SENSOR_DEPTHS)?;
+        let mut outline = Outline::counting(src, result, form)?.keeping_alpha(src, self.get_keep_alpha());
+        let mut sharing = src.counted_pixels() * if joins_pictures { src.pictures } else { 1 };
+        if self.get_joint_channels() {
+            let joined = src.pixel_type.changed_channels(self.get_keep_alpha());
+            (outline.channels, sharing) = (ChannelUse::Joined(joined), sharing * joined);
+        }
+        check_countable("samples that share a tone range", sharing)?;
+        Ok(Outline { reach: Reach::PooledCounts, joins_pictures, ..outline })
     }
 
-    /// Checks the settings against such a source.
-    pub(super) fn summary(&self, pixels: PixelType, shape: Shape) -> Result<Summary<'static>> {
-        let ((low, high), are_joined) = (self.get_percentiles(), self.get_joint_channels());
-        let channels = pixels.changed_channels(self.get_keep_alpha());
-        check_percents(&[low, high])?;
-        pixels.check_depth("source", SENSOR_DEPTHS)?;
-        check_countable("pixels in a frame to count", shape.area())?;
-        let planes =
-            if are_joined { channels } else { 1 } * if self.get_joint_frames() { shape.frames } else { 1 };
-        check_countable("samples that share a tone range", shape.area() * planes)?;
-        Ok(Summary::ToneRange { percents: [low, high], channels, are_joined })
+    pub(super) fn summary(&self, call: &Call<'_>) -> Summary<'static> {
+        let (percents, channels) =
+            (self.get_percentiles().into(), call.changed_channels(self.get_keep_alpha()));
+        Summary::ToneRange { percents, channels, are_joined: self.get_joint_channels() }
     }
+}
+
+fn summarise(call: Call<'_>, summary: Summary<'_>) -> Result<()> {
+    let (backend, (src, dst)) = (call.backend, call.into_counted());
+    backend.summarise(src, summary, dst, &mut Scratch::of(backend.queue)?.buffers)
 }
 
 struct Percentiles<'a>(&'a [f64]);
 
 impl Operation for Percentiles<'_> {
-    fn run(&self, call: Call<'_>) -> Result<()> {
-        let (backend, pixel_type, summary) = (call.backend, call.pixel_type, Summary::Percentiles(self.0));
+    fn outline(&self, src: &Subject<'_>) -> Result<Outline<'_>> {
         check_percents(self.0)?;
-        call.check_depth(SENSOR_DEPTHS)?;
-        let (src, dst) = call.row_per_frame(summary.row(pixel_type))?;
-        backend.summarise(src, summary, dst, &mut Scratch::of(backend.queue)?.buffers)
+        src.check_depth(SENSOR_DEPTHS)?;
+        Ok(Outline {
+            reach: Reach::PooledCounts,
+            ..Outline::counting(src, src.pixel_type, Form::Row(self.0.len()))?
+        })
+    }
+
+    fn run(&self, call: Call<'_>) -> Result<()> {
+        summarise(call, Summary::Percentiles(self.0))
     }
 }
 
 struct Ranging(AutoRange);
 
 impl Operation for Ranging {
-    fn run(&self, mut call: Call<'_>) -> Result<()> {
-        let Call { backend, pixel_type, shape, .. } = call;
-        let (Counted { mask, is_pooled }, summary) = self.0.checked(&mut call)?;
-        let Row(width, result) = summary.row(pixel_type);
-        let (src, dst) =
-            call.counted_into((width, 1, if is_pooled { 1 } else { shape.frames }).into(), result)?;
-        let src = Source { count_mask: mask, is_pooled, ..src };
-        backend.summarise(src, summary, dst, &mut Scratch::of(backend.queue)?.buffers)
+    fn outline(&self, src: &Subject<'_>) -> Result<Outline<'_>> {
+        self.0.outline(src, src.pixel_type.with_depth(Depth::F32), Form::Row(2))
+    }
+
+    fn run(&self, call: Call<'_>) -> Result<()> {
+        let summary = self.0.summary(&call);
+        summarise(call, summary)
     }
 }

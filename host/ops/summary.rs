@@ -1,12 +1,8 @@
 //! What the operations that summarise each frame's histogram have in common.
 
-use cutone_kernels::formula::MAX_CHANNELS;
-use cutone_kernels::formula::bitwise::Logic;
-use cutone_kernels::formula::functor::WithNumber;
-
 use super::Backend;
 use crate::Result;
-use crate::job::{Map, SOURCE, Source, Summary, Target, with_rows};
+use crate::job::{Source, Summary, Target, with_rows};
 use crate::runtime::{Region, RegionMut, Scratch};
 
 /// Which pixels of a target's source are summarised.
@@ -47,6 +43,5 @@ pub fn aligned<'a>(
     if (counts.address | counts.plane().frame_stride).is_multiple_of(16) {
         return Ok(Some(counts));
     }
-    let copy = Map::new(WithNumber { functor: Logic::OR, numbers: [0; MAX_CHANNELS] }, [SOURCE]);
-    backend.map_bits(Target { src: Some(counts), ..Target::in_place(spare) }, copy).map(|()| None)
+    backend.copy(Target { src: Some(counts), ..Target::in_place(spare) }).map(|()| None)
 }

@@ -1,15 +1,14 @@
 //! The binary threshold.
 
 use cutone_kernels::entry::map::Compiled;
-use cutone_kernels::formula::MAX_CHANNELS;
 use cutone_kernels::formula::arithmetic::{Real, Threshold};
 use cutone_kernels::formula::depth::{Depth, Depths};
 use cutone_kernels::formula::functor::WithNumber;
 
-use super::{Call, Input, Operation};
+use super::{Call, Form, Input, Operand, Operation, Outline, Subject};
+use crate::Result;
 use crate::job::{Map, SOURCE};
 use crate::pixel_type::is_float;
-use crate::{Result, Shape};
 
 /// [`Stream::threshold`](crate::Stream::threshold). A number need not be a value of the source's depth.
 pub fn threshold<'a>(level: impl Into<Input<'a>>) -> impl Operation {
@@ -19,9 +18,19 @@ pub fn threshold<'a>(level: impl Into<Input<'a>>) -> impl Operation {
 struct Above<'a>(Input<'a>);
 
 impl Operation for Above<'_> {
+    fn outline(&self, src: &Subject<'_>) -> Result<Outline<'_>> {
+        src.check_depth(Depths::NUMBERS)?;
+        let outline = Outline::per_pixel(src.pixel_type.with_depth(Depth::U8));
+        match self.0.image() {
+            Some(levels) => {
+                Ok(outline.with(Operand::new("image of levels", levels, Form::Levels, src.pixel_type)))
+            }
+            None => outline.with_numbers(src, self.0),
+        }
+    }
+
     fn run(&self, call: Call<'_>) -> Result<()> {
-        call.check_depth(Depths::NUMBERS)?;
-        if matches!(call.pixel_type.depth, Depth::I32 | Depth::F64) {
+        if matches!(call.pixel_type().depth, Depth::I32 | Depth::F64) {
             self.run_in::<f64>(call)
         } else {
             self.run_in::<f32>(call)
@@ -35,23 +44,15 @@ impl Above<'_> {
         Threshold<W>: Compiled<2, Value = W, Constants = ()>,
         WithNumber<Threshold<W>>: Compiled<1>,
     {
-        let Call { backend, pixel_type, .. } = call;
-        let (functor, result) =
-            (Threshold { above: W::from_sample(u8::MAX) }, pixel_type.with_depth(Depth::U8));
-        let (levels, rows) = match self.0.image() {
-            Some(image) if image.0.shape.area() > 1 => {
-                let levels = call.image("image of levels", image, pixel_type)?;
-                return backend.map(call.target(result)?, Map::new(functor, [SOURCE, Some(levels)]));
-            }
-            Some(image) => (
-                [0.0; MAX_CHANNELS],
-                Some(call.operand("image of levels", image, Shape::new(1, 1), pixel_type)?),
-            ),
-            None => (self.0.numbers(pixel_type)?, None),
-        };
+        let (functor, depth) = (Threshold { above: W::from_sample(u8::MAX) }, call.pixel_type().depth);
+        let [levels, ..] = call.operands;
+        if levels.is_some_and(|levels| levels.shape.area() > 1) {
+            return call.backend.map(call.target, Map::new(functor, [SOURCE, levels]));
+        }
+        let numbers = call.per_channel(|channel| self.0.number(channel, depth));
         // Rounding to f32 could lift a fraction to the next integer.
-        let levels = if is_float(pixel_type.depth) { levels } else { levels.map(f64::floor) };
-        let functor = WithNumber { functor, numbers: levels.map(W::from_sample) };
-        backend.map(call.target(result)?, Map::new(functor, [SOURCE]).with_rows(rows))
+        let numbers = if is_float(depth) { numbers } else { numbers.map(f64::floor) };
+        let functor = WithNumber { functor, numbers: numbers.map(W::from_sample) };
+        call.backend.map(call.target, Map::new(functor, [SOURCE]).with_rows(levels))
     }
 }

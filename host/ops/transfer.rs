@@ -2,9 +2,10 @@
 
 use cutone_kernels::formula::depth::Depths;
 
-use super::{Backend, Call, Operation, Place, copy};
+use super::Backend;
 use crate::Result;
 use crate::driver::Contents;
+use crate::job::Target;
 use crate::layout::Layout;
 use crate::runtime::{Buffer, HostRegion, HostRegionMut, Region, RegionMut};
 
@@ -21,13 +22,13 @@ impl Backend<'_> {
             return self.queue.upload(src, dst);
         };
         self.queue.upload(src, packed.region_mut())?;
-        copy().run(Call::new(self, Place::Given { src: packed.region(), dst })?)?;
+        self.copy(Target { src: Some(packed.region()), ..Target::in_place(dst) })?;
         if src.is_pinned() { Ok(()) } else { self.queue.synchronize() }
     }
 
     pub fn download(self, src: Region<'_>, dst: HostRegionMut<'_>) -> Result<()> {
         let Some(mut packed) = self.detour(dst.layout(), src) else { return self.queue.download(src, dst) };
-        copy().run(Call::new(self, Place::Given { src, dst: packed.region_mut() })?)?;
+        self.copy(Target { src: Some(src), ..Target::in_place(packed.region_mut()) })?;
         self.queue.download(packed.region(), dst)
     }
 

@@ -1,7 +1,7 @@
 //! Device memory that knows its users.
 
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use super::reclaim::{Holdings, Owner};
 use super::users::Users;
@@ -11,7 +11,7 @@ use crate::layout::{Layout, PixelType};
 use crate::sync::lock;
 use crate::{Error, Result, Shape};
 
-pub(super) const ALIGNMENT: usize = 128;
+pub const ALIGNMENT: usize = 128;
 
 pub struct Allocation {
     pub context: &'static Context,
@@ -39,6 +39,38 @@ impl Allocation {
         let holdings =
             Holdings { block: Some((start, bytes)), home: Arc::downgrade(queue), ..Holdings::default() };
         Ok(Self::at(queue, start.next_multiple_of(alignment as u64), holdings))
+    }
+
+    /// Room for an array of so many `bytes`, and its address.
+    pub fn for_array(queue: &Arc<Queue>, bytes: usize, contents: Contents) -> Result<(Self, u64)> {
+        Self::new(queue, bytes.max(1), ALIGNMENT, contents).map(|allocation| {
+            let address = allocation.address;
+            (allocation, address)
+        })
+    }
+
+    /// Stands for all host memory that a borrow keeps alive. Work on it has finished when a call returns.
+    pub fn of_host() -> &'static Self {
+        static HOST: LazyLock<Allocation> = LazyLock::new(|| Allocation::of_nothing(Context::cpu()));
+        &HOST
+    }
+
+    /// For an empty array.
+    pub fn of_nothing(context: &'static Context) -> Self {
+        Self { context, address: 0, holdings: Mutex::default(), users: Mutex::new(Users::none()) }
+    }
+
+    /// The `owner` is dropped once the allocation has been dropped and all work on it has finished.
+    ///
+    /// # Safety
+    /// Until then, what its users reach of the `span` is initialised memory, used in the order of `queue`.
+    pub unsafe fn adopt(queue: &Arc<Queue>, span: &Layout, owner: Option<Owner>) -> Result<Self> {
+        queue.context.driver.check_foreign(span)?;
+        // A program that only adopts would otherwise keep every owner.
+        if queue.context.reclaimer.is_waiting() && queue.capture()? == Capture::None {
+            queue.context.reclaimer.recycle(queue);
+        }
+        Ok(Self::at(queue, span.address, Holdings { owner, ..Holdings::default() }))
     }
 
     fn at(queue: &Arc<Queue>, address: u64, holdings: Holdings) -> Self {
@@ -105,15 +137,8 @@ impl Buffer {
                 format!("{address:#x} cannot be the address of an image with {sample_bytes}-byte samples");
             return Err(Error::InvalidLayout { reason });
         }
-        queue.context.driver.check_foreign(&layout)?;
-        // A program that only adopts would otherwise keep every owner.
-        if queue.context.reclaimer.is_waiting() && queue.capture()? == Capture::None {
-            queue.context.reclaimer.recycle(queue);
-        }
-        Ok(Self {
-            allocation: Allocation::at(queue, address, Holdings { owner, ..Holdings::default() }),
-            layout,
-        })
+        // SAFETY: the caller's contract.
+        Ok(Self { allocation: unsafe { Allocation::adopt(queue, &layout, owner) }?, layout })
     }
 
     /// The same bytes without gaps, as one row per frame.

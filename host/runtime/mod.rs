@@ -16,7 +16,7 @@ mod staging;
 mod transfer;
 mod users;
 
-pub use allocation::{Allocation, Buffer};
+pub use allocation::{ALIGNMENT, Allocation, Buffer};
 pub use context::Context;
 pub use host_region::{HostRegion, HostRegionMut};
 pub use pinned::Pinned;

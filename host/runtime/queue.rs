@@ -15,7 +15,7 @@ use crate::{Error, Result};
 /// Bytes that a piece of work reads, or also writes.
 #[derive(Clone, Copy)]
 pub struct Access<'a> {
-    pub(super) allocation: &'a Allocation,
+    pub allocation: &'a Allocation,
     pub layout: Layout,
     pub writes: bool,
 }

@@ -37,10 +37,28 @@ impl Deref for RegionMut<'_> {
     }
 }
 
+impl Allocation {
+    /// # Safety
+    /// The `layout`'s rows are initialised and lie in the allocation, and nothing writes them while the region is used.
+    pub(crate) unsafe fn region(&self, layout: Layout) -> Region<'_> {
+        Region::new(self, layout)
+    }
+
+    /// # Safety
+    /// The `layout`'s rows lie in the allocation and may be written, and nothing else uses them while the region is used.
+    pub(crate) unsafe fn region_mut(&self, layout: Layout) -> RegionMut<'_> {
+        RegionMut::new(self, layout)
+    }
+}
+
 impl<'a> Region<'a> {
     /// `layout` lies in `allocation`, and nothing writes it during `'a`.
     pub(super) fn new(allocation: &'a Allocation, layout: Layout) -> Self {
         Self { allocation, layout }
+    }
+
+    pub(crate) fn allocation(&self) -> &'a Allocation {
+        self.allocation
     }
 
     pub(crate) fn context(&self) -> &'static Context {

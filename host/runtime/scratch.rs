@@ -91,6 +91,12 @@ impl Drop for Slot {
 pub struct Work(Slot);
 
 impl Work {
+    /// So many unwritten `bytes`, and their address.
+    pub fn room(&mut self, queue: &Arc<Queue>, bytes: usize) -> Result<(&Allocation, u64)> {
+        let make = |queue: &Arc<Queue>| Allocation::new(queue, bytes, ALIGNMENT, Contents::Unwritten);
+        self.0.reserve(queue, bytes, make).map(|allocation| (allocation, allocation.address))
+    }
+
     pub fn images<const N: usize>(
         &mut self,
         queue: &Arc<Queue>,
@@ -139,6 +145,8 @@ pub struct Buffers {
     pub lab_tables: Constant,
     /// The capture that they serve. A graph shares no scratch with other graphs or with calls outside it.
     capture: Capture,
+    /// They hold copies of arrays, and leave the other sets at the size that operations need.
+    is_for_copies: bool,
 }
 
 /// One call's loan of a stream's buffers. No lock is held meanwhile, so a call from inside rayon cannot deadlock.
@@ -149,12 +157,21 @@ pub struct Scratch<'a> {
 
 impl<'a> Scratch<'a> {
     pub fn of(queue: &'a Queue) -> Result<Self> {
+        Self::lent(queue, false)
+    }
+
+    pub fn for_copies(queue: &'a Queue) -> Result<Self> {
+        Self::lent(queue, true)
+    }
+
+    fn lent(queue: &'a Queue, is_for_copies: bool) -> Result<Self> {
         let capture = queue.capture()?;
         let mut kept = lock(&queue.scratch);
         kept.retain(|buffers| buffers.capture == capture || buffers.capture == Capture::None);
-        let buffers = match kept.iter().rposition(|buffers| buffers.capture == capture) {
+        let suits = |buffers: &Buffers| (buffers.capture, buffers.is_for_copies) == (capture, is_for_copies);
+        let buffers = match kept.iter().rposition(suits) {
             Some(index) => kept.remove(index),
-            None => Buffers { capture, ..Buffers::default() },
+            None => Buffers { capture, is_for_copies, ..Buffers::default() },
         };
         Ok(Self { queue, buffers })
     }

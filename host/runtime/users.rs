@@ -19,6 +19,10 @@ pub struct Users<Stream> {
 }
 
 impl<Stream: PartialEq + Clone> Users<Stream> {
+    pub fn none() -> Self {
+        Self { clock: 0, users: Vec::new() }
+    }
+
     pub fn written_by(stream: &Stream) -> Self {
         Self {
             clock: 1,

@@ -25,3 +25,22 @@ pub struct Parameters {
 pub const fn packing(channels: u32) -> Packing {
     Packing { element_bytes: channels, element_alignment: 1, len: 4 }
 }
+
+/// The pixels of a planar row that a thread takes at once.
+pub const PLANAR_GROUP: u32 = 4;
+
+/// For pictures whose channels follow each other as frames. Any number of blocks along x shares a picture.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct Planes {
+    pub src: Plane,
+    pub dst: Plane,
+    pub lab_tables: u64,
+    pub width: u32,
+    pub height: u32,
+    pub pictures: u32,
+    /// Of the source: 3 or 4.
+    pub channels: u32,
+    pub conversion: Conversion,
+    pub is_blue_first: bool,
+}

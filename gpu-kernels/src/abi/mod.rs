@@ -6,6 +6,7 @@ pub mod count;
 pub mod map;
 pub mod measure;
 pub mod regroup;
+pub mod restride;
 pub mod stages;
 pub mod statistics;
 mod sweep;

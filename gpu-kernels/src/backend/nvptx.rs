@@ -30,6 +30,7 @@ special_registers! {
     block_x = _block_idx_x;
     block_y = _block_idx_y;
     block_z = _block_idx_z;
+    blocks_x = _grid_dim_x;
     blocks_y = _grid_dim_y;
     blocks_z = _grid_dim_z;
 }

@@ -2,7 +2,7 @@
 
 use super::group::{Group, load_single, store_single};
 use super::{frame, prefetch_strip, stage, stepping};
-use crate::abi::color::{Parameters, packing};
+use crate::abi::color::{PLANAR_GROUP, Parameters, Planes, THREADS, packing};
 use crate::backend::{gpu, math};
 use crate::formula::color::{Conversion, LAB_TABLE_BYTES, LabMemory};
 
@@ -76,5 +76,81 @@ pub unsafe fn run<const FROM: u32, const TO: u32>(parameters: &Parameters) {
             );
         }
         (from, to) = (from + src_step, to + dst_step);
+    }
+}
+
+/// A group's bytes of one plane, of which the first `len` are inside the row.
+#[inline(always)]
+unsafe fn load_of_plane(at: u64, len: u32) -> u32 {
+    if len == PLANAR_GROUP && at.is_multiple_of(4) {
+        return gpu::load(at, 4)[0];
+    }
+    let mut word = 0;
+    for index in 0..PLANAR_GROUP {
+        if index < len {
+            word |= gpu::load(at + u64::from(index), 1)[0] << (8 * index);
+        }
+    }
+    word
+}
+
+#[inline(always)]
+unsafe fn store_to_plane(at: u64, len: u32, word: u32) {
+    if len == PLANAR_GROUP && at.is_multiple_of(4) {
+        return gpu::store(at, 4, [word; 4]);
+    }
+    for index in 0..PLANAR_GROUP {
+        if index < len {
+            gpu::store(at + u64::from(index), 1, [word >> (8 * index) & 0xff; 4]);
+        }
+    }
+}
+
+/// From three or four planes to as many, or to gray.
+#[inline(always)]
+pub unsafe fn run_on_planes(parameters: &Planes) {
+    let Planes { src, dst, width, height, channels, conversion, is_blue_first, .. } = *parameters;
+    let picture = frame();
+    if picture >= parameters.pictures {
+        return;
+    }
+    gpu::wait_for_earlier_kernels();
+    if conversion.reads_tables() {
+        stage(parameters.lab_tables, gpu::shared_memory(), LAB_TABLE_BYTES / 16, 16);
+        gpu::barrier();
+    }
+    let (across, results) =
+        (width.div_ceil(PLANAR_GROUP), if conversion == Conversion::ToGray { 1 } else { channels });
+    let (first, step) = (gpu::block_x() * THREADS + gpu::thread(), gpu::blocks_x() * THREADS);
+    for group in stepping(first, across * height, step) {
+        let (y, x) = (group / across, group % across * PLANAR_GROUP);
+        let (from, to) =
+            (src.row(picture * channels, y) + u64::from(x), dst.row(picture * results, y) + u64::from(x));
+        let (len, mut words) = ((width - x).min(PLANAR_GROUP), [0; 4]);
+        for plane in 0..4u32 {
+            if plane < 3 || results == 4 {
+                words[plane as usize] = load_of_plane(from + u64::from(plane) * src.frame_stride, len);
+            }
+        }
+        let converted = conversion.specialize(
+            #[inline(always)]
+            |conversion| {
+                let mut converted = [0, 0, 0, words[3]];
+                for index in 0..PLANAR_GROUP {
+                    let sample = |plane: usize| math::byte_at(words[plane], 8 * index) as i32;
+                    let pixel =
+                        conversion.apply([sample(0), sample(1), sample(2)], is_blue_first, StagedLab::new());
+                    for plane in 0..3 {
+                        converted[plane] += (pixel[plane] as u32) << (8 * index);
+                    }
+                }
+                converted
+            },
+        );
+        for plane in 0..4u32 {
+            if plane < results {
+                store_to_plane(to + u64::from(plane) * dst.frame_stride, len, converted[plane as usize]);
+            }
+        }
     }
 }

@@ -16,6 +16,7 @@ mod lanes;
 pub mod map;
 pub mod measure;
 pub mod regroup;
+pub mod restride;
 mod scan;
 pub mod stages;
 pub mod statistics;

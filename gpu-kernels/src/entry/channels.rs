@@ -1,6 +1,6 @@
 //! The kernels that read or write whole pixels.
 
-use crate::abi::{Kernel, color, regroup};
+use crate::abi::{Kernel, color, regroup, restride};
 #[cfg(feature = "device")]
 use crate::device;
 use crate::formula::depth::Depth;
@@ -16,6 +16,12 @@ macro_rules! regroup {
 macro_rules! recolor {
     ($name:literal, $from:literal, $to:literal) => {
         &const { kernel!($name, color::THREADS, color::Parameters, device::color::run::<$from, $to>) }
+    };
+}
+
+macro_rules! restride {
+    ($name:literal, $bytes:literal) => {
+        &const { kernel!($name, restride::THREADS, restride::Parameters, device::restride::copy::<$bytes>) }
     };
 }
 
@@ -54,5 +60,18 @@ pub fn recoloring(has_alpha: bool, gives_gray: bool) -> &'static Kernel<color::P
         (true, false) => recolor!("recolor_4", 4, 4),
         (false, true) => recolor!("gray_of_3", 3, 1),
         (true, true) => recolor!("gray_of_4", 4, 1),
+    }
+}
+
+pub const RECOLOR_PLANES: Kernel<color::Planes> =
+    kernel!("recolor_planes", color::THREADS, color::Planes, device::color::run_on_planes);
+
+/// Moves elements of so many `bytes` to other strides.
+pub fn restriding(bytes: usize) -> &'static Kernel<restride::Parameters> {
+    match bytes {
+        1 => restride!("restride_b8", 1),
+        2 => restride!("restride_b16", 2),
+        4 => restride!("restride_b32", 4),
+        _ => restride!("restride_b64", 8),
     }
 }

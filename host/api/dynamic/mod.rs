@@ -4,6 +4,11 @@
 //! [`Stream::apply`] runs it with the same code. What the typed methods refuse at compile time is an
 //! [`Error::TypeMismatch`](crate::Error::TypeMismatch) here.
 //!
+//! [`Stream::apply_array`] runs the same operations on a [`DynArray`], which has any axes, strides and number of channels.
+//!
+//! A `depth` of `None` is that of a given destination, and else the source's. Tones of `i16` become `u16`, and
+//! [`to_planar`] and [`from_planar`] give `f32` and `u8`.
+//!
 //! ```
 //! use cutone::dynamic::{self, Depth, DynImage, PixelType};
 //! # let stream = cutone::Device::cpu().stream()?;
@@ -19,6 +24,7 @@
 //! # Ok::<(), cutone::Error>(())
 //! ```
 
+mod array;
 mod image;
 pub(crate) mod table;
 mod view;
@@ -27,16 +33,19 @@ pub use cutone_kernels::formula::depth::Depth;
 pub use image::DynImage;
 pub use table::{DynTable, look_up};
 
+pub use crate::api::image::RawArray;
 use crate::api::traits::Level;
+pub use crate::array::DynArray;
+use crate::dispatch::{Destination, Place, run_array, run_arrays};
 pub use crate::layout::PixelType;
-use crate::ops::Place;
 pub use crate::ops::{
-    DynRange, DynView, DynViewMut, Input, Operation, absdiff, add, add_weighted, apply_tiles, bitwise_and,
-    bitwise_not, bitwise_or, bitwise_xor, calc_hist, clahe, clahe_video, convert_color, convert_scale, copy,
-    count_tiles, divide, divide_by_plane, divide_scalar_by, equalize, fill, flat_field, from_planar,
-    hist_even, look_up_rows, match_counts, match_histogram, max, mean_of_frames, merge, min, multiply,
-    otsu_from_histogram, otsu_threshold, percentiles, pick_channels, statistics, stretch, subtract,
-    subtract_from_scalar, threshold, tile_tables, to_planar, tone_range,
+    Description, DynOperand, DynRange, DynView, DynViewMut, Input, Operation, Scene, absdiff, add,
+    add_weighted, apply_tiles, bitwise_and, bitwise_not, bitwise_or, bitwise_xor, calc_hist, clahe,
+    clahe_video, convert_color, convert_scale, copy, count_tiles, divide, divide_by_plane, divide_scalar_by,
+    equalize, fill, flat_field, from_planar, hist_even, look_up_rows, match_array, match_counts,
+    match_histogram, max, mean_of_frames, merge, merge_arrays, min, multiply, otsu_from_histogram,
+    otsu_threshold, percentiles, pick_channels, statistics, stretch, subtract, subtract_from_scalar,
+    threshold, tile_tables, to_planar, tone_range,
 };
 use crate::{Levels, Result, Stream};
 
@@ -99,6 +108,49 @@ impl Stream {
         operation: impl Operation,
         pictures: impl IntoIterator<Item: Into<DynViewMut<'a>>>,
     ) -> Result<()> {
-        self.run_each(&operation, pictures.into_iter().map(|image| (Place::Same(image.into().0), None)))
+        let places: Vec<_> = pictures.into_iter().map(|image| (Place::Same(image.into().0), None)).collect();
+        self.run_each(&operation, places.into_iter())
+    }
+}
+
+/// # Arrays
+///
+/// Planes and other strides are used where they lie if the operation's kernels can. What they cannot read is copied through
+/// scratch, in pieces of about 256 MiB or of what the operation needs at once. Arrays on the host are carried to a GPU and
+/// back, and the call has finished with them when it returns.
+impl Stream {
+    /// Runs an operation of [`dynamic`](self) and returns its result as a new array on the stream's device, as
+    /// [`Operation::describe`] describes it. A result that is an image has its layout.
+    pub fn apply_array(&self, operation: impl Operation, src: &DynArray<'_>) -> Result<DynArray<'static>> {
+        let mut result = None;
+        run_array(self.backend(), &operation, src, Destination::New(&mut result))?;
+        Ok(result.expect("a call that succeeds has its destination"))
+    }
+
+    /// [`apply_array`](Self::apply_array) into `dst`, which has the result's shape and depth, and any strides.
+    pub fn apply_array_into(
+        &self,
+        operation: impl Operation,
+        src: &DynArray<'_>,
+        dst: &mut DynArray<'_>,
+    ) -> Result<()> {
+        run_array(self.backend(), &operation, src, Destination::Given(dst))
+    }
+
+    /// [`apply_array`](Self::apply_array) in place, for a result of the source's shape and depth.
+    pub fn apply_array_in_place(&self, operation: impl Operation, array: &mut DynArray<'_>) -> Result<()> {
+        run_array(self.backend(), &operation, array, Destination::Source)
+    }
+
+    /// [`apply_each_into`](Self::apply_each_into) for arrays, each of which is one picture or one volume. `masks` has an
+    /// entry for each, or is empty.
+    pub fn apply_each_array_into(
+        &self,
+        operation: impl Operation,
+        pictures: &[DynArray<'_>],
+        masks: &[Option<DynArray<'_>>],
+        dsts: &mut [DynArray<'_>],
+    ) -> Result<()> {
+        run_arrays(self.backend(), &operation, pictures, masks, dsts)
     }
 }

@@ -112,7 +112,7 @@ impl DynTable {
 
     pub(crate) fn operation(&self) -> ThroughTable<'_> {
         let texture = self.entries.texture().filter(|_| self.path == TablePath::Texture);
-        ThroughTable { rows: self.entries(), index: Depths::of(&[self.index]), texture }
+        ThroughTable { rows: self.entries().into(), index: Depths::of(&[self.index]), texture }
     }
 }
 

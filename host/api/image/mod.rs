@@ -6,6 +6,7 @@ mod methods;
 mod owned;
 mod pinned;
 mod raw;
+mod raw_array;
 mod view;
 
 pub use host_view::{HostView, HostViewMut};
@@ -14,4 +15,5 @@ pub(crate) use methods::{describe_image, narrow_view, narrow_view_mut, split_vie
 pub use owned::Image;
 pub use pinned::PinnedImage;
 pub use raw::RawImage;
+pub use raw_array::RawArray;
 pub use view::{View, ViewMut};

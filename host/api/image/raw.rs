@@ -125,7 +125,7 @@ impl Stream {
     }
 }
 
-fn worth_keeping<O: Send + 'static>(owner: O) -> Option<Owner> {
+pub(super) fn worth_keeping<O: Send + 'static>(owner: O) -> Option<Owner> {
     std::mem::needs_drop::<O>().then(|| Box::new(owner) as Owner)
 }
 

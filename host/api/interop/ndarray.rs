@@ -2,8 +2,10 @@
 
 use ndarray::{Array, ArrayBase, ArrayView, ArrayViewMut, Data, DataMut, Dimension, Ix2, IxDyn};
 
+use crate::api::pixel::depth_of;
 use crate::api::traits::sealed::Sealed;
 use crate::api::traits::{AsHostView, AsHostViewMut, AsView};
+use crate::array::{DynArray, Strided};
 use crate::layout::{Layout, PixelType};
 use crate::runtime::{HostRegion, HostRegionMut};
 use crate::{Error, HostView, HostViewMut, Pixel, Result, Sample, Shape, Stream};
@@ -93,6 +95,40 @@ impl<S: Sample, C: DataMut<Elem = S>> AsHostViewMut for &mut ArrayBase<C, Ix2, S
 
     fn as_host_view_mut(&mut self) -> Result<HostViewMut<'_, S>> {
         HostViewMut::from_array(self.view_mut())
+    }
+}
+
+fn strided<S: Sample>(first: *const S, axes: &[usize], strides: &[isize]) -> Result<Strided> {
+    Strided::new(first.expose_provenance() as u64, depth_of::<S>(), axes, strides)
+}
+
+/// A read-only array on the host, with any strides.
+impl<'a, S: Sample, D: Dimension> TryFrom<ArrayView<'a, S, D>> for DynArray<'a> {
+    type Error = Error;
+
+    fn try_from(array: ArrayView<'a, S, D>) -> Result<Self> {
+        strided(array.as_ptr(), array.shape(), array.strides()).map(|strided| Self::on_host(strided, true))
+    }
+}
+
+/// An array on the host to write to, with any strides.
+///
+/// ```
+/// use cutone::dynamic::{self, DynArray};
+/// # let stream = cutone::Device::cpu().stream()?;
+///
+/// let mut stack = ndarray::Array5::<u16>::zeros((2, 5, 4, 32, 32));
+/// let mut array = DynArray::try_from(stack.view_mut())?.with_layout("TCZYX")?;
+/// stream.apply_array_in_place(dynamic::add(100.0, None), &mut array)?;
+/// assert_eq!(stack[[1, 4, 3, 31, 31]], 100);
+/// # Ok::<(), cutone::Error>(())
+/// ```
+impl<'a, S: Sample, D: Dimension> TryFrom<ArrayViewMut<'a, S, D>> for DynArray<'a> {
+    type Error = Error;
+
+    fn try_from(mut array: ArrayViewMut<'a, S, D>) -> Result<Self> {
+        strided(array.as_mut_ptr().cast_const(), array.shape(), array.strides())
+            .map(|strided| Self::on_host(strided, false))
     }
 }
 

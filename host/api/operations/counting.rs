@@ -2,7 +2,7 @@
 
 use crate::api::traits::{HistEvenSample, HistRangeSample, MaybeMasked, PerChannel, ToneSample};
 use crate::layout::PixelType;
-use crate::ops::Counting;
+use crate::ops::HistogramKind;
 use crate::{Error, EvenBins, Histogram, Levels, Pixel, Result, Stream};
 
 /// # Histograms
@@ -24,7 +24,7 @@ impl Stream {
         &self,
         src: impl MaybeMasked<Pixel = P>,
     ) -> Result<Histogram> {
-        self.histogram(src, Counting::EachValue)
+        self.histogram(src, HistogramKind::EachValue)
     }
 
     /// [`calc_hist`](Self::calc_hist) over a histogram with the same bins and frames.
@@ -33,7 +33,7 @@ impl Stream {
         src: impl MaybeMasked<Pixel = P>,
         dst: &mut Histogram,
     ) -> Result<()> {
-        self.histogram_into(src, Counting::EachValue, dst)
+        self.histogram_into(src, HistogramKind::EachValue, dst)
     }
 
     /// Counts in bins of equal width: the same for all channels, or an array with each one's own. Values outside
@@ -52,7 +52,7 @@ impl Stream {
         src: impl MaybeMasked<Pixel = P>,
         bins: impl PerChannel<EvenBins, P>,
     ) -> Result<Histogram> {
-        self.histogram(src, Counting::Even(bins.per_channel()))
+        self.histogram(src, HistogramKind::Even(bins.per_channel()))
     }
 
     /// [`hist_even`](Self::hist_even) over a histogram with the same bins and frames.
@@ -62,7 +62,7 @@ impl Stream {
         bins: impl PerChannel<EvenBins, P>,
         dst: &mut Histogram,
     ) -> Result<()> {
-        self.histogram_into(src, Counting::Even(bins.per_channel()), dst)
+        self.histogram_into(src, HistogramKind::Even(bins.per_channel()), dst)
     }
 
     /// Counts in the bins between [`Levels`]. NaN and values outside them are dropped.
@@ -96,7 +96,7 @@ impl Stream {
     fn histogram<P: Pixel>(
         &self,
         src: impl MaybeMasked<Pixel = P>,
-        counting: Counting<'_>,
+        counting: HistogramKind<'_>,
     ) -> Result<Histogram> {
         let bins = counting.binning(PixelType::of::<P>())?.bins;
         Ok(Histogram { counts: self.run_new(counting, src)?, bins })
@@ -105,7 +105,7 @@ impl Stream {
     fn histogram_into<P: Pixel>(
         &self,
         src: impl MaybeMasked<Pixel = P>,
-        counting: Counting<'_>,
+        counting: HistogramKind<'_>,
         dst: &mut Histogram,
     ) -> Result<()> {
         dst.check(self, &counting.binning(PixelType::of::<P>())?.bins)?;

@@ -1,8 +1,9 @@
 //! The allocating, `_into` and in-place forms that every operation has.
 
 use crate::api::traits::{AsViewMut, MaybeMasked, MaybeMaskedMut};
+use crate::dispatch::{Place, run_image, run_images};
 use crate::layout::PixelType;
-use crate::ops::{Backend, Call, DynView, DynViewMut, Operation, Place};
+use crate::ops::{Backend, DynView, DynViewMut, Operation};
 use crate::runtime::Buffer;
 use crate::{Error, Image, Pixel, Result, Stream};
 
@@ -17,7 +18,7 @@ impl Stream {
         place: Place<'_>,
         mask: Option<DynView<'_>>,
     ) -> Result<()> {
-        operation.run(Call::new(self.backend(), place)?.with_mask(mask)?)
+        run_image(self.backend(), operation, place, mask)
     }
 
     pub(crate) fn run_allocating(
@@ -29,7 +30,7 @@ impl Stream {
     ) -> Result<Buffer> {
         let mut result = None;
         self.run(operation, Place::New { src: src.0, slot: &mut result, promised }, mask)?;
-        Ok(result.expect("every operation asks for its destination"))
+        Ok(result.expect("a call that succeeds has its destination"))
     }
 
     pub(super) fn run_new<Q: Pixel>(
@@ -68,11 +69,10 @@ type Entry<'a> = (DynView<'a>, Option<DynView<'a>>);
 impl Stream {
     pub(crate) fn run_each<'a>(
         &'a self,
-        operation: &dyn Operation,
-        places: impl Iterator<Item = (Place<'a>, Option<DynView<'a>>)>,
+        operation: &'a dyn Operation,
+        places: impl ExactSizeIterator<Item = (Place<'a>, Option<DynView<'a>>)>,
     ) -> Result<()> {
-        let calls = places.map(|(place, mask)| Call::new(self.backend(), place)?.with_mask(mask));
-        operation.run_each(calls.collect::<Result<_>>()?)
+        run_images(self.backend(), operation, places)
     }
 
     pub(crate) fn run_each_allocating(

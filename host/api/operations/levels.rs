@@ -8,8 +8,7 @@ use cutone_kernels::formula::depth::Depth;
 use crate::api::pixel::depth_of;
 use crate::api::traits::sealed::Sealed;
 use crate::api::traits::{Download, Level};
-use crate::ops::{Counting, LevelTable, check_level_count};
-use crate::pixel_type::check_channel_count;
+use crate::ops::{HistogramKind, LevelTable, check_level_count};
 use crate::{Device, Error, HostView, Result, Stream};
 
 /// The edges of the bins of [`Stream::hist_range`], checked and prepared on a device once.
@@ -45,9 +44,11 @@ impl<L: Level> Levels<L> {
         Self::per_channel(stream, &[levels])
     }
 
-    /// Like [`new`](Self::new), with a list for each of 1 to 4 channels.
+    /// Like [`new`](Self::new), with a list for each channel.
     pub fn per_channel(stream: &Stream, channels: &[impl AsRef<[L]>]) -> Result<Self> {
-        check_channel_count(channels.len())?;
+        if channels.is_empty() {
+            return Err(Error::InvalidChannelCount { channels: 0 });
+        }
         let channels: Vec<&[L]> = channels.iter().map(AsRef::as_ref).collect();
         let (mut words, mut searches) = (Vec::new(), Vec::new());
         for (channel, levels) in channels.iter().enumerate() {
@@ -72,8 +73,8 @@ impl<L: Level> Levels<L> {
         Device(self.table.words.region().context())
     }
 
-    pub(crate) fn counting(&self) -> Counting<'_> {
-        Counting::Between(&self.table)
+    pub(crate) fn counting(&self) -> HistogramKind<'_> {
+        HistogramKind::Between(&self.table)
     }
 }
 

@@ -8,7 +8,7 @@ use crate::{Image, Matching, Pixel, Result, Stream};
 
 fn matching<'a, P: Pixel>(stream: &Stream, wanted: Wanted<'a>, settings: &Matching) -> Result<Match<'a>> {
     let wanted = match wanted {
-        Wanted::Image(image, mask) => Distribution::Image(image, mask),
+        Wanted::Image(image, mask) => Distribution::Image(image.into(), mask.map(Into::into)),
         Wanted::Histogram(histogram) => Distribution::Counts(histogram.of_each_value::<P>(stream)?.into()),
     };
     Ok(Match { wanted, settings: settings.clone() })

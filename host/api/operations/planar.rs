@@ -46,7 +46,7 @@ impl Stream {
         dst: &mut Tensor<T>,
     ) -> Result<()> {
         let (src, settings) = (src.as_view(), settings.borrow());
-        dst.check(src.shape(), settings.checked(P::CHANNELS)?.0)?;
+        dst.check(src.shape(), settings.lines(P::CHANNELS)?.len())?;
         self.apply_into(ops::to_planar(settings.clone(), T::DEPTH), src, dst.planes_mut())
     }
 

@@ -1,18 +1,23 @@
 //! The kernels that read or write whole pixels.
 
 use cutone_kernels::abi::regroup::{self, MOST_TILE_ROWS, SEGMENTS_AT, Side};
-use cutone_kernels::abi::{Grid, Sweep, WARP, color};
+use cutone_kernels::abi::{Grid, Sweep, WARP, color, restride};
 use cutone_kernels::formula::color::{Conversion, LAB_TABLE_BYTES};
 
 use super::{blocks_per_frame, power_of_two};
 use crate::Shape;
 use crate::driver::Properties;
+use crate::job::Restriding;
 use crate::layout::Layout;
 
 /// The source's bytes in a tile, which let a multiprocessor hold enough blocks to hide their barriers.
 const TILE_BYTES: usize = 24 << 10;
 /// Smaller tiles would leave most of a block idle.
 const LEAST_TILE_PIXELS: usize = 1024;
+/// The same as [`TILE_BYTES`] for a copy to other strides, which pads its rows.
+const STRIDED_TILE_BYTES: usize = 16 << 10;
+/// Narrow elements fill a block's time before they fill its memory.
+const MOST_STRIDED_ELEMENTS: usize = 8192;
 
 pub struct Tiling {
     pub grid: Grid,
@@ -67,4 +72,57 @@ pub fn recoloring(
     let threads = sweep.strips().next_multiple_of(WARP).min(color::THREADS);
     let blocks = blocks_per_frame(sweep.strips().div_ceil(threads), shape.frames);
     (Grid { blocks, threads, shared_bytes }, sweep, strip_rows)
+}
+
+/// For `frames` of planes of this `shape`. Threads stride through a frame, so that staging the tables repays.
+pub fn recoloring_planes(properties: &Properties, conversion: Conversion, shape: Shape) -> Grid {
+    let groups = shape.width.div_ceil(color::PLANAR_GROUP as usize) * shape.height;
+    let resident = (properties.multiprocessors * properties.threads_per_multiprocessor) as usize;
+    let (most_rounds, shared_bytes) = if conversion.reads_tables() { (8, LAB_TABLE_BYTES) } else { (1, 0) };
+    let rounds = (groups * shape.frames).div_ceil(resident).min(most_rounds);
+    let blocks = groups.div_ceil(rounds * color::THREADS as usize) as u32;
+    Grid { blocks: blocks_per_frame(blocks, shape.frames), threads: color::THREADS, shared_bytes }
+}
+
+pub struct StridedTiling {
+    pub grid: Grid,
+    pub tile: [u32; 2],
+    pub blocks: [u32; restride::AXES],
+    pub shared_pitch: u32,
+}
+
+/// `None` if the copy has too many axes or tiles for one launch.
+pub fn restriding(properties: &Properties, copy: &Restriding<'_>) -> Option<StridedTiling> {
+    let size = |axis: usize| copy.axes.get(axis).map_or(1, |axis| axis.size);
+    let elements: usize = copy.axes.iter().map(|axis| axis.size).product();
+    let filling = elements / (8 * properties.multiprocessors as usize);
+    let most = filling.clamp(LEAST_TILE_PIXELS, (STRIDED_TILE_BYTES / copy.bytes).min(MOST_STRIDED_ELEMENTS));
+    // A transposed tile is about square, unless an axis is short.
+    let least_down = if copy.transposes() { size(1).min(1 << (most.ilog2() / 2)) } else { 1 };
+    let across = size(0).min((most / least_down).next_multiple_of(WARP as usize));
+    let tile = [across, size(1).min((most / across).max(least_down))];
+    let blocks: [_; restride::AXES] =
+        std::array::from_fn(|axis| size(axis).div_ceil(*tile.get(axis).unwrap_or(&1)));
+    let all_blocks: usize = blocks.iter().product();
+    if (restride::AXES..copy.axes.len()).any(|axis| size(axis) > 1) || all_blocks > i32::MAX as usize {
+        return None;
+    }
+    // An odd number of words keeps a column's elements in different banks.
+    let word = copy.bytes.max(4);
+    let pitch = if copy.transposes() {
+        ((across * copy.bytes).div_ceil(word) | 1) * word
+    } else {
+        across * copy.bytes
+    };
+    let grid = Grid {
+        blocks: [all_blocks as u32, 1, 1],
+        threads: restride::THREADS,
+        shared_bytes: (pitch * tile[1]) as u32,
+    };
+    Some(StridedTiling {
+        grid,
+        tile: tile.map(|side| side as u32),
+        blocks: blocks.map(|count| count as u32),
+        shared_pitch: pitch as u32,
+    })
 }

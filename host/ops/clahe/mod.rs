@@ -3,12 +3,14 @@
 mod per_frame;
 mod routes;
 mod rule;
+mod scene;
 mod scene_settings;
 mod stages;
 mod video;
 mod whole;
 
 pub use rule::ClaheRule;
+pub use scene::Scene;
 pub use scene_settings::SceneSettings;
 pub use stages::{apply_tiles, count_tiles, tile_tables};
 pub use video::{ClaheVideo, clahe_video};

@@ -5,10 +5,10 @@ use cutone_kernels::formula::mapping::Ends;
 
 use super::ClaheRule;
 use super::rule::Kind;
-use crate::job::{PerFrameSettings, Source};
+use crate::job::{PerFrameSettings, Source, Summary, TileGrid};
 use crate::layout::PixelType;
 use crate::ops::range::RangeForm;
-use crate::ops::{AutoRange, Backend};
+use crate::ops::{AutoRange, Backend, Call, DynOperand, Form, Given, Operand};
 use crate::runtime::{Buffers, Region, Scratch};
 use crate::{Error, Result, Shape};
 
@@ -20,68 +20,109 @@ pub struct Pending<'a> {
     pub per_frame: PerFrameSettings<'a>,
     /// One for each picture.
     pub host_limits: Option<&'a [f64]>,
-    pub own_range: Option<AutoRange>,
+    /// How the source's own range is found, and whether that is one for all frames.
+    pub own_range: Option<(Summary<'static>, bool)>,
+}
+
+impl<'a> From<PerFrameSettings<'a>> for Pending<'a> {
+    fn from(per_frame: PerFrameSettings<'a>) -> Self {
+        Self { per_frame, host_limits: None, own_range: None }
+    }
 }
 
 impl ClaheRule<'_> {
-    /// Checks the limits and the range for so many `pictures`.
-    pub(super) fn pending(
-        &self,
-        backend: Backend<'_>,
-        pixels: PixelType,
-        pictures: usize,
-    ) -> Result<Pending<'_>> {
-        let pictures = if self.volume().is_some() { 1 } else { pictures };
-        let mut pending = Pending {
-            per_frame: PerFrameSettings::new(self.clip_limit()),
-            host_limits: None,
-            own_range: None,
-        };
+    pub(super) fn own_range(&self) -> Option<&AutoRange> {
+        match &self.kind {
+            Kind::Continuous(_, range) => {
+                if let RangeForm::Own(own) = &range.0 {
+                    Some(own)
+                } else {
+                    None
+                }
+            }
+            _ => None,
+        }
+    }
+
+    /// Checks the limits and the range for so many `pictures`, and gives those of them that are operands.
+    pub(super) fn operands(&self, pixels: PixelType, pictures: usize) -> Result<[Option<Operand<'_>>; 3]> {
+        let (own, mut operands) = ([self.clip_limit()], [None; 3]);
+        let mut numbers = &own[..];
         match self.limits.as_ref().map(|limits| (limits.image(), limits.listed())) {
             None => {}
             Some((Some(image), _)) => {
-                let (found, shape) = (image.0.pixel_type, Shape::new(1, 1).with_frames(pictures));
+                let found = image.pixel_type();
                 found.check_depth(LIMITS, Depths::of(&[Depth::F32, Depth::F64]))?;
-                pending.per_frame.limits =
-                    Some(backend.checked(LIMITS, image, shape, PixelType::new(found.depth, 1))?);
+                operands[0] = Some(Operand::new(LIMITS, image, Form::Number, PixelType::new(found.depth, 1)));
             }
-            Some((_, Some(&[limit]))) => pending.per_frame.clip_limit = limit,
+            Some((_, Some(limits @ [_]))) => numbers = limits,
             Some((_, Some(limits))) => {
-                Error::check_length("clip limits", pictures, limits.len())?;
-                pending.host_limits = Some(limits);
+                operands[0] =
+                    Some(Operand::new(LIMITS, DynOperand(Given::Numbers(limits)), Form::Number, HOST_LIMIT));
+                numbers = limits;
             }
             Some((None, None)) => return Err(Error::Unsupported { what: "giving clip limits as bytes" }),
         }
-        let limits = pending.host_limits.unwrap_or_default().iter().chain([&pending.per_frame.clip_limit]);
-        if let Some(clip_limit) = limits.copied().find(|limit| limit.is_nan()) {
+        if let Some(&clip_limit) = numbers.iter().find(|limit| limit.is_nan()) {
             return Err(Error::InvalidClipLimit { clip_limit });
         }
-        match &self.kind {
-            Kind::Continuous(_, range) => match &range.0 {
-                RangeForm::Given(range) => {
-                    (pending.per_frame.ends, pending.per_frame.ranges) =
-                        range.checked(backend, pixels, pictures)?
-                }
+        if let Kind::Continuous(_, range) = &self.kind {
+            match &range.0 {
+                RangeForm::Given(range) => operands[1] = range.operand(pixels)?,
                 RangeForm::Own(own) if own.get_keep_alpha() => {
                     return Err(Error::Unsupported { what: "keeping alpha in continuous CLAHE" });
                 }
-                RangeForm::Own(own) => {
-                    pending.own_range =
-                        Some(own.clone().joint_frames(own.get_joint_frames() || self.volume().is_some()));
-                }
-            },
-            Kind::EachChannel(_) | Kind::Color(..) | Kind::Planar(..) => {}
+                RangeForm::Own(_) => {}
+            }
         }
-        Ok(pending)
+        Ok(operands.map(|operand| operand.map(|operand| Operand { pictures: Some(pictures), ..operand })))
+    }
+
+    /// Checks the settings of a scene that is seen in patches, and gives the operands among them.
+    pub(super) fn staged(
+        &self,
+        shape: Shape,
+        pixels: PixelType,
+    ) -> Result<(TileGrid, [Option<Operand<'_>>; 3])> {
+        let scene = self.scene(shape, pixels)?;
+        // Callers add counts as `i32`.
+        Error::check_limit("pixels in a tile", scene.area() as u128, i32::MAX as u64)?;
+        let operands =
+            self.operands(pixels, if self.volume().is_some() { 1 } else { shape.frames / scene.planes })?;
+        if let Some(Operand { given: Given::Numbers(limits), pictures: Some(pictures), .. }) = operands[0] {
+            Error::check_length("clip limits", pictures, limits.len())?;
+        }
+        match self.own_range() {
+            Some(_) => Err(Error::Unsupported {
+                what: "an AutoRange in stages, where no call sees the whole scene,",
+            }),
+            None => Ok((scene, operands)),
+        }
+    }
+
+    /// The settings, given what its [operands](Self::operands) have become.
+    pub(super) fn given<'a>(&'a self, limits: Option<Region<'a>>, ranges: Option<Region<'a>>) -> Pending<'a> {
+        let mut pending =
+            Pending::from(PerFrameSettings { limits, ranges, ..PerFrameSettings::new(self.clip_limit()) });
+        match self.limits.as_ref().and_then(|limits| limits.listed()) {
+            Some(&[limit]) => pending.per_frame.clip_limit = limit,
+            listed => pending.host_limits = listed.filter(|_| limits.is_none()),
+        }
+        if let Kind::Continuous(_, range) = &self.kind
+            && let RangeForm::Given(range) = range.0
+        {
+            pending.per_frame.ends = range.ends(ranges);
+        }
+        pending
+    }
+
+    pub(super) fn pending<'a>(&'a self, call: &Call<'a>) -> Pending<'a> {
+        let own_range = self.own_range().map(|own| (own.summary(call), call.is_pooled));
+        Pending { own_range, ..self.given(call.operands[0], call.operands[1]) }
     }
 }
 
 impl<'a> Pending<'a> {
-    /// Checks that the source's own range can be found, if that is needed.
-    pub fn check_source(&self, pixels: PixelType, shape: Shape) -> Result<()> {
-        self.own_range.as_ref().map_or(Ok(()), |range| range.summary(pixels, shape).map(drop))
-    }
-
     /// Puts what is lacking into a `spare` set of scratch. `sources` are the pixels and masks of all pictures.
     pub fn compute_now<'s, 'q: 's, 'p>(
         &self,
@@ -96,7 +137,7 @@ impl<'a> Pending<'a> {
         if self.host_limits.is_none() && self.own_range.is_none() {
             return Ok(self.per_frame);
         }
-        let is_pooled = self.own_range.as_ref().is_some_and(AutoRange::get_joint_frames);
+        let is_pooled = self.own_range.is_some_and(|(_, is_pooled)| is_pooled);
         let rows_of = |pixels: Region<'_>| if is_pooled { 1 } else { pixels.shape.frames };
         let rows = if self.own_range.is_some() {
             sources.clone().map(|(pixels, _)| rows_of(pixels)).sum()
@@ -115,11 +156,10 @@ impl<'a> Pending<'a> {
             backend.queue.send(bytemuck::cast_slice(numbers), limits.reborrow())?;
             per_frame.limits = Some(limits.into_shared());
         }
-        if let Some(range) = &self.own_range {
+        if let Some((summary, _)) = self.own_range {
             let mut first = 0;
             for (pixels, count_mask) in sources {
-                let (summary, own) =
-                    (range.summary(pixels.pixel_type, pixels.shape)?, first..first + rows_of(pixels));
+                let own = first..first + rows_of(pixels);
                 first = own.end;
                 backend.summarise(
                     Source { pixels, count_mask, is_pooled },

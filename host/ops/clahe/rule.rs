@@ -1,5 +1,6 @@
 //! Any kind of CLAHE as one value, and the scene that it makes of a source.
 
+use cutone_kernels::formula::MAX_CHANNELS;
 use cutone_kernels::formula::clahe::{Axis, BitField};
 use cutone_kernels::formula::depth::Depth;
 use cutone_kernels::formula::tile_table::Rule;
@@ -7,7 +8,10 @@ use cutone_kernels::formula::tile_table::Rule;
 use crate::job::{ChannelOrder, TileGrid};
 use crate::layout::{Layout, PixelType};
 use crate::ops::depths::{ENTRY_DEPTHS, SENSOR_DEPTHS, TONE_DEPTHS};
-use crate::ops::{Clahe, ContinuousClahe, DynRange, Input, check_countable};
+use crate::ops::{
+    Call, ChannelUse, Clahe, ContinuousClahe, DynRange, Input, MaskUse, Outline, Reach, Subject,
+    check_countable,
+};
 use crate::runtime::packed_bytes;
 use crate::{Error, Result, Shape};
 
@@ -58,7 +62,7 @@ impl From<&Self> for ClaheRule<'_> {
 }
 
 impl<'a> ClaheRule<'a> {
-    /// That of [`Stream::clahe_color`](crate::Stream::clahe_color).
+    /// That of [`Stream::clahe_color`](crate::Stream::clahe_color). An array may be planar.
     pub fn color(settings: Clahe, order: ChannelOrder) -> Self {
         Self { kind: Kind::Color(settings, order), limits: None }
     }
@@ -75,8 +79,8 @@ impl<'a> ClaheRule<'a> {
         Self { kind: Kind::Continuous(settings, range.into()), limits: None }
     }
 
-    /// A clip limit for each picture, in place of that in the settings: a slice of `f64`, or an image with one `f32` or
-    /// `f64` in each frame. On the device, NaN means no limit.
+    /// A clip limit for each picture, in place of that in the settings: a slice of `f64`, or an image or an array with one
+    /// `f32` or `f64` for each. On the device, NaN means no limit.
     pub fn clip_limits(self, limits: impl Into<Input<'a>>) -> Self {
         Self { limits: Some(limits.into()), ..self }
     }
@@ -93,6 +97,22 @@ impl<'a> ClaheRule<'a> {
     /// The tiles along the frames of a volume.
     pub(super) fn volume(&self) -> Option<usize> {
         if let Kind::Continuous(settings, _) = &self.kind { settings.get_volume() } else { None }
+    }
+
+    /// How many frames of an image make a picture.
+    pub(super) fn planes(&self) -> usize {
+        if let Kind::Planar(.., planes) = self.kind { planes } else { 1 }
+    }
+
+    /// The tiles of a `whole` of which the call has a part. An array's colour may come as planes.
+    pub(super) fn scene_of(&self, call: &Call<'_>, whole: Shape) -> Result<TileGrid> {
+        match (&self.kind, call.planes[0]) {
+            (Kind::Color(..), planes @ 2..) => {
+                let interleaved = self.scene(whole, PixelType::new(Depth::U8, planes))?;
+                Ok(TileGrid { pixel_type: PixelType::BYTES, planes, ..interleaved })
+            }
+            _ => self.scene(whole, call.pixel_type()),
+        }
     }
 
     /// Checks the settings for such a source.
@@ -129,7 +149,7 @@ impl<'a> ClaheRule<'a> {
             check_setting("number of tiles along a volume", tiles, 1..=MOST_TILES_PER_SIDE, "1 to 4096")?;
         }
         // A scene that is never in memory keeps the limits of an image.
-        Layout::packed(shape, pixel_type)?;
+        Layout::packed(shape, PixelType { channels: pixel_type.channels.min(MAX_CHANNELS), ..pixel_type })?;
         let [across, down] =
             Axis::pair([shape.width as u32, shape.height as u32], [grid.0 as u32, grid.1 as u32]);
         let deep = Axis::deep((shape.frames / planes) as u32, self.volume().unwrap_or(0) as u32);
@@ -163,18 +183,27 @@ pub(super) fn check_whole_pictures(setting: &'static str, frames: usize, planes:
 }
 
 impl TileGrid {
-    /// Checks that the rule can give this `depth`.
-    pub(in crate::ops) fn result(&self, depth: Depth) -> Result<PixelType> {
-        let result = self.pixel_type.with_depth(depth);
+    /// What whole pictures and patches have in common. It checks that the rule can give this `depth`.
+    pub(super) fn outline<'a>(&self, src: &Subject<'_>, depth: Option<Depth>) -> Result<Outline<'a>> {
+        let result = src.tones(depth);
         match self.is_continuous() {
-            true => result.check_depth("result", ENTRY_DEPTHS),
-            false => result.check("result", self.pixel_type),
+            true => result.check_depth("result", ENTRY_DEPTHS)?,
+            false => result.check("result", self.pixel_type)?,
         }
-        .map(|()| result)
+        if src.array.is_some() && self.planes > 1 {
+            return Err(Error::Unsupported { what: "`color_planes` for an array, which `color` serves," });
+        }
+        Ok(Outline {
+            reach: Reach::Tiles,
+            channels: if self.color.is_some() { ChannelUse::Mixed } else { ChannelUse::Alike },
+            mask_use: MaskUse::Counting,
+            planes: [self.planes; 2],
+            ..Outline::per_pixel(result)
+        })
     }
 
     /// Blames the settings for memory that has run out, where they are the cause.
-    pub(super) fn explain(&self, error: Error) -> Error {
+    pub(in crate::ops) fn explain(&self, error: Error) -> Error {
         let (shape, entry) = self.tables();
         let at_once = shape.with_frames(if self.is_volume() { shape.frames } else { 1 });
         match error {

@@ -2,20 +2,16 @@
 
 use std::fmt;
 
-use cutone_kernels::formula::bitwise::Logic;
-use cutone_kernels::formula::depth::Depth;
-use cutone_kernels::formula::functor::WithNumber;
 use cutone_kernels::formula::mapping::Ends;
 
-use super::ClaheRule;
 use super::per_frame::HOST_LIMIT;
-use super::stages::{Applying, Counting, Settings, Tabling};
+use super::rule::ClaheRule;
 use crate::driver::Contents;
-use crate::job::{Map, PerFrameSettings, SOURCE, Target, TileGrid};
+use crate::job::{PerFrameSettings, Target, TileGrid};
 use crate::layout::{Layout, PixelType};
-use crate::ops::{Backend, DynView, Operation};
+use crate::ops::Backend;
 use crate::runtime::{Buffer, Region};
-use crate::{Error, Origin, Result, Shape};
+use crate::{Error, Result, Shape};
 
 /// A checked rule and scene, with copies of the rule's images.
 pub struct SceneSettings {
@@ -28,14 +24,13 @@ pub struct SceneSettings {
 
 impl SceneSettings {
     pub fn new(backend: Backend<'_>, rule: ClaheRule<'_>, shape: Shape, pixels: PixelType) -> Result<Self> {
-        let settings = Settings::Given(rule, shape);
-        let (scene, pending) = settings.checked(backend, pixels)?;
+        let (scene, [limits, ranges, _]) = rule.staged(shape, pixels)?;
+        let [limits, ranges] = [limits, ranges]
+            .map(|operand| operand.map_or(Ok(None), |operand| operand.image(backend.queue.context, shape)));
+        let pending = rule.given(limits?, ranges?);
         let copy = |src: Region<'_>| {
             let mut kept = Buffer::new(backend.queue, src.shape, src.pixel_type, Contents::Unwritten)?;
-            let unchanged = Map::new(WithNumber { functor: Logic::OR, numbers: [0; _] }, [SOURCE]);
-            backend
-                .map_bits(Target { src: Some(src), ..Target::in_place(kept.region_mut()) }, unchanged)
-                .map(|()| kept)
+            backend.copy(Target { src: Some(src), ..Target::in_place(kept.region_mut()) }).map(|()| kept)
         };
         let send = |limits: &[f64]| {
             let shape = Shape::new(1, 1).with_frames(limits.len());
@@ -67,18 +62,6 @@ impl SceneSettings {
             return Ok(());
         }
         Err(Error::SettingsMismatch { operand, expected: self.to_string(), found: other.to_string() })
-    }
-
-    pub fn counting(&self, origin: Origin) -> impl Operation {
-        Counting { settings: Settings::SceneSettings(self), origin }
-    }
-
-    pub fn tabling(&self) -> impl Operation {
-        Tabling { settings: Settings::SceneSettings(self), pixels: self.scene.pixel_type }
-    }
-
-    pub fn applying<'a>(&'a self, origin: Origin, tables: DynView<'a>, depth: Depth) -> impl Operation {
-        Applying { settings: Settings::SceneSettings(self), origin, tables, depth }
     }
 }
 

@@ -5,75 +5,89 @@ use std::fmt;
 
 use cutone_kernels::formula::depth::Depth;
 
-use super::ClaheRule;
-use super::whole::Batch;
+use super::rule::ClaheRule;
 use crate::driver::Contents;
 use crate::job::Previous;
 use crate::layout::PixelType;
-use crate::ops::{Call, ContinuousClahe, DynRange, Operation};
+use crate::ops::{Call, ChannelUse, ContinuousClahe, DynRange, Operation, Outline, Subject};
 use crate::runtime::Buffer;
 use crate::{Error, Result, Shape};
+
+/// What is kept of some channels.
+struct Latest {
+    range: Buffer,
+    tables: Buffer,
+    is_running: bool,
+}
 
 /// The memory of a video for [`Stream::clahe_video`](crate::Stream::clahe_video): the range and the tables of its
 /// latest frame. They stay on the device of its first frame.
 pub struct ClaheVideo {
     settings: ContinuousClahe,
     smoothing: f32,
-    /// The range and the tables.
-    latest: Option<[Buffer; 2]>,
-    is_running: bool,
+    /// One for all channels, or one for each if the first frame was planar.
+    latest: Vec<Option<Latest>>,
 }
 
 impl ClaheVideo {
     /// Each frame moves the range and the tables by the share `smoothing` towards its own. It is above 0 and at most 1,
     /// which is no smoothing; 0.1 settles in about a second of video.
     pub fn new(settings: ContinuousClahe, smoothing: f32) -> Self {
-        Self { settings, smoothing, latest: None, is_running: false }
+        Self { settings, smoothing, latest: Vec::new() }
     }
 
     /// Forgets the earlier frames, as after a scene cut.
     pub fn reset(&mut self) {
-        self.is_running = false;
+        self.latest.iter_mut().flatten().for_each(|latest| latest.is_running = false);
     }
 
-    fn enhance(&mut self, range: DynRange<'_>, depth: Depth, call: Call<'_>) -> Result<()> {
-        let (smoothing, ranges) = (self.smoothing, PixelType::new(Depth::F32, call.pixel_type.channels));
-        if !(smoothing > 0.0 && smoothing <= 1.0) {
-            return Err(Error::InvalidSetting {
-                setting: "smoothing",
-                value: smoothing.into(),
-                expected: "above 0 and at most 1",
-            });
+    /// Refuses settings that no frame could use, which the first frame would otherwise do.
+    pub fn check(&self) -> Result<()> {
+        if !(self.smoothing > 0.0 && self.smoothing <= 1.0) {
+            let (value, expected) = (self.smoothing.into(), "above 0 and at most 1");
+            return Err(Error::InvalidSetting { setting: "smoothing", value, expected });
         }
         if self.settings.get_volume().is_some() {
             return Err(Error::Unsupported { what: "a video of volumes" });
         }
-        let mut fits = false;
-        if let Some([range, _]) = &self.latest {
-            let (on_device, kept) =
-                (call.backend.check_device("video", range.region()), range.region().pixel_type.channels);
-            fits = on_device.is_ok() && kept == ranges.channels;
-            if self.is_running {
-                on_device.and(Error::check_length(
-                    "channels in the video's next frame",
-                    kept,
-                    ranges.channels,
-                ))?;
-            }
+        let rule = ClaheRule::continuous(self.settings.clone(), [0.0, 1.0]);
+        rule.scene(Shape::new(1, 1), PixelType::BYTES).and(rule.operands(PixelType::BYTES, 1)).map(drop)
+    }
+
+    fn running(&self) -> Option<&Latest> {
+        self.latest.iter().flatten().find(|latest| latest.is_running)
+    }
+
+    fn enhance(&mut self, rule: &ClaheRule<'_>, call: Call<'_>) -> Result<()> {
+        let (backend, channels, scene) = (call.backend, call.pixel_type().channels, rule.whole_scene(&call)?);
+        if let Some(running) = self.running() {
+            backend.check_device("video", running.range.region())?;
         }
-        let rule = ClaheRule::continuous(self.settings.clone(), range);
-        let batch = Batch::checked(&rule, depth, call)?;
+        let fits = |latest: &Latest| {
+            let range = latest.range.region();
+            range.pixel_type.channels == channels && backend.check_device("video", range).is_ok()
+        };
         let zeros = |(shape, pixel_type)| {
-            Buffer::new(batch.backend.queue, shape, pixel_type, Contents::Zeros)
-                .map_err(|error| batch.scene.explain(error))
+            Buffer::new(backend.queue, shape, pixel_type, Contents::Zeros)
+                .map_err(|error| scene.explain(error))
         };
-        let latest = match self.latest.take().filter(|_| fits) {
+        self.latest.resize_with(call.all_channels / channels, || None);
+        let place = &mut self.latest[call.first_channel];
+        let latest = match place.take().filter(fits) {
             Some(latest) => latest,
-            None => [zeros((Shape::new(2, 1), ranges))?, zeros(batch.scene.with_pictures(1).tables())?],
+            None => Latest {
+                range: zeros((Shape::new(2, 1), PixelType::new(Depth::F32, channels)))?,
+                tables: zeros(scene.with_pictures(1).tables())?,
+                is_running: false,
+            },
         };
-        let [range, tables] = self.latest.insert(latest).each_mut().map(Buffer::region_mut);
-        batch.enhance(Some(Previous { range, tables, is_absent: !self.is_running, smoothing }))?;
-        self.is_running = true;
+        let Latest { range, tables, is_running } = place.insert(latest);
+        let (range, tables) = (range.region_mut(), tables.region_mut());
+        rule.enhance(
+            call,
+            Some(Previous { range, tables, is_absent: !*is_running, smoothing: self.smoothing }),
+        )?;
+        *is_running = true;
         Ok(())
     }
 }
@@ -88,19 +102,45 @@ impl fmt::Debug for ClaheVideo {
 pub fn clahe_video<'a>(
     range: impl Into<DynRange<'a>>,
     video: &mut ClaheVideo,
-    depth: Depth,
+    depth: impl Into<Option<Depth>>,
 ) -> impl Operation {
-    NextFrames { range: range.into(), video: RefCell::new(video), depth }
+    let rule = ClaheRule::continuous(video.settings.clone(), range);
+    NextFrames { rule, video: RefCell::new(video), depth: depth.into() }
 }
 
 struct NextFrames<'a, 'v> {
-    range: DynRange<'a>,
+    rule: ClaheRule<'a>,
     video: RefCell<&'v mut ClaheVideo>,
-    depth: Depth,
+    depth: Option<Depth>,
 }
 
 impl Operation for NextFrames<'_, '_> {
+    fn outline(&self, src: &Subject<'_>) -> Result<Outline<'_>> {
+        let video = self.video.borrow();
+        video.check()?;
+        if src.slices() > 1 {
+            return Err(Error::Unsupported { what: "a video of volumes" });
+        }
+        let outline = self.rule.outline(src, self.depth)?;
+        let must_interleave = src.array.is_none() || outline.channels == ChannelUse::Interleaved;
+        let is_planar = match video.running() {
+            Some(running) => {
+                let kept = video.latest.len() * running.range.region().pixel_type.channels;
+                Error::check_length("channels in the video's next frame", kept, src.pixel_type.channels)?;
+                video.latest.len() > 1
+            }
+            None => !must_interleave && !src.is_interleaved(),
+        };
+        if is_planar && must_interleave {
+            return Err(Error::Unsupported {
+                what: "an image or joint channels in a video that began with planes",
+            });
+        }
+        let channels = if is_planar { ChannelUse::OneByOne } else { ChannelUse::Interleaved };
+        Ok(Outline { channels, is_sequence: true, ..outline })
+    }
+
     fn run(&self, call: Call<'_>) -> Result<()> {
-        self.video.borrow_mut().enhance(self.range.clone(), self.depth, call)
+        self.video.borrow_mut().enhance(&self.rule, call)
     }
 }

@@ -4,42 +4,42 @@ use std::iter::once;
 
 use cutone_kernels::formula::depth::Depth;
 
-use super::ClaheRule;
 use super::per_frame::Pending;
 use super::routes::{enhance, enhance_each};
-use crate::job::{Patch, Picture, Previous, Target, TileGrid};
-use crate::ops::{AutoRange, Backend, Call, Operation, list};
-use crate::runtime::{Region, Scratch};
+use super::rule::ClaheRule;
+use crate::array::Role;
+use crate::job::{Patch, Picture, Previous, TileGrid};
+use crate::ops::{
+    Backend, Call, ChannelUse, Form, Operation, Outline, Reach, Subject, check_countable, list,
+};
+use crate::runtime::Scratch;
 use crate::{Error, Result, Shape};
 
 /// [`Stream::clahe_with`](crate::Stream::clahe_with), with a result of this `depth`. By its rule it is also
 /// [`clahe`](crate::Stream::clahe), [`clahe_color`](crate::Stream::clahe_color) and
 /// [`clahe_continuous`](crate::Stream::clahe_continuous).
-pub fn clahe<'a>(rule: impl Into<ClaheRule<'a>>, depth: Depth) -> impl Operation {
-    Enhancement { rule: rule.into(), depth }
+pub fn clahe<'a>(rule: impl Into<ClaheRule<'a>>, depth: impl Into<Option<Depth>>) -> impl Operation {
+    Enhancement { rule: rule.into(), depth: depth.into() }
 }
 
 struct Enhancement<'a> {
     rule: ClaheRule<'a>,
-    depth: Depth,
+    depth: Option<Depth>,
 }
 
 impl Operation for Enhancement<'_> {
+    fn outline(&self, src: &Subject<'_>) -> Result<Outline<'_>> {
+        Ok(Outline { takes_lists: true, ..self.rule.outline(src, self.depth)? })
+    }
+
     fn run(&self, call: Call<'_>) -> Result<()> {
-        Batch::checked(&self.rule, self.depth, call)?.enhance(None)
+        self.rule.enhance(call, None)
     }
 
     fn run_each(&self, calls: Vec<Call<'_>>) -> Result<()> {
-        let Some(&Call { backend, pixel_type, shape, .. }) = calls.first() else { return Ok(()) };
-        let (first, pending) =
-            (self.rule.scene(shape, pixel_type)?, self.rule.pending(backend, pixel_type, calls.len())?);
-        if self.rule.volume().is_some() || pending.own_range.as_ref().is_some_and(AutoRange::get_joint_frames)
-        {
-            return Err(Error::Unsupported { what: "a volume or a joint range in a list" });
-        }
-        let scene =
-            |shape| pending.check_source(pixel_type, shape).and_then(|()| self.rule.scene(shape, pixel_type));
-        let pictures = list::pictures(calls, first.result(self.depth)?, scene)?;
+        let Some(call) = calls.first() else { return Ok(()) };
+        let (backend, first, pending) = (call.backend, self.rule.whole_scene(call)?, self.rule.pending(call));
+        let pictures = list::pictures(calls, |call| self.rule.whole_scene(call))?;
         let all = Shape::new(pictures.iter().map(|picture| picture.scene.shape().area()).sum(), 1);
         backend
             .with_threads_awake(all, || enhance_list(backend, pictures, &pending))
@@ -54,29 +54,57 @@ fn enhance_list(backend: Backend<'_>, pictures: Vec<Picture<'_>>, pending: &Pend
     enhance_each(backend, pictures, &per_frame, &mut scratch.buffers)
 }
 
-/// A call that has passed its checks.
-pub(super) struct Batch<'a> {
-    pub backend: Backend<'a>,
-    pub scene: TileGrid,
-    pending: Pending<'a>,
-    target: Target<'a>,
-    mask: Option<Region<'a>>,
-}
+impl ClaheRule<'_> {
+    /// Whether the pictures of a batch are the slices of a volume, for want of an axis of slices.
+    pub(super) fn joins_as_volume(&self, src: &Subject<'_>) -> Result<bool> {
+        match (self.volume(), src.axes(Role::Slice), src.axes(Role::Picture)) {
+            (None, ..) | (_, Some(1), _) => Ok(false),
+            (_, _, None | Some(1)) => Ok(true),
+            _ => Err(Error::InvalidAxes {
+                reason:
+                    "a grid of three numbers needs a volume: name its slices D or Z in the layout, as in DHW"
+                        .into(),
+            }),
+        }
+    }
 
-impl<'a> Batch<'a> {
-    pub fn checked(rule: &'a ClaheRule<'_>, depth: Depth, mut call: Call<'a>) -> Result<Self> {
-        let Call { backend, pixel_type, shape, .. } = call;
-        let scene = rule.scene(shape, pixel_type)?;
-        let (pictures, result) = (shape.frames / scene.planes, scene.result(depth)?);
-        let (pending, mask) = (rule.pending(backend, pixel_type, pictures)?, call.take_mask(pictures)?);
-        pending.check_source(pixel_type, shape)?;
-        call.check_countable()?;
-        Ok(Self { backend, scene, pending, target: call.target(result)?, mask })
+    pub(super) fn outline(&self, src: &Subject<'_>, depth: Option<Depth>) -> Result<Outline<'_>> {
+        let (is_volume, own_range) = (self.volume().is_some(), self.own_range());
+        let joins_range = own_range.is_some_and(|own| own.get_joint_frames());
+        if src.entry.is_some() && (is_volume || joins_range) {
+            return Err(Error::Unsupported { what: "a volume or a joint range in a list" });
+        }
+        let joins_as_volume = self.joins_as_volume(src)?;
+        if is_volume && joins_range && !joins_as_volume && src.pictures > 1 {
+            return Err(Error::Unsupported { what: "a joint range for several volumes" });
+        }
+        let frames = if src.array.is_some() && !joins_as_volume { src.slices() } else { src.shape.frames };
+        let scene = self.scene(src.shape.with_frames(frames), src.pixel_type)?;
+        let mut outline = scene.outline(src, depth)?;
+        let pictures = if src.entry.is_some() { src.pictures } else { src.pictures / scene.planes };
+        outline.operands = self.operands(src.pixel_type, if joins_as_volume { 1 } else { pictures })?;
+        outline.joins_pictures = joins_as_volume || joins_range;
+        if let Some(own) = own_range {
+            let own = own.clone().joint_frames(outline.joins_pictures);
+            if let ChannelUse::Joined(2..) = own.outline(src, outline.result, Form::Image)?.channels {
+                outline.channels = ChannelUse::Interleaved;
+            }
+        }
+        if is_volume || joins_range || (own_range.is_some() && src.slices() > 1) {
+            outline.reach = Reach::Stack;
+        }
+        check_countable("pixels in a frame to count", src.shape.area()).map(|()| outline)
+    }
+
+    pub(super) fn whole_scene(&self, call: &Call<'_>) -> Result<TileGrid> {
+        let shape = call.shape();
+        self.scene_of(call, shape.with_frames(shape.frames / call.planes[0] * self.planes()))
     }
 
     /// The frames of a video follow the `previous` one.
-    pub fn enhance(self, previous: Option<Previous<'_>>) -> Result<()> {
-        let Self { backend, scene, pending, target, mask } = self;
+    pub(super) fn enhance(&self, call: Call<'_>, previous: Option<Previous<'_>>) -> Result<()> {
+        let (scene, pending) = (self.whole_scene(&call)?, self.pending(&call));
+        let Call { backend, target, count_mask: mask, .. } = call;
         let steps = || {
             // The first set is the one that every other operation uses, and may be large already.
             let (mut scratch, mut spare) = (Scratch::of(backend.queue)?, None);

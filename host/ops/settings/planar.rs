@@ -1,29 +1,25 @@
 //! What a caller can say about the planes of a tensor.
 
-use std::array;
-
 use cutone_kernels::formula::MAX_CHANNELS;
-use cutone_kernels::formula::arithmetic::Linear;
+use smallvec::SmallVec;
 
-use crate::job::for_channels;
-use crate::ops::channels::checked_picks;
-use crate::ops::operands::per_channel;
-use crate::pixel_type::check_channel_count;
+use crate::ops::operands::check_per_channel;
 use crate::{Error, Result};
 
-/// The start of a caller's list, and its length. Settings stay off the heap.
-#[derive(Clone, Copy, Debug, PartialEq)]
-struct List<T>([T; MAX_CHANNELS], usize);
+/// The settings of an image stay off the heap.
+type List<T> = SmallVec<[T; MAX_CHANNELS]>;
 
-impl<T: Copy + Default> List<T> {
-    fn new(values: &[T]) -> Self {
-        Self(for_channels(values.len(), |index| values[index]), values.len())
-    }
+/// Where a channel of the result comes from.
+#[derive(Clone, Copy)]
+pub struct Line {
+    pub pick: usize,
+    /// What a sample is multiplied by, and what is then added.
+    pub numbers: [f32; 2],
+}
 
-    fn per_channel(&self, what: &'static str, channels: usize) -> Result<[T; MAX_CHANNELS]> {
-        let values =
-            self.0.get(..self.1).ok_or(Error::LengthMismatch { what, expected: channels, found: self.1 })?;
-        per_channel(what, values, channels)
+impl Line {
+    pub fn is_identity(&self) -> bool {
+        self.numbers == [1.0, 0.0]
     }
 }
 
@@ -53,28 +49,28 @@ pub struct Planar {
 impl Planar {
     /// Every channel in its order, with its values unchanged.
     pub fn new() -> Self {
-        let (zero, one) = (List::new(&[0.0]), List::new(&[1.0]));
-        Self { channels: None, scale: one, offset: zero, mean: zero, deviation: one, is_inverse: false }
+        let [scale, offset, mean, deviation] = [1.0, 0.0, 0.0, 1.0].map(|number| List::from_elem(number, 1));
+        Self { channels: None, scale, offset, mean, deviation, is_inverse: false }
     }
 
     /// The source's channel for each of the result's: `[2, 1, 0]` swaps red and blue, and drops alpha.
     pub fn channels(self, channels: &[usize]) -> Self {
-        Self { channels: Some(List::new(channels)), ..self }
+        Self { channels: Some(List::from_slice(channels)), ..self }
     }
 
     /// What a sample is multiplied by.
     pub fn scale(self, scale: &[f64]) -> Self {
-        Self { scale: List::new(scale), ..self }
+        Self { scale: List::from_slice(scale), ..self }
     }
 
     /// What is then added.
     pub fn offset(self, offset: &[f64]) -> Self {
-        Self { offset: List::new(offset), ..self }
+        Self { offset: List::from_slice(offset), ..self }
     }
 
     /// The statistics that a model was trained with, of samples after their scale and offset.
     pub fn normalize(self, mean: &[f64], deviation: &[f64]) -> Self {
-        Self { mean: List::new(mean), deviation: List::new(deviation), ..self }
+        Self { mean: List::from_slice(mean), deviation: List::from_slice(deviation), ..self }
     }
 
     /// The settings that undo these. Channels go back into their first order.
@@ -82,31 +78,36 @@ impl Planar {
         Self { is_inverse: !self.is_inverse, ..self }
     }
 
-    /// For a source of so many `channels`: the result's, the source's channel for each of them, and their lines.
-    pub(crate) fn checked(&self, channels: usize) -> Result<(usize, [usize; MAX_CHANNELS], Linear<f32>)> {
-        let List(mut picks, len) = self.channels.unwrap_or(List([0, 1, 2, 3], channels));
-        check_channel_count(len)?;
-        let (scale, offset) =
-            (self.scale.per_channel("scales", len)?, self.offset.per_channel("offsets", len)?);
-        let (mean, deviation) =
-            (self.mean.per_channel("means", len)?, self.deviation.per_channel("deviations", len)?);
-        check_divisors("deviation", deviation)?;
-        let mut lines: [_; MAX_CHANNELS] =
-            array::from_fn(|at| (scale[at] / deviation[at], (offset[at] - mean[at]) / deviation[at]));
-        if self.is_inverse {
-            check_divisors("scale to undo", scale)?;
-            let (forth, mut order) = (lines, [0, 1, 2, 3]);
-            order[..len].sort_unstable_by_key(|&plane| (picks[plane], plane));
-            (picks, lines) =
-                (order, order.map(|plane| (1.0 / forth[plane].0, -forth[plane].1 / forth[plane].0)));
+    /// A line for each channel of the result, for a source of so many `channels`. The picks are yet to be checked.
+    pub(crate) fn lines(&self, channels: usize) -> Result<List<Line>> {
+        let len = self.channels.as_ref().map_or(channels, |picks| picks.len());
+        if len == 0 {
+            return Err(Error::InvalidChannelCount { channels: len });
         }
-        let linear = Linear { alpha: lines.map(|line| line.0 as f32), beta: lines.map(|line| line.1 as f32) };
-        Ok((len, checked_picks(&picks[..len], channels)?, linear))
+        let lists = [&self.scale, &self.offset, &self.mean, &self.deviation];
+        for (what, list) in ["scales", "offsets", "means", "deviations"].into_iter().zip(lists) {
+            check_per_channel(what, list.len(), len)?;
+        }
+        check_divisors("deviation", &self.deviation)?;
+        let pick = |plane: usize| self.channels.as_ref().map_or(plane, |picks| picks[plane]);
+        let forth = |plane: usize| {
+            let [scale, offset, mean, deviation] = lists.map(|list| list[plane % list.len()]);
+            [scale / deviation, (offset - mean) / deviation]
+        };
+        let line = |pick, numbers: [f64; 2]| Line { pick, numbers: numbers.map(|number| number as f32) };
+        if !self.is_inverse {
+            return Ok((0..len).map(|plane| line(pick(plane), forth(plane))).collect());
+        }
+        check_divisors("scale to undo", &self.scale)?;
+        let mut order: List<_> = (0..len).collect();
+        order.sort_unstable_by_key(|&plane| (pick(plane), plane));
+        let back = |[alpha, beta]: [f64; 2]| [1.0 / alpha, -beta / alpha];
+        Ok(order.into_iter().map(|plane| line(plane, back(forth(plane)))).collect())
     }
 }
 
-fn check_divisors(setting: &'static str, divisors: [f64; MAX_CHANNELS]) -> Result<()> {
-    match divisors.into_iter().find(|divisor| !divisor.is_normal()) {
+fn check_divisors(setting: &'static str, divisors: &[f64]) -> Result<()> {
+    match divisors.iter().copied().find(|divisor| !divisor.is_normal()) {
         Some(value) => Err(Error::InvalidSetting { setting, value, expected: "finite and not 0" }),
         None => Ok(()),
     }

@@ -28,6 +28,10 @@ pub fn block_z() -> u32 {
     current().block.get()[2]
 }
 
+pub fn blocks_x() -> u32 {
+    current().grid.blocks[0]
+}
+
 pub fn blocks_y() -> u32 {
     current().grid.blocks[1]
 }

@@ -1,0 +1,11 @@
+//! Arrays: samples along any number of axes, each with a size, a stride and a role.
+
+mod overlap;
+mod roles;
+mod samples;
+mod strided;
+
+pub use overlap::{Use, check_destinations};
+pub use roles::{Role, Roles};
+pub use samples::{DynArray, Memory, Samples};
+pub use strided::{PerAxis, Strided};
