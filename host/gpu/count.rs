@@ -2,14 +2,14 @@
 
 use cutone_kernels::abi::MAX_CHANNELS;
 use cutone_kernels::abi::count::{
-    BYTE_VALUES, Bytes, ChannelBins, Counting, FromTotals, Histogram, Selection, WideSelection,
+    BYTE_VALUES, ByteCounting, ChannelBins, Counting, FromTotals, Histogram, Selection, WideSelection,
     histogram_spare_bytes,
 };
-use cutone_kernels::entry::count::{self, Family};
+use cutone_kernels::entry::count::{self, CountKernels};
 use cutone_kernels::formula::number::Depth;
 
 use super::Gpu;
-use super::plan::count::{self as plan, Plan};
+use super::plan::count::{self as plan, CountPlan};
 use crate::Result;
 use crate::job::{Binning, Rules, Source};
 use crate::runtime::{Access, Region, RegionMut, Scratch};
@@ -74,7 +74,7 @@ impl Gpu<'_> {
         table: Option<Region<'_>>,
         dst: RegionMut<'_>,
     ) -> Result<()> {
-        let parameters = |counting| Bytes { counting, dst: dst.plane(), result };
+        let parameters = |counting| ByteCounting { counting, dst: dst.plane(), result };
         let operands = [dst.write(), table.and_then(|table| table.read())];
         self.launch_counting(&count::BYTES, src, self.gathering(src, BYTE_VALUES), parameters, operands)
     }
@@ -107,7 +107,7 @@ impl Gpu<'_> {
         })
     }
 
-    fn gathering(self, src: Source<'_>, slots_per_channel: u32) -> Plan {
+    fn gathering(self, src: Source<'_>, slots_per_channel: u32) -> CountPlan {
         let slots = slots_per_channel * src.pixels.pixel_type.channels as u32;
         let plan = plan::gathering(self.properties, &src.pixels, src.count_mask.as_deref(), slots);
         if src.is_pooled { plan.pooled() } else { plan }
@@ -115,7 +115,7 @@ impl Gpu<'_> {
 
     fn count_wide<Rule: Copy>(
         self,
-        family: &Family<Histogram<Rule>>,
+        family: &CountKernels<Histogram<Rule>>,
         src: Source<'_>,
         channel_bins: [ChannelBins<Rule>; MAX_CHANNELS],
         table: Option<Region<'_>>,
@@ -154,7 +154,8 @@ impl Gpu<'_> {
             self.clear(counts.reborrow())?;
         }
         let operands = [counts.write(), pixels, mask, table_access];
-        // SAFETY: see the parent module.
+        // SAFETY: the plan is for this source and mask, the kernel is for their format, and `counts` has a row of
+        // all the bins for each frame. The staged words lie within `table`.
         unsafe { self.queue.launch(kernel, plan.grid, &parameters(plan.counting), &operands) }
     }
 
@@ -164,9 +165,9 @@ impl Gpu<'_> {
     /// for lack of memory after the earlier chunks have been written.
     fn launch_counting<P>(
         self,
-        family: &Family<P>,
+        family: &CountKernels<P>,
         src: Source<'_>,
-        Plan { grid, counting, .. }: Plan,
+        CountPlan { grid, counting, .. }: CountPlan,
         parameters: impl FnOnce(Counting) -> P,
         [written, other]: [Option<Access<'_>>; 2],
     ) -> Result<()> {
@@ -176,7 +177,8 @@ impl Gpu<'_> {
         let parameters = parameters(Counting { partial_sums: partial_sums.address, ..counting });
         let [pixels, mask] = [Some(src.pixels), src.count_mask].map(|input| input?.read());
         let kernel = family.kernel(counting.channels, mask.is_some());
-        // SAFETY: see the parent module.
+        // SAFETY: the plan is for this source and mask, and the kernel is for their format. The partial sums are
+        // zero and as many as the plan's slots need. The callers' parameters add only `written` and `other`.
         unsafe {
             self.queue.launch(
                 kernel,

@@ -2,7 +2,7 @@
 
 use cutone_kernels::abi::count::{FromTotals, MOST_SELECTED, Selection};
 use cutone_kernels::abi::statistics::{
-    Histograms, OtsuMemory, PERCENTILES_PER_LAUNCH, Percentiles, Reduction, SCAN_BYTES, Tabling,
+    Histograms, OtsuMemory, PERCENTILES_PER_LAUNCH, Percentiles, Reduction, SCAN_BYTES, ToneTabling,
 };
 use cutone_kernels::abi::{Grid, Kernel, Plane};
 use cutone_kernels::entry::statistics;
@@ -42,7 +42,8 @@ impl Gpu<'_> {
     ) -> Result<()> {
         let layout = counts.unwrap_or(dst.shared());
         let parameters = Reduction { counts: histograms(&layout, pixel_type), dst: dst.plane() };
-        // SAFETY: see the parent module.
+        // SAFETY: the grid has a block for each histogram of `layout`, which has a bin for each value of the pixel
+        // type, and `dst` has a row for each frame.
         unsafe {
             self.queue.launch(
                 kernel,
@@ -151,7 +152,8 @@ impl Gpu<'_> {
             let dst = dst.reborrow().crop(Rect::new(x, 0, len as usize, 1))?;
             let parameters =
                 Percentiles { counts: histograms(&counts, pixel_type), dst: dst.plane(), percents, len };
-            // SAFETY: see the parent module.
+            // SAFETY: the grid has a block for each histogram of `counts`, and `dst` is cropped to the `len`
+            // results that each writes.
             unsafe {
                 self.queue.launch(
                     kernel,
@@ -173,7 +175,7 @@ impl Gpu<'_> {
         tables: RegionMut<'_>,
     ) -> Result<()> {
         let (kernel, pixel_type) = (&statistics::TABLE, tables.pixel_type);
-        let parameters = Tabling {
+        let parameters = ToneTabling {
             totals: histograms(&totals, pixel_type),
             reference: reference.map_or(Plane::ABSENT, |reference| reference.plane()),
             table: tables.plane(),
@@ -185,7 +187,8 @@ impl Gpu<'_> {
             1,
         ];
         let grid = Grid { blocks, threads: kernel.max_threads, shared_bytes: 0 };
-        // SAFETY: see the parent module.
+        // SAFETY: the grid has a thread for each entry of `tables`, and the totals and the reference have a bin
+        // for each entry.
         unsafe {
             self.queue.launch(
                 kernel,

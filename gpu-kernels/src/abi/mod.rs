@@ -6,11 +6,12 @@ pub mod count;
 pub mod map;
 pub mod measure;
 pub mod regroup;
+pub mod restride;
 pub mod stages;
 pub mod statistics;
 mod sweep;
 
-pub use sweep::{Packing, Strip, Sweep, TeamSweep};
+pub use sweep::{Packing, SharedSweep, Strip, Sweep};
 
 pub use crate::formula::MAX_CHANNELS;
 pub use crate::launch::{Grid, Kernel, Plane, WARP};

@@ -7,6 +7,8 @@
 //! Counts and tables have a row for each tile, with its channels one after another, and a frame for each *layer* of
 //! tiles. A layer is a frame of a batch, a picture of a list, or a slab of a volume. A launch has its layers along y and z.
 
+use bytemuck::{Pod, Zeroable};
+
 use super::clahe::Limits;
 use super::count::Counters;
 use super::{MAX_CHANNELS, Plane, WARP};
@@ -17,11 +19,11 @@ use crate::formula::tile_table::Rule;
 
 /// More would leave a thread too few registers.
 pub const THREADS: u32 = 512;
-/// The same, where tables are read where they lie.
+/// A kernel that reads its tables from global memory needs more registers.
 pub const DIRECT_THREADS: u32 = 384;
 
 /// Where an image's elements are.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub struct Elements {
     pub plane: Plane,
@@ -30,7 +32,7 @@ pub struct Elements {
 }
 
 /// Where a patch lies along one axis of its scene.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct Extent {
     pub axis: Axis,
@@ -39,10 +41,10 @@ pub struct Extent {
     pub filler: [u32; 2],
 }
 
-/// A patch of a scene, which may be all of it. It has no padding.
-#[derive(Clone, Copy, Debug)]
+/// A patch of a scene, which may be all of it.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub struct Patch {
+pub struct PatchLayout {
     pub src: Elements,
     pub mask: Elements,
     pub dst: Elements,
@@ -53,8 +55,8 @@ pub struct Patch {
 /// What counting and applying both know.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
-pub struct Pixels {
-    pub patch: Patch,
+pub struct PatchPixels {
+    pub patch: PatchLayout,
     /// If not 0, the address of a patch for each layer, which takes the place of the one above.
     pub list: u64,
     pub lab_tables: u64,
@@ -80,7 +82,7 @@ pub struct Pixels {
 /// How counts become tables.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
-pub struct Tabling {
+pub struct TileTabling {
     pub counts: Plane,
     pub tables: Plane,
     pub rule: Rule,
@@ -94,9 +96,9 @@ pub struct Tabling {
 /// Blocks add to the counts. If those are absent, each has a whole tile, and writes its table.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
-pub struct Counting {
-    pub pixels: Pixels,
-    pub tabling: Tabling,
+pub struct TileCounting {
+    pub pixels: PatchPixels,
+    pub tabling: TileTabling,
     pub counters: Counters,
     pub windows: u32,
 }
@@ -105,8 +107,8 @@ pub struct Counting {
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct Finishing {
-    pub tabling: Tabling,
-    /// As in [`Pixels`]. Without a list, a tile has `area` pixels.
+    pub tabling: TileTabling,
+    /// As in [`PatchPixels`]. Without a list, a tile has `area` pixels.
     pub list: u64,
     pub area: u32,
     pub layers: u32,
@@ -122,11 +124,11 @@ pub struct Finishing {
 /// A kernel that *stages* copies its cells' tables to shared memory, with a bin's four entries side by side.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
-pub struct Applying {
-    pub pixels: Pixels,
+pub struct TileApplying {
+    pub pixels: PatchPixels,
     pub tables: Plane,
     pub cells_per_territory: u32,
-    /// Of each staged tone: a power of two, at most [`MOST_COPIES`].
+    /// Copies of each table entry in shared memory, against bank conflicts: a power of two, at most [`MOST_COPIES`].
     pub copies: u32,
     pub result: Depth,
     /// Whether a mask also selects what is mapped.
@@ -140,10 +142,10 @@ pub const MOST_COPIES: u32 = 8;
 pub struct Header;
 
 impl Header {
-    /// The block's [`Patch`].
+    /// The block's [`PatchLayout`].
     pub const PATCH_AT: u32 = 0;
     /// A continuous scale for each channel.
-    pub const SCALES_AT: u32 = size_of::<Patch>() as u32;
+    pub const SCALES_AT: u32 = size_of::<PatchLayout>() as u32;
     /// For each axis, the start and the length of each run of the patch that the block works on.
     pub const RUNS_AT: u32 = Self::SCALES_AT + 16 * MAX_CHANNELS as u32;
     /// A sum for each warp, and two words to broadcast through.
@@ -155,7 +157,7 @@ impl Header {
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct FollowingRanges {
-    /// Each frame's own range, as in [`Pixels`].
+    /// Each frame's own range, as in [`PatchPixels`].
     pub ranges: Plane,
     pub ends: Ends,
     /// The range of the frame before the first. It is absent at the start of a video.
@@ -171,7 +173,7 @@ pub struct FollowingRanges {
 /// shared memory holds two tables.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
-pub struct FollowingTables {
+pub struct SmoothingTables {
     /// As in [`FollowingRanges`].
     pub followed: Plane,
     /// Gets the range of the last frame.

@@ -30,6 +30,7 @@ special_registers! {
     block_x = _block_idx_x;
     block_y = _block_idx_y;
     block_z = _block_idx_z;
+    blocks_x = _grid_dim_x;
     blocks_y = _grid_dim_y;
     blocks_z = _grid_dim_z;
 }
@@ -93,12 +94,6 @@ pub fn permute(low: u32, high: u32, picks: u32) -> u32 {
 #[inline(always)]
 pub fn funnel(low: u32, high: u32, shift: u32) -> u32 {
     instruction!("shf.r.wrap.b32", reg32, reg32 low, reg32 high, reg32 shift)
-}
-
-/// `start` plus each byte of `bytes` times the same byte of `weights`.
-#[inline(always)]
-pub fn dot_bytes(bytes: u32, weights: u32, start: u32) -> u32 {
-    instruction!("dp4a.u32.u32", reg32, reg32 bytes, reg32 weights, reg32 start)
 }
 
 macro_rules! loads {

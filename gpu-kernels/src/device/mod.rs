@@ -16,9 +16,11 @@ mod lanes;
 pub mod map;
 pub mod measure;
 pub mod regroup;
+pub mod restride;
 mod scan;
 pub mod stages;
 pub mod statistics;
+mod thread_group;
 
 use crate::abi::WARP;
 use crate::backend::gpu;

@@ -1,24 +1,24 @@
 //! CLAHE, by one of the routes that [`cutone_kernels::abi::clahe`] describes.
 
-mod follow;
 mod list;
 mod small_frames;
 mod sparse;
 mod stages;
 mod tables;
+mod video;
 
 use cutone_kernels::abi::Plane;
 use cutone_kernels::abi::clahe::{Limits, Tiling};
-use cutone_kernels::entry::clahe::{self, Family};
+use cutone_kernels::entry::clahe::{self, FusedKernels};
 use cutone_kernels::formula::color;
 
-use super::{Gpu, plan};
+use super::Gpu;
 use crate::Result;
-use crate::job::{ColorSpace, Target, Tiles};
+use crate::job::{ColorSpace, Route, Target, Tiles};
 use crate::layout::PixelType;
 use crate::runtime::{Buffers, Constant, Region};
 
-fn family(tiles: &Tiles<'_>, pixels: PixelType) -> &'static Family {
+fn family(tiles: &Tiles<'_>, pixels: PixelType) -> &'static FusedKernels {
     match (tiles.color, pixels.pixel_bytes()) {
         _ if tiles.mask.is_some() => &clahe::U8_MASKED,
         (None, 1) if tiles.has_plain_bytes(pixels) => &clahe::U8,
@@ -57,27 +57,23 @@ fn limits(limits: Option<Region<'_>>) -> Limits {
     }
 }
 
-fn lab_tables<'a>(gpu: Gpu<'_>, bytes: u32, kept: &'a mut Constant) -> Result<Option<Region<'a>>> {
-    (bytes > 0).then(|| kept.get(gpu.queue, &color::lab_tables()[..bytes as usize])).transpose()
+fn lab_tables<'a>(gpu: Gpu<'_>, bytes: u32, lab: &'a mut Constant) -> Result<Option<Region<'a>>> {
+    (bytes > 0).then(|| lab.get(gpu.queue, &color::lab_tables()[..bytes as usize])).transpose()
 }
 
 impl Gpu<'_> {
     pub fn clahe(self, target: Target<'_>, tiles: &Tiles<'_>, scratch: &mut Buffers) -> Result<()> {
         let family = family(tiles, target.dst.pixel_type);
-        if plan::clahe::sparse::is_best(self.properties, tiles, family.format) {
-            sparse::run(self, target, tiles, scratch)
-        } else if let Some(kernels) = &family.for_bytes
-            && let Some(grid) = plan::clahe::small_frames::grid(
-                self.properties,
-                tiles,
-                family.format,
-                target.dst.shape.frames,
-            )
-        {
-            let lab_tables = lab_tables(self, family.format.color_bytes, &mut scratch.lab_tables)?;
-            small_frames::run(self, &kernels.small_frames, grid, target, tiles, lab_tables)
-        } else {
-            tables::run(self, target, tiles, family, scratch)
+        match (tiles.route, &family.for_bytes) {
+            (Route::LargeTiles, _) => tables::run(self, target, tiles, family, None, scratch),
+            (Route::SmallTiles, Some(kernels)) => {
+                tables::run(self, target, tiles, family, Some(&kernels.small_tiles), scratch)
+            }
+            (Route::SmallFrames, Some(kernels)) => {
+                small_frames::run(self, target, tiles, family.format, &kernels.small_frames, scratch)
+            }
+            (Route::Sparse, _) => sparse::run(self, target, tiles, scratch),
+            (route, _) => unreachable!("{route:?} has no kernels for a batch of {:?}", family.format),
         }
     }
 }

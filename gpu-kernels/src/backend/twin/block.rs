@@ -9,7 +9,7 @@ use std::vec::Vec;
 use corosensei::stack::DefaultStack;
 use corosensei::{Coroutine, CoroutineResult, Yielder};
 
-use super::memory::{SharedMemory, Window};
+use super::memory::{Grant, SharedMemory};
 use crate::launch::{Grid, WARP};
 
 /// Why a thread gave way.
@@ -21,9 +21,9 @@ pub(super) enum Pause {
 }
 
 /// What the running thread can see.
-pub(super) struct Launch {
+pub(super) struct RunningLaunch {
     pub grid: Grid,
-    pub windows: Vec<Window>,
+    pub grants: Vec<Grant>,
     pub shared: RefCell<SharedMemory>,
     pub block: Cell<[u32; 3]>,
     pub thread: Cell<u32>,
@@ -34,7 +34,7 @@ pub(super) struct Launch {
 type Thread = Coroutine<u32, Pause, (), DefaultStack>;
 
 std::thread_local! {
-    static LAUNCH: Cell<*const Launch> = const { Cell::new(ptr::null()) };
+    static LAUNCH: Cell<*const RunningLaunch> = const { Cell::new(ptr::null()) };
 }
 
 /// A few sets of stacks serve all callers, since a process may hold only so many mappings.
@@ -44,12 +44,12 @@ static LAUNCHES: AtomicUsize = AtomicUsize::new(0);
 /// Runs `body` once per thread of the grid.
 ///
 /// # Safety
-/// Every window must be host memory that is valid for the access it grants.
-pub unsafe fn run(grid: Grid, windows: Vec<Window>, body: &dyn Fn()) {
+/// Every grant must be host memory that is valid for the access it grants.
+pub unsafe fn run(grid: Grid, grants: Vec<Grant>, body: &dyn Fn()) {
     assert!(grid.threads.is_multiple_of(WARP), "blocks are made of whole warps");
-    let launch = Launch {
+    let launch = RunningLaunch {
         grid,
-        windows,
+        grants,
         shared: RefCell::new(SharedMemory::new(grid.shared_bytes)),
         block: Cell::default(),
         thread: Cell::default(),
@@ -70,12 +70,12 @@ pub unsafe fn run(grid: Grid, windows: Vec<Window>, body: &dyn Fn()) {
 }
 
 /// The launch that the calling kernel code belongs to.
-pub(super) fn current<'a>() -> &'a Launch {
+pub(super) fn current<'a>() -> &'a RunningLaunch {
     // SAFETY: kernel code runs only inside `run`, which keeps the launch alive.
     unsafe { LAUNCH.get().as_ref() }.expect("kernel code runs only inside a launch")
 }
 
-impl Launch {
+impl RunningLaunch {
     /// Gives way until the scheduler has met the request, and returns its answer.
     pub fn pause(&self, why: Pause) -> u32 {
         let (yielder, has_waited) = (self.yielder.get(), self.has_waited.get());

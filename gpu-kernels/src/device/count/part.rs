@@ -1,10 +1,11 @@
 //! A block's part of a frame, and how the parts' counts come together without a launch to clear or sum them.
 
 use super::totals::Totals;
-use super::{Patch, SharedCounters, Tally};
+use super::{Rectangle, SharedCounters, Tally};
 use crate::abi::Packing;
 use crate::abi::count::{Counting, Gathering, PARTIAL_SUM_BYTES};
 use crate::backend::gpu;
+use crate::device::thread_group::ThreadGroup;
 use crate::device::{block_share, frame};
 
 /// A slot's count so far in the low word, and in the high word how many parts have added theirs. One atomic
@@ -26,7 +27,7 @@ impl PartialSum {
 
 pub struct Part<'a> {
     counting: &'a Counting,
-    patch: Patch,
+    rectangle: Rectangle,
     pub counters: SharedCounters,
 }
 
@@ -42,20 +43,19 @@ impl<'a> Part<'a> {
     pub unsafe fn start(counting: &'a Counting, index: u32, packing: Packing) -> Self {
         gpu::prefer_registers_to_blocks();
         let frame = frame();
-        let patch = Patch {
+        let rectangle = Rectangle {
             src: counting.src.patch(frame, 0, 0),
             mask: counting.mask.patch(frame, 0, 0),
             height: counting.height,
             channels: counting.channels,
             sweep: counting.sweep,
-            rank: index * gpu::threads() + gpu::thread(),
-            team: counting.parts * gpu::threads(),
+            threads: ThreadGroup::of_blocks(index, counting.parts),
         };
-        patch.prefetch(packing);
+        rectangle.prefetch(packing);
         let counters = SharedCounters { address: gpu::shared_memory(), size: counting.counters };
         counters.clear();
         gpu::wait_for_earlier_kernels();
-        Self { counting, patch, counters }
+        Self { counting, rectangle, counters }
     }
 
     /// Worked out anew, since counting leaves no register for it.
@@ -74,7 +74,7 @@ impl<'a> Part<'a> {
     #[inline(always)]
     pub unsafe fn count(&self, tally: &impl Tally) {
         gpu::barrier();
-        self.patch.count(tally, &self.counters);
+        self.rectangle.count(tally, &self.counters);
         gpu::barrier();
     }
 

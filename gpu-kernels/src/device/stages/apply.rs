@@ -1,17 +1,18 @@
 //! Sends each element of a patch through the tables around it.
 
 use super::header::Shared;
-use super::lines::{Line, Team, settled};
+use super::lines::{Line, specialize};
 use super::moves::Moves;
-use super::{Format, GROUP};
-use crate::abi::stages::{Applying, Header};
+use super::{ElementFormat, GROUP};
+use crate::abi::stages::{Header, TileApplying};
 use crate::backend::gpu;
 use crate::backend::select::pick;
 use crate::device::frame;
+use crate::device::thread_group::ThreadGroup;
 use crate::formula::clahe::{Weights, within_patch};
 
 /// What a thread keeps for each element of its group.
-pub struct Column<F: Format + ?Sized> {
+pub struct LineColumn<F: ElementFormat + ?Sized> {
     /// The address of the channel's staged tables. If they are not staged, how far into a row of tiles those of the
     /// left and the right tile are.
     pub tables: [u32; 2],
@@ -19,18 +20,18 @@ pub struct Column<F: Format + ?Sized> {
     pub across: F::Across,
 }
 
-impl<F: Format + ?Sized> Clone for Column<F> {
+impl<F: ElementFormat + ?Sized> Clone for LineColumn<F> {
     #[inline(always)]
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<F: Format + ?Sized> Copy for Column<F> {}
+impl<F: ElementFormat + ?Sized> Copy for LineColumn<F> {}
 
 /// Where an element lies among the tables.
-pub struct Spot<F: Format + ?Sized> {
-    pub column: Column<F>,
+pub struct Spot<F: ElementFormat + ?Sized> {
+    pub column: LineColumn<F>,
     /// The rows of tiles above and below, in the front layer.
     pub rows: [u64; 2],
     pub down: Weights,
@@ -38,7 +39,7 @@ pub struct Spot<F: Format + ?Sized> {
     pub deep: Option<(u64, f32)>,
 }
 
-impl<F: Format + ?Sized> Spot<F> {
+impl<F: ElementFormat + ?Sized> Spot<F> {
     /// The top-left, top-right, bottom-left and bottom-right tables, if they are not staged.
     #[inline(always)]
     pub fn table(&self, corner: usize) -> u64 {
@@ -46,23 +47,23 @@ impl<F: Format + ?Sized> Spot<F> {
     }
 }
 
-/// The block's cells.
+/// The first of the block's cells.
 #[derive(Clone, Copy)]
-struct Territory {
+struct TerritoryStart {
     first_cell: u32,
     row: u32,
     layer: u32,
 }
 
 #[inline(always)]
-fn is_volume(parameters: &Applying) -> bool {
+fn is_volume(parameters: &TileApplying) -> bool {
     parameters.pixels.patch.extents[2].axis.tile_length > 1
 }
 
-impl Territory {
+impl TerritoryStart {
     /// The tiles of the row above or below, in the layer in front or behind.
     #[inline(always)]
-    fn tiles(&self, parameters: &Applying, below: usize, is_behind: bool) -> u64 {
+    fn tiles(&self, parameters: &TileApplying, below: usize, is_behind: bool) -> u64 {
         let [across, down, deep] = &parameters.pixels.patch.extents;
         let [front, back] =
             if is_volume(parameters) { deep.axis.tiles_around(self.layer) } else { [self.layer; 2] };
@@ -74,7 +75,7 @@ impl Territory {
 }
 
 #[inline(always)]
-fn result_bytes<F: Format>(parameters: &Applying) -> u32 {
+fn result_bytes<F: ElementFormat>(parameters: &TileApplying) -> u32 {
     if F::IS_CONTINUOUS {
         F::RESULTS.select_size(parameters.result, |bytes| bytes)
     } else {
@@ -83,9 +84,9 @@ fn result_bytes<F: Format>(parameters: &Applying) -> u32 {
 }
 
 #[inline(always)]
-unsafe fn apply_line<F: Format, const STAGED: bool>(
-    parameters: &Applying,
-    territory: &Territory,
+unsafe fn apply_line<F: ElementFormat, const STAGED: bool>(
+    parameters: &TileApplying,
+    territory: &TerritoryStart,
     line: &Line,
     is_volume: bool,
     is_masked: bool,
@@ -104,7 +105,7 @@ unsafe fn apply_line<F: Format, const STAGED: bool>(
         } else {
             [offset(left), offset(right)]
         };
-        Column::<F> { tables, channel: F::channel(channel), across: F::across(weights) }
+        LineColumn::<F> { tables, channel: F::channel(channel), across: F::across(weights) }
     };
     let columns = [column(0), column(1), column(2), column(3)];
     let rows = [territory.tiles(parameters, 0, false), territory.tiles(parameters, 1, false)];
@@ -154,9 +155,9 @@ unsafe fn apply_line<F: Format, const STAGED: bool>(
 }
 
 #[inline(always)]
-pub unsafe fn run<F: Format, const STAGED: bool>(parameters: &Applying) {
+pub unsafe fn run<F: ElementFormat, const STAGED: bool>(parameters: &TileApplying) {
     gpu::prefer_registers_to_blocks();
-    let Applying { pixels, cells_per_territory, .. } = parameters;
+    let TileApplying { pixels, cells_per_territory, .. } = parameters;
     if frame() >= pixels.covered[2] {
         return;
     }
@@ -165,7 +166,7 @@ pub unsafe fn run<F: Format, const STAGED: bool>(parameters: &Applying) {
         gpu::block_x() / pixels.parts.max(1),
         pixels.covered[0].max(1),
     );
-    let territory = Territory {
+    let territory = TerritoryStart {
         first_cell: pixels.first[0] + index % across * cells_per_territory,
         row: pixels.first[1] + index / across,
         layer: pixels.first[2] + frame(),
@@ -188,7 +189,7 @@ pub unsafe fn run<F: Format, const STAGED: bool>(parameters: &Applying) {
     let [(_, width), (_, height), (_, depth)] = runs();
     let elements = (width * pixels.channels) as f32 * height as f32 * depth as f32;
     // A block without work leaves before the wait, and so makes room in time for one that has some.
-    let Some(team) = Team::new(pixels, part, elements) else { return };
+    let Some(threads) = ThreadGroup::of_part(pixels, part, elements) else { return };
     Shared::<F>::fetch(pixels, territory.layer);
     if STAGED {
         F::stage(
@@ -206,15 +207,15 @@ pub unsafe fn run<F: Format, const STAGED: bool>(parameters: &Applying) {
         );
     }
     gpu::barrier();
-    team.share(pixels, (|| Shared::<F>::dst(), result_bytes::<F>(parameters)), runs, |line| {
+    threads.share_lines(pixels, (|| Shared::<F>::dst(), result_bytes::<F>(parameters)), runs, |line| {
         let is_masked = parameters.heeds_mask && Shared::<F>::mask().plane.is_present();
-        settled(
+        specialize(
             is_volume,
             #[inline(always)]
             |is_volume| {
                 // Reading the tables where they lie is slow enough to hide the tests.
                 if STAGED {
-                    settled(
+                    specialize(
                         is_masked,
                         #[inline(always)]
                         |is_masked| {

@@ -3,19 +3,20 @@
 use core::hint::select_unpredictable;
 
 use super::header::Shared;
-use super::lines::{Line, Team, settled};
-use super::{Format, GROUP, table};
-use crate::abi::stages::{Counting, Header, Pixels};
+use super::lines::{Line, specialize};
+use super::{ElementFormat, GROUP, table};
+use crate::abi::stages::{Header, PatchPixels, TileCounting};
 use crate::backend::gpu;
 use crate::backend::select::pick;
 use crate::device::count::SharedCounters;
 use crate::device::scan::lane;
+use crate::device::thread_group::ThreadGroup;
 use crate::device::{block_share, frame, stepping};
 use crate::formula::bins::NO_BIN;
 use crate::formula::clahe::{MOST_RUNS, within_patch};
 
 /// The block's work. It is worked out anew wherever it is needed, which costs less than the registers to keep it.
-struct Task {
+struct BlockTask {
     part: u32,
     first_slot: u32,
     column: u32,
@@ -23,9 +24,9 @@ struct Task {
     layer: u32,
 }
 
-impl Task {
+impl BlockTask {
     #[inline(always)]
-    fn of_block(Counting { pixels, windows, counters, .. }: &Counting) -> Self {
+    fn of_block(TileCounting { pixels, windows, counters, .. }: &TileCounting) -> Self {
         let (block, parts, across) =
             (gpu::recomputed(gpu::block_x()), pixels.parts.max(1), pixels.covered[0].max(1));
         let (window, tile) = (block / parts % (*windows).max(1), block / parts / (*windows).max(1));
@@ -40,8 +41,8 @@ impl Task {
 }
 
 #[inline(always)]
-unsafe fn count_line<F: Format>(
-    pixels: &Pixels,
+unsafe fn count_line<F: ElementFormat>(
+    pixels: &PatchPixels,
     line: &Line,
     counters: &SharedCounters,
     first_slot: u32,
@@ -68,9 +69,9 @@ unsafe fn count_line<F: Format>(
 }
 
 #[inline(always)]
-pub unsafe fn run<F: Format>(parameters: &Counting) {
+pub unsafe fn run<F: ElementFormat>(parameters: &TileCounting) {
     gpu::prefer_registers_to_blocks();
-    let Counting { pixels, tabling, counters: size, .. } = parameters;
+    let TileCounting { pixels, tabling, counters: size, .. } = parameters;
     if frame() >= pixels.covered[2] {
         return;
     }
@@ -81,7 +82,7 @@ pub unsafe fn run<F: Format>(parameters: &Counting) {
         size: *size,
     };
     counters.clear();
-    let Task { part, first_slot, column, row, layer } = Task::of_block(parameters);
+    let BlockTask { part, first_slot, column, row, layer } = BlockTask::of_block(parameters);
     Shared::<F>::locate(pixels, |axis, extent, note| {
         let mut runs =
             extent.axis.runs(pick(&[column, row, if pixels.list == 0 { layer } else { 0 }, 0], axis));
@@ -98,8 +99,9 @@ pub unsafe fn run<F: Format>(parameters: &Counting) {
     gpu::barrier();
 
     let length = |axis| (0..MOST_RUNS).map(|index| Shared::<F>::run(axis, index).1).sum::<u32>() as f32;
-    let team = Team::new(pixels, part, length(0) * length(1) * length(2) * pixels.channels as f32);
-    let Some(team) = team else { return };
+    let threads =
+        ThreadGroup::of_part(pixels, part, length(0) * length(1) * length(2) * pixels.channels as f32);
+    let Some(threads) = threads else { return };
     // The digits in base 4 are the runs across, down and deep. An empty run carries into the next digit.
     let mut digits = 0;
     while digits < 64 {
@@ -110,8 +112,8 @@ pub unsafe fn run<F: Format>(parameters: &Counting) {
                 Shared::<F>::run(2, digits / 16),
             ]
         };
-        team.share(pixels, (|| Shared::<F>::src(), F::element_bytes(pixels)), runs, |line| {
-            settled(
+        threads.share_lines(pixels, (|| Shared::<F>::src(), F::element_bytes(pixels)), runs, |line| {
+            specialize(
                 Shared::<F>::mask().plane.is_present(),
                 #[inline(always)]
                 |is_masked| count_line::<F>(pixels, &line, &counters, first_slot, is_masked),
@@ -127,7 +129,7 @@ pub unsafe fn run<F: Format>(parameters: &Counting) {
     }
     gpu::barrier();
 
-    let Task { first_slot, column, row, layer, .. } = Task::of_block(parameters);
+    let BlockTask { first_slot, column, row, layer, .. } = BlockTask::of_block(parameters);
     let tile = row * pixels.patch.extents[0].axis.tiles + column;
     if tabling.counts.is_present() {
         for slot in block_share(size.slots) {

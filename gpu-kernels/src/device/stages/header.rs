@@ -4,16 +4,16 @@
 use core::marker::PhantomData;
 use core::mem::{offset_of, transmute_copy};
 
-use super::Format;
-use super::follow::range_of;
-use crate::abi::stages::{Elements, Extent, Header, Patch, Pixels};
+use super::ElementFormat;
+use super::video::range_of;
+use crate::abi::stages::{Elements, Extent, Header, PatchLayout, PatchPixels};
 use crate::backend::gpu;
 use crate::backend::select::choose;
 use crate::device::{frame, stage};
 use crate::formula::clahe::MOST_RUNS;
 use crate::formula::continuous::Scale;
 
-const PATCH_QUADS: usize = size_of::<Patch>() / 16;
+const PATCH_QUADS: usize = size_of::<PatchLayout>() / 16;
 
 /// A value without padding, from its quads.
 #[inline(always)]
@@ -27,15 +27,15 @@ pub unsafe fn from_quads<T>(load: impl Fn(u32) -> [u32; 4]) -> T {
 }
 
 #[inline(always)]
-pub unsafe fn listed_patch(list: u64, picture: u32) -> Patch {
+pub unsafe fn listed_patch(list: u64, picture: u32) -> PatchLayout {
     from_quads(|offset| {
-        gpu::load(list + u64::from(picture) * size_of::<Patch>() as u64 + u64::from(offset), 16)
+        gpu::load(list + u64::from(picture) * size_of::<PatchLayout>() as u64 + u64::from(offset), 16)
     })
 }
 
 pub struct Shared<F>(PhantomData<F>);
 
-impl<F: Format> Shared<F> {
+impl<F: ElementFormat> Shared<F> {
     #[inline(always)]
     pub fn at(offset: u32) -> u32 {
         gpu::shared_memory() + F::COLOR_BYTES + offset
@@ -45,7 +45,7 @@ impl<F: Format> Shared<F> {
     ///
     /// `runs(axis, extent, note)` calls `note(index, run)` for the block's runs along each axis.
     #[inline(always)]
-    pub unsafe fn locate(pixels: &Pixels, runs: impl Fn(u32, Extent, &dyn Fn(u32, (u32, u32)))) {
+    pub unsafe fn locate(pixels: &PatchPixels, runs: impl Fn(u32, Extent, &dyn Fn(u32, (u32, u32)))) {
         if pixels.list != 0 {
             gpu::wait_for_earlier_kernels();
         }
@@ -71,7 +71,7 @@ impl<F: Format> Shared<F> {
 
     /// Waits for earlier kernels, and fills in the colour tables and the scales of a `layer`. A barrier must follow.
     #[inline(always)]
-    pub unsafe fn fetch(pixels: &Pixels, layer: u32) {
+    pub unsafe fn fetch(pixels: &PatchPixels, layer: u32) {
         gpu::wait_for_earlier_kernels();
         stage(pixels.lab_tables, gpu::shared_memory(), F::COLOR_BYTES / 16, 16);
         // From the other end, so that another warp does this meanwhile.
@@ -101,21 +101,21 @@ impl<F: Format> Shared<F> {
 
     #[inline(always)]
     pub unsafe fn src() -> Elements {
-        Self::read(offset_of!(Patch, src))
+        Self::read(offset_of!(PatchLayout, src))
     }
 
     #[inline(always)]
     pub unsafe fn mask() -> Elements {
-        Self::read(offset_of!(Patch, mask))
+        Self::read(offset_of!(PatchLayout, mask))
     }
 
     #[inline(always)]
     pub unsafe fn dst() -> Elements {
-        Self::read(offset_of!(Patch, dst))
+        Self::read(offset_of!(PatchLayout, dst))
     }
 
     #[inline(always)]
     pub unsafe fn extent(axis: usize) -> Extent {
-        Self::read(offset_of!(Patch, extents) + axis * size_of::<Extent>())
+        Self::read(offset_of!(PatchLayout, extents) + axis * size_of::<Extent>())
     }
 }
