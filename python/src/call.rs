@@ -96,7 +96,7 @@ impl<'py> Call<'py> {
         let mut arrays = Borrower { loans, home, carried_to: self.device.as_ref().and(gpu) };
         let inputs = self.borrow_inputs(&mut arrays, first, &pictures)?;
 
-        let (mut objects, mut results, mut out_depth) = (Vec::new(), Vec::new(), None);
+        let (mut objects, mut results) = (Vec::new(), Vec::new());
         let outs = self.out.as_ref().map(|out| self.entries("out", out, pictures.len())).transpose()?;
         if let Some(outs) = &outs {
             let mut all: Option<Span> = None;
@@ -109,11 +109,10 @@ impl<'py> Call<'py> {
                 })?);
             }
             self.written.extend(all);
-            out_depth = Some(results[0].depth());
         } else {
             let mut described = Vec::with_capacity(pictures.len());
             let goal = Goal::Describe(&mut described);
-            build(&mut Step { stream: &process.cpu, inputs: &inputs, out_depth, goal })?;
+            build(&mut Step { stream: &process.cpu, inputs: &inputs, goal })?;
             for ((picture, source), description) in pictures.iter().zip(&inputs.sources).zip(&described) {
                 let (object, result) = arrays.allocate(picture, source, description)?;
                 objects.push(object);
@@ -127,7 +126,7 @@ impl<'py> Call<'py> {
         py.detach(|| {
             let _turn = (!written.is_empty()).then(|| process.turns.take(written));
             let goal = Goal::Write(&mut results);
-            let work = || build(&mut Step { stream, inputs: &inputs, out_depth, goal });
+            let work = || build(&mut Step { stream, inputs: &inputs, goal });
             match threads {
                 Some(threads) => threads.install(work),
                 None => work(),
@@ -274,16 +273,18 @@ impl<'py> Borrower<'py> {
         result: &Description,
     ) -> Result<(Option<Object<'py>>, DynArray<'static>)> {
         let framework = Framework::of(picture)?;
-        let is_like_source = !result.needs_zeros
-            && (result.depth, &result.shape[..], &result.strides[..])
-                == (source.depth(), source.shape(), source.strides());
+        let has_its_stride =
+            |axis: usize| source.shape()[axis] == 1 || source.strides()[axis] == result.strides()[axis];
+        let is_like_source = !result.needs_zeros()
+            && (result.depth(), result.shape()) == (source.depth(), source.shape())
+            && (0..source.shape().len()).all(has_its_stride);
         let memory = match &framework.empty_like {
             Some(empty_like) if is_like_source => Some(empty_like.bind(picture.py()).call1((picture,))?),
             _ => framework.allocate(picture, result)?,
         };
         let array = match &memory {
             Some(memory) => self.image("result", Located::new(memory, Access::New)?, |_| {})?,
-            None => DynArray::zeros(self.loans.stream(), &result.shape, result.depth)?,
+            None => DynArray::zeros(self.loans.stream(), result.shape(), result.depth())?,
         };
         Ok((memory, array))
     }

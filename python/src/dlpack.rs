@@ -80,7 +80,7 @@ pub struct Tensor {
     pub gpu: Option<usize>,
     pub depth: Depth,
     shape: Vec<usize>,
-    /// In samples, and 0 along an axis with no second sample.
+    /// In samples.
     strides: Vec<isize>,
     pub is_read_only: bool,
     /// Its depth is then `U8`.
@@ -127,7 +127,7 @@ impl Tensor {
             gpu: gpu_of(device_type, device_id)?,
             depth,
             shape: sizes.iter().map(|&size| size as usize).collect(),
-            strides: (0..sizes.len()).map(|axis| if sizes[axis] > 1 { stride(axis) } else { 0 }).collect(),
+            strides: (0..sizes.len()).map(stride).collect(),
             is_read_only,
             is_bool: kind == "bool",
         })

@@ -78,8 +78,8 @@ impl Framework {
         result: &Description,
     ) -> Result<Option<Bound<'py, PyAny>>> {
         let py = like.py();
-        let (shape, strides) = (PyTuple::new(py, &result.shape)?, PyTuple::new(py, &result.strides)?);
-        let arguments = (like, shape, strides, name_of(result.depth), result.needs_zeros);
+        let (shape, strides) = (PyTuple::new(py, result.shape())?, PyTuple::new(py, result.strides())?);
+        let arguments = (like, shape, strides, name_of(result.depth()), result.needs_zeros());
         let memory = self.hooks.bind(py).call_method1(intern!(py, "allocate"), arguments)?;
         Ok((!memory.is_none()).then_some(memory))
     }

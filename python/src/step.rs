@@ -1,7 +1,7 @@
 //! What a function builds its operation from. It does so to describe the result, and again without the GIL to run.
 
 use cutone::Stream;
-use cutone::dynamic::{Depth, Description, DynArray, DynRange, Input, Operation};
+use cutone::dynamic::{Description, DynArray, DynRange, Input, Operation};
 
 use crate::arguments::{Operand, Range, Values};
 use crate::errors::Result;
@@ -27,7 +27,6 @@ pub struct Step<'a> {
     /// While describing it is the CPU's, since the GIL is held and nothing may wait for a GPU.
     pub stream: &'a Stream,
     pub inputs: &'a Inputs,
-    pub out_depth: Option<Depth>,
     pub goal: Goal<'a>,
 }
 
@@ -57,11 +56,6 @@ impl<'a> Step<'a> {
             Range::Ends(ends) => (*ends).into(),
             Range::Array(operand) => self.array(*operand).into(),
         }
-    }
-
-    /// `dtype` is by default that of `out`, and without one the operation's own.
-    pub fn depth(&self, dtype: Option<Depth>) -> Option<Depth> {
-        dtype.or(self.out_depth)
     }
 
     pub fn apply(&mut self, operation: impl Operation) -> Result<()> {

@@ -8,29 +8,29 @@ use crate::arguments::{Operand, Values};
 
 functions!(
     fn add(call: Call, b: Values, dtype: Option<Depth>) {
-        call.run(|step| step.apply(dynamic::add(step.input(&b), step.depth(dtype))))
+        call.run(|step| step.apply(dynamic::add(step.input(&b), dtype)))
     }
 
     fn subtract(call: Call, b: Values, dtype: Option<Depth>) {
-        call.run(|step| step.apply(dynamic::subtract(step.input(&b), step.depth(dtype))))
+        call.run(|step| step.apply(dynamic::subtract(step.input(&b), dtype)))
     }
 
     fn subtract_from_scalar(call: Call, a: Vec<f64>, dtype: Option<Depth>) {
-        call.run(|step| step.apply(dynamic::subtract_from_scalar(&a, step.depth(dtype))))
+        call.run(|step| step.apply(dynamic::subtract_from_scalar(&a, dtype)))
     }
 
     fn multiply(call: Call, b: Values, scale: f64, dtype: Option<Depth>) {
-        call.run(|step| step.apply(dynamic::multiply(step.input(&b), scale, step.depth(dtype))))
+        call.run(|step| step.apply(dynamic::multiply(step.input(&b), scale, dtype)))
     }
 
     fn divide(call: Call, b: Values, scale: f64, ieee: bool, dtype: Option<Depth>) {
         let settings = || Divide::new().scale(scale).ieee(ieee);
-        call.run(|step| step.apply(dynamic::divide(step.input(&b), settings(), step.depth(dtype))))
+        call.run(|step| step.apply(dynamic::divide(step.input(&b), settings(), dtype)))
     }
 
     fn divide_scalar_by(call: Call, a: Vec<f64>, scale: f64, ieee: bool, dtype: Option<Depth>) {
         let settings = || Divide::new().scale(scale).ieee(ieee);
-        call.run(|step| step.apply(dynamic::divide_scalar_by(&a, settings(), step.depth(dtype))))
+        call.run(|step| step.apply(dynamic::divide_scalar_by(&a, settings(), dtype)))
     }
 
     fn divide_by_plane(call: Call, plane: Operand) {
@@ -50,19 +50,15 @@ functions!(
     }
 
     fn add_weighted(call: Call, alpha: f64, b: Values, beta: f64, gamma: f64, dtype: Option<Depth>) {
-        call.run(|step| {
-            step.apply(dynamic::add_weighted(alpha, step.input(&b), beta, gamma, step.depth(dtype)))
-        })
+        call.run(|step| step.apply(dynamic::add_weighted(alpha, step.input(&b), beta, gamma, dtype)))
     }
 
     fn flat_field(call: Call, dark: Operand, flat: Operand, gain: Vec<f64>, dtype: Option<Depth>) {
-        call.run(|step| {
-            step.apply(dynamic::flat_field(step.array(dark), step.array(flat), &gain, step.depth(dtype)))
-        })
+        call.run(|step| step.apply(dynamic::flat_field(step.array(dark), step.array(flat), &gain, dtype)))
     }
 
     fn convert_scale(call: Call, alpha: Vec<f64>, beta: Vec<f64>, dtype: Option<Depth>) {
-        call.run(|step| step.apply(dynamic::convert_scale(&alpha, &beta, step.depth(dtype))))
+        call.run(|step| step.apply(dynamic::convert_scale(&alpha, &beta, dtype)))
     }
 
     fn bitwise_and(call: Call, b: Values) {

@@ -53,7 +53,7 @@ functions!(
         dtype: Option<Depth>,
     ) {
         let settings = planar(channels, [scale, offset, mean, deviation]);
-        call.run(|step| step.apply(dynamic::to_planar(settings.clone(), step.depth(dtype))))
+        call.run(|step| step.apply(dynamic::to_planar(settings.clone(), dtype)))
     }
 
     fn from_planar(
@@ -66,6 +66,6 @@ functions!(
         dtype: Option<Depth>,
     ) {
         let settings = planar(channels, [scale, offset, mean, deviation]).inverse();
-        call.run(|step| step.apply(dynamic::from_planar(None, settings.clone(), step.depth(dtype))))
+        call.run(|step| step.apply(dynamic::from_planar(None, settings.clone(), dtype)))
     }
 );

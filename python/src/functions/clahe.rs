@@ -88,9 +88,9 @@ impl Video {
 
 impl Parse for Py<Video> {
     fn parse(name: &str, value: &Bound<'_, PyAny>) -> Result<Self> {
-        match value.getattr_opt("_memory")?.map(|memory| memory.extract()) {
-            Some(Ok(video)) => Ok(video),
-            _ => wrong_type(format!("`{name}` must be a ClaheVideo, not {}", value.get_type().name()?)),
+        match value.getattr_opt("_memory")?.and_then(|memory| memory.cast_into().ok()) {
+            Some(video) => Ok(video.unbind()),
+            None => wrong_type(format!("`{name}` must be a ClaheVideo, not {}", value.get_type().name()?)),
         }
     }
 }
@@ -122,7 +122,7 @@ functions!(
         let settings = continuous_settings(&grid, bins)?;
         call.or_list().run(|step| {
             let rule = ClaheRule::continuous(settings.clone(), step.range(&range));
-            step.apply(dynamic::clahe(rule.clip_limits(step.input(&clip_limit)), step.depth(dtype)))
+            step.apply(dynamic::clahe(rule.clip_limits(step.input(&clip_limit)), dtype))
         })
     }
 
@@ -134,7 +134,7 @@ functions!(
                 Goal::Describe(_) => &mut ClaheVideo::new(video.settings.clone(), video.smoothing),
                 Goal::Write(_) => &mut *video.memory()?,
             };
-            step.apply(dynamic::clahe_video(step.range(&range), memory, step.depth(dtype)))
+            step.apply(dynamic::clahe_video(step.range(&range), memory, dtype))
         })
     }
 );

@@ -51,6 +51,6 @@ functions!(
     }
 
     fn apply_tiles(call: Call, origin: Vec<usize>, scene: Scene, tables: Operand, dtype: Option<Depth>) {
-        call.run(|step| step.apply(scene.apply_tiles(&origin, step.array(tables), step.depth(dtype))))
+        call.run(|step| step.apply(scene.apply_tiles(&origin, step.array(tables), dtype)))
     }
 );

@@ -23,11 +23,11 @@ functions!(
         dtype: Option<Depth>,
     ) {
         let range = auto_range(low, high, joint_channels, joint_frames, keep_alpha);
-        call.run(|step| step.apply(dynamic::stretch(range.clone(), step.depth(dtype))))
+        call.run(|step| step.apply(dynamic::stretch(range.clone(), dtype)))
     }
 
     fn stretch_over(call: Call, range: Range, dtype: Option<Depth>) {
-        call.run(|step| step.apply(dynamic::stretch(step.range(&range), step.depth(dtype))))
+        call.run(|step| step.apply(dynamic::stretch(step.range(&range), dtype)))
     }
 
     fn match_histogram(call: Call, reference: Operand, reference_mask: Option<Operand>, keep_alpha: bool) {
