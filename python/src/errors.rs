@@ -52,7 +52,10 @@ impl From<Error> for Failure {
 
 /// The library's messages name Rust's types and functions.
 fn in_python_terms(message: &str) -> String {
-    let mut message = message.replace("Device::cpu()", "the CPU").replace("Device::trim()", "cutone.trim()");
+    let terms =
+        [("Device::cpu()", "the CPU"), ("Device::trim()", "cutone.trim()"), ("the destination", "`out`")];
+    let mut message =
+        terms.iter().fold(message.to_owned(), |message, (rust, python)| message.replace(rust, python));
     for (name, depth) in depths::NAMES {
         for channels in 1..=4 {
             message =

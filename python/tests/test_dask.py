@@ -58,7 +58,7 @@ def test_bad_input_is_refused_before_anything_is_computed():
     for error, cause, call in [
         (ValueError, "two axes", lambda: cutone.dask.clahe(array[None])),
         (ValueError, "known sizes", lambda: cutone.dask.clahe(array[array[:, 0] > 0])),
-        (TypeError, "f32", lambda: cutone.dask.clahe(array.astype("float32"))),
+        (TypeError, "float32", lambda: cutone.dask.clahe(array.astype("float32"))),
         (ValueError, "range", lambda: cutone.dask.clahe_continuous(array, range=(3, 1))),
     ]:
         with pytest.raises(error, match=cause):

@@ -34,7 +34,7 @@ REFUSALS = [
     (ValueError, "axes", lambda a, put, **o: cutone.clahe(a[None, None, None], **{**o, "out": None})),
     (ValueError, "pixels|empty", lambda a, put, **o: cutone.clahe(a[:0], **{**o, "out": None})),
     (ValueError, "no pictures", lambda a, put, **o: cutone.clahe([], **o)),
-    (ValueError, "30x19", lambda a, put, **o: cutone.clahe(a, mask=a[1:], **o)),
+    (ValueError, r"mask.*\[19, 30\]", lambda a, put, **o: cutone.clahe(a, mask=a[1:], **o)),
     (ValueError, "mask", lambda a, put, **o: cutone.clahe(a, mask=a[0], **o)),
     (ValueError, "grid", lambda a, put, **o: cutone.clahe(a, grid=(0, 8), **o)),
     (ValueError, "grid", lambda a, put, **o: cutone.clahe(a, grid=(-1, 8), **o)),
@@ -51,7 +51,7 @@ REFUSALS = [
     (ValueError, "range", lambda a, put, **o: cutone.stretch(a, 1, 99, range=(0, 9), **o)),
     (ValueError, "300", lambda a, put, **o: cutone.bitwise_and(a, 300, **o)),
     (ValueError, "bins", lambda a, put, **o: cutone.hist_even(a, 10**9, 0, 9, **{**o, "out": None})),
-    (ValueError, "out.*shape", lambda a, put, **o: cutone.calc_hist(a, **{**o, "out": a})),
+    (ValueError, "`out`.*shape", lambda a, put, **o: cutone.calc_hist(a, **{**o, "out": a})),
     (ValueError, "device", lambda a, put, **o: cutone.clahe(a, **{**o, "device": "tpu"})),
 ]
 
@@ -72,7 +72,7 @@ def test_a_read_only_or_partly_overlapping_out(device):
         (image[1:], image[:-1], "overlaps"),
         (image, image[::-1], "overlaps"),
         (image[:, :20], image[:, :20].T, "overlaps"),
-        (torch.from_numpy(image), torch.zeros(30, dtype=torch.uint8).expand(20, 30), "broadcast"),
+        (torch.from_numpy(image), torch.zeros(30, dtype=torch.uint8).expand(20, 30), "axes overlap"),
     ]:
         with pytest.raises(ValueError, match=cause):
             cutone.clahe(source, out=out, device=device)

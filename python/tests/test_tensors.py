@@ -17,7 +17,7 @@ class Wrapper(torch.Tensor):
 
     @staticmethod
     def __new__(cls, inner):
-        return cls._make_wrapper_subclass(cls, inner.shape, dtype=inner.dtype, storage_offset=inner.storage_offset())
+        return cls._make_wrapper_subclass(cls, inner.shape, inner.stride(), inner.storage_offset(), dtype=inner.dtype)
 
     @classmethod
     def __torch_dispatch__(cls, function, types, arguments=(), keywords=None):

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import nullcontext
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -278,8 +278,7 @@ class Torch(Framework):
     def export(self, array: Array, stream: int | None) -> object:
         self.check_not_traced()
         # PyTorch exports only from the current GPU.
-        current: AbstractContextManager[object] = self.module.cuda.device_of(array)
-        with current:
+        with self.module.cuda.device_of(array):
             return super().export(array, stream)
 
     def allocate(self, like: Array, shape: Shape, strides: Shape, dtype: str, is_zero: bool) -> Array:
