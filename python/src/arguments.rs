@@ -136,6 +136,12 @@ fn is_plain(value: &Bound<'_, PyAny>) -> bool {
 /// The tiles across and down.
 impl Parse for (usize, usize) {
     fn parse(name: &str, value: &Bound<'_, PyAny>) -> Result<Self> {
+        // The usual spelling needs no list.
+        if let Ok(pair) = value.cast_exact::<PyTuple>()
+            && let Ok(pair) = pair.extract()
+        {
+            return Ok(pair);
+        }
         match Vec::parse(name, value)?[..] {
             [across, down] => Ok((across, down)),
             _ => wrong_value(format!("`{name}` must be two numbers, not {value:?}")),

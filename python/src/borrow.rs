@@ -7,6 +7,7 @@ use cutone::Stream;
 use cutone::dynamic::{Depth, DynArray};
 use pyo3::intern;
 use pyo3::prelude::*;
+use smallvec::SmallVec;
 
 use crate::devices::{GpuStream, LEGACY_STREAM, NamedStream, Process};
 use crate::dlpack::{self, Held, Lease, Tensor};
@@ -89,12 +90,12 @@ pub fn device_name(gpu: Option<usize>) -> String {
 /// [`check_unchanged`](Self::check_unchanged), with no Python code run in between, and while this lives.
 pub struct Loans<'py> {
     py: Python<'py>,
-    process: &'static Process,
+    pub process: &'static Process,
     /// Where the call works. `None` on the CPU.
     gpu: Option<Arc<GpuStream>>,
     is_stream_given: bool,
     /// The current stream of each framework that the call has met on the GPU.
-    own_streams: Vec<(&'static Framework, Option<Arc<GpuStream>>)>,
+    own_streams: SmallVec<[(&'static Framework, Option<Arc<GpuStream>>); 2]>,
     /// The other streams whose later work must not overtake the call's.
     followers: Vec<Arc<GpuStream>>,
     views: Vec<(&'static Framework, Bound<'py, PyAny>, Tensor)>,
@@ -110,7 +111,7 @@ impl<'py> Loans<'py> {
             process: Process::get(py)?,
             gpu: None,
             is_stream_given: given.is_some(),
-            own_streams: Vec::new(),
+            own_streams: SmallVec::new(),
             followers: Vec::new(),
             views: Vec::new(),
             leases: Vec::new(),
@@ -124,6 +125,10 @@ impl<'py> Loans<'py> {
                 });
         }
         Ok(loans)
+    }
+
+    pub fn is_on_gpu(&self) -> bool {
+        self.gpu.is_some()
     }
 
     pub fn stream(&self) -> &Stream {
@@ -149,7 +154,7 @@ impl<'py> Loans<'py> {
         mut array: Located<'py>,
         check: impl FnOnce(&Tensor) -> Result<()>,
     ) -> Result<DynArray<'static>> {
-        let work = self.gpu.clone().filter(|_| array.gpu.is_some());
+        let work = array.gpu.and_then(|_| self.gpu.clone());
         let is_in_order = work.as_ref().map_or(Ok(true), |work| self.is_in_order(&array, work))?;
         let (tensor, lease) = match array.view.take() {
             Some(view) if is_in_order => (view, None),

@@ -7,10 +7,11 @@ use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 use pyo3::types::{PyDict, PyList, PyString, PyTuple};
+use smallvec::{SmallVec, smallvec};
 
 use crate::arguments::{Operand, Parse};
 use crate::borrow::{Access, Loans, Located, device_name};
-use crate::devices::{self, NamedStream, Process};
+use crate::devices::{self, NamedStream};
 use crate::dlpack::{self, Tensor};
 use crate::errors::{Result, without_panic, wrong_type, wrong_value};
 use crate::frameworks::{self, Framework};
@@ -19,6 +20,8 @@ use crate::step::{Build, Goal, Inputs, Step};
 use crate::turns::Span;
 
 type Object<'py> = Bound<'py, PyAny>;
+/// A call without a list keeps these off the heap.
+type PerPicture<T> = SmallVec<[T; 1]>;
 
 /// A call whose arguments are being parsed. That runs a caller's code, so nothing is borrowed before [`run`](Self::run).
 pub struct Call<'py> {
@@ -30,8 +33,9 @@ pub struct Call<'py> {
     device: Option<String>,
     stream: Option<NamedStream<'py>>,
     is_list: bool,
-    /// The memory that it changes and that other calls may know.
-    written: Vec<Span>,
+    /// The memory of `out`, and any other that the operation changes. Other calls may be using both.
+    written: Option<Span>,
+    state: Option<Span>,
 }
 
 impl<'py> Call<'py> {
@@ -45,7 +49,8 @@ impl<'py> Call<'py> {
             device: None,
             stream: None,
             is_list: false,
-            written: Vec::new(),
+            written: None,
+            state: None,
         };
         for (key, value) in options {
             match key.cast::<PyString>().map_err(PyErr::from)?.to_str()? {
@@ -74,9 +79,8 @@ impl<'py> Call<'py> {
     }
 
     /// The operation changes this state, so calls that share it take turns.
-    pub fn changing(mut self, state: Span) -> Self {
-        self.written.push(state);
-        self
+    pub fn changing(self, state: Span) -> Self {
+        Self { state: Some(state), ..self }
     }
 
     /// `build` hands the operation to [`Step::apply`].
@@ -88,77 +92,90 @@ impl<'py> Call<'py> {
     }
 
     fn run_any(mut self, build: Build<'_>) -> Result<Object<'py>> {
-        let (py, pictures) = (self.image.py(), self.pictures()?);
-        let (process, first) = (Process::get(py)?, Located::new(&pictures[0], Access::Read)?);
-        let (framework, home) = (first.framework, first.gpu);
-        let gpu = self.chosen_gpu(home)?;
+        let pictures = self.pictures()?;
+        let first = Located::new(&pictures[0], Access::Read)?;
+        let (framework, home, gpu) = (first.framework, first.gpu, self.chosen_gpu(first.gpu)?);
         let loans = Loans::new(&first, gpu, self.stream.as_ref())?;
         let mut arrays = Borrower { loans, home, carried_to: self.device.as_ref().and(gpu) };
         let inputs = self.borrow_inputs(&mut arrays, first, &pictures)?;
+        let mut results = Vec::with_capacity(pictures.len());
 
-        let (mut objects, mut results) = (Vec::new(), Vec::new());
-        let outs = self.out.as_ref().map(|out| self.entries("out", out, pictures.len())).transpose()?;
-        if let Some(outs) = &outs {
-            let mut all: Option<Span> = None;
-            for out in outs {
-                let out = Located::new(out, Access::Write)?;
-                objects.push(Some(out.lent.clone()));
-                results.push(arrays.image("out", out, |tensor| {
-                    let (span, before) = (tensor.span(), all.take().unwrap_or_else(|| tensor.span()));
-                    all = Some(span.start.min(before.start)..span.end.max(before.end));
-                })?);
+        if let Some(out) = self.out.take() {
+            let mut outs = PerPicture::new();
+            for out in self.entries("out", &out, pictures.len())? {
+                let located = Located::new(&out, Access::Write)?;
+                outs.push((Framework::of(&out)?, out, located.lent.clone()));
+                results.push(arrays.image("out", located, |tensor| self.note_written(tensor.span()))?);
             }
-            self.written.extend(all);
-        } else {
-            let mut described = Vec::with_capacity(pictures.len());
-            let goal = Goal::Describe(&mut described);
-            build(&mut Step { stream: &process.cpu, inputs: &inputs, goal })?;
-            for ((picture, source), description) in pictures.iter().zip(&inputs.sources).zip(&described) {
-                let (object, result) = arrays.allocate(picture, source, description)?;
-                objects.push(object);
-                results.push(result);
+            self.write(&arrays.loans, build, &inputs, &mut results)?;
+            for (framework, out, lent) in outs {
+                framework.hooks.bind(out.py()).call_method1(intern!(out.py(), "note_write"), (&out, lent))?;
             }
+            return Ok(out);
         }
 
-        let (loans, written) = (&arrays.loans, &self.written);
-        let (stream, threads) = (loans.stream(), gpu.is_none().then(|| process.threads(py)).transpose()?);
+        let (mut described, mut memories) = (Vec::with_capacity(pictures.len()), PerPicture::new());
+        let (stream, goal) = (&arrays.loans.process.cpu, Goal::Describe(&mut described));
+        build(&mut Step { stream, inputs: &inputs, goal })?;
+        for ((picture, source), description) in pictures.iter().zip(&inputs.sources).zip(&described) {
+            let memory = Framework::of(picture)?.allocate(picture, source, description)?;
+            results.push(arrays.result(memory.as_ref(), description)?);
+            memories.push(memory);
+        }
+        self.write(&arrays.loans, build, &inputs, &mut results)?;
+        let mut delivered = (memories.into_iter().zip(results).zip(&pictures))
+            .map(|((memory, result), like)| deliver(framework, like, memory, result));
+        match self.is_list {
+            true => Ok(PyList::new(self.image.py(), delivered.collect::<Result<Vec<_>>>()?)?.into_any()),
+            false => delivered.next().expect("a call has a picture"),
+        }
+    }
+
+    /// One span covers all the `out` of a list, so that taking a turn costs the same for any list.
+    fn note_written(&mut self, span: Span) {
+        let all = self.written.get_or_insert(span.clone());
+        *all = all.start.min(span.start)..all.end.max(span.end);
+    }
+
+    /// Runs the operation without the GIL, when its turn has come.
+    fn write(
+        &self,
+        loans: &Loans<'py>,
+        build: Build<'_>,
+        inputs: &Inputs,
+        results: &mut [DynArray<'static>],
+    ) -> Result<()> {
+        let (py, process, stream) = (self.image.py(), loans.process, loans.stream());
+        let threads = (!loans.is_on_gpu()).then(|| process.threads(py)).transpose()?;
+        let spans: SmallVec<[Span; 2]> = self.written.iter().chain(&self.state).cloned().collect();
         loans.check_unchanged()?;
         py.detach(|| {
-            let _turn = (!written.is_empty()).then(|| process.turns.take(written));
-            let goal = Goal::Write(&mut results);
-            let work = || build(&mut Step { stream, inputs: &inputs, goal });
+            let _turn = (!spans.is_empty()).then(|| process.turns.take(&spans));
+            let mut work = || build(&mut Step { stream, inputs, goal: Goal::Write(results) });
             match threads {
                 Some(threads) => threads.install(work),
                 None => work(),
             }
         })?;
-        loans.order_followers()?;
-
-        if let Some((given, outs)) = self.out.zip(outs) {
-            for (out, lent) in outs.iter().zip(objects) {
-                Framework::of(out)?.hooks.bind(py).call_method1(intern!(py, "note_write"), (out, lent))?;
-            }
-            return Ok(given);
-        }
-        let mut delivered = (objects.into_iter().zip(results).zip(&pictures))
-            .map(|((object, result), like)| deliver(framework, like, object, result));
-        match self.is_list {
-            true => Ok(PyList::new(py, delivered.collect::<Result<Vec<_>>>()?)?.into_any()),
-            false => delivered.next().expect("a call has a picture"),
-        }
+        loans.order_followers()
     }
 
-    fn pictures(&self) -> Result<Vec<Object<'py>>> {
-        let pictures: Vec<_> = if self.is_list { self.image.extract()? } else { vec![self.image.clone()] };
-        if pictures.is_empty() { wrong_value("the list has no pictures") } else { Ok(pictures) }
+    fn pictures(&self) -> Result<PerPicture<Object<'py>>> {
+        match self.is_list.then(|| self.image.extract::<Vec<_>>()).transpose()? {
+            None => Ok(smallvec![self.image.clone()]),
+            Some(pictures) if pictures.is_empty() => wrong_value("the list has no pictures"),
+            Some(pictures) => Ok(pictures.into()),
+        }
     }
 
     /// What `value` has for each of the call's pictures.
-    fn entries(&self, name: &str, value: &Object<'py>, pictures: usize) -> Result<Vec<Object<'py>>> {
-        match self.is_list.then(|| is_list(value).then(|| value.extract::<Vec<_>>())) {
-            None => Ok(vec![value.clone()]),
-            Some(Some(Ok(entries))) if entries.len() == pictures => Ok(entries),
-            Some(_) => wrong_value(format!(
+    fn entries(&self, name: &str, value: &Object<'py>, pictures: usize) -> Result<PerPicture<Object<'py>>> {
+        if !self.is_list {
+            return Ok(smallvec![value.clone()]);
+        }
+        match is_list(value).then(|| value.extract::<Vec<_>>()).transpose()? {
+            Some(entries) if entries.len() == pictures => Ok(entries.into()),
+            _ => wrong_value(format!(
                 "`{name}` must be a list with an entry for each of the {pictures} pictures"
             )),
         }
@@ -265,28 +282,12 @@ impl<'py> Borrower<'py> {
         self.loans.borrow(array, |_| Ok(()))
     }
 
-    /// A result beside the `picture`: its framework's own array if that lends memory, and the library's view of it.
-    fn allocate(
-        &mut self,
-        picture: &Object<'py>,
-        source: &DynArray<'_>,
-        result: &Description,
-    ) -> Result<(Option<Object<'py>>, DynArray<'static>)> {
-        let framework = Framework::of(picture)?;
-        let has_its_stride =
-            |axis: usize| source.shape()[axis] == 1 || source.strides()[axis] == result.strides()[axis];
-        let is_like_source = !result.needs_zeros()
-            && (result.depth(), result.shape()) == (source.depth(), source.shape())
-            && (0..source.shape().len()).all(has_its_stride);
-        let memory = match &framework.empty_like {
-            Some(empty_like) if is_like_source => Some(empty_like.bind(picture.py()).call1((picture,))?),
-            _ => framework.allocate(picture, result)?,
-        };
-        let array = match &memory {
-            Some(memory) => self.image("result", Located::new(memory, Access::New)?, |_| {})?,
-            None => DynArray::zeros(self.loans.stream(), result.shape(), result.depth())?,
-        };
-        Ok((memory, array))
+    /// A new result, in the `memory` that a framework has lent or else in the library's own.
+    fn result(&mut self, memory: Option<&Object<'py>>, result: &Description) -> Result<DynArray<'static>> {
+        match memory {
+            Some(memory) => self.image("result", Located::new(memory, Access::New)?, |_| {}),
+            None => Ok(DynArray::zeros(self.loans.stream(), result.shape(), result.depth())?),
+        }
     }
 }
 

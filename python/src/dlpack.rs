@@ -12,6 +12,7 @@ use dlpk::sys::{
 use pyo3::ffi;
 use pyo3::prelude::*;
 use pyo3::types::PyType;
+use smallvec::SmallVec;
 
 use crate::depths::unsupported;
 use crate::devices::lock;
@@ -79,9 +80,9 @@ pub struct Tensor {
     /// `None` on the host.
     pub gpu: Option<usize>,
     pub depth: Depth,
-    shape: Vec<usize>,
+    shape: SmallVec<[usize; 4]>,
     /// In samples.
-    strides: Vec<isize>,
+    strides: SmallVec<[isize; 4]>,
     pub is_read_only: bool,
     /// Its depth is then `U8`.
     pub is_bool: bool,

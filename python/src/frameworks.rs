@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use cutone::dynamic::Description;
+use cutone::dynamic::{Description, DynArray};
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
@@ -24,7 +24,7 @@ pub struct Framework {
     pub hooks: Py<PyAny>,
     pub exchange: Option<Exchange>,
     /// A quicker way to a result that is just like its source.
-    pub empty_like: Option<Py<PyAny>>,
+    empty_like: Option<Py<PyAny>>,
     /// A result is handed to the hook `imported`.
     pub imports_results: bool,
 }
@@ -71,16 +71,28 @@ impl Framework {
         named.map(|named| process.stream(py, ordinal, &named)).transpose()
     }
 
-    /// Memory for a `result` beside `like`, or `None` if the framework has none to lend.
+    /// Memory for a `result` beside `like`, whose samples are the `source`, or `None` if the framework has none to lend.
     pub fn allocate<'py>(
         &self,
         like: &Bound<'py, PyAny>,
+        source: &DynArray<'_>,
         result: &Description,
     ) -> Result<Option<Bound<'py, PyAny>>> {
         let py = like.py();
+        if let Some(empty_like) = self.empty_like.as_ref().filter(|_| is_just_like(source, result)) {
+            return Ok(Some(empty_like.bind(py).call1((like,))?));
+        }
         let (shape, strides) = (PyTuple::new(py, result.shape())?, PyTuple::new(py, result.strides())?);
         let arguments = (like, shape, strides, name_of(result.depth()), result.needs_zeros());
         let memory = self.hooks.bind(py).call_method1(intern!(py, "allocate"), arguments)?;
         Ok((!memory.is_none()).then_some(memory))
     }
+}
+
+fn is_just_like(source: &DynArray<'_>, result: &Description) -> bool {
+    let has_its_stride =
+        |axis: usize| source.shape()[axis] == 1 || source.strides()[axis] == result.strides()[axis];
+    !result.needs_zeros()
+        && (result.depth(), result.shape()) == (source.depth(), source.shape())
+        && (0..source.shape().len()).all(has_its_stride)
 }

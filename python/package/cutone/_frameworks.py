@@ -218,10 +218,10 @@ class Torch(Framework):
     def __init__(self, module: Module) -> None:
         super().__init__(module)
         self.empty_like = module.empty_like
-        self.increment_version = module.autograd.graph.increment_version
-        self.tracing_state = module._C._get_tracing_state
+        self.is_tracing = module._C._is_tracing
         self.dispatch_modes = module._C._len_torch_dispatch_stack
         self.function_modes = module._C._len_torch_function_stack
+        self.is_recent = hasattr(module.Tensor, "__dlpack_c_exchange_api__")
 
     @staticmethod
     def gpu_of(array: Array) -> int | None:
@@ -231,16 +231,16 @@ class Torch(Framework):
 
     def check_not_traced(self) -> None:
         """A trace would record that the result is allocated, and not that it is written."""
-        if self.tracing_state() or ((self.dispatch_modes() or self.function_modes()) and self.is_making_graph()):
+        if self.is_tracing() or ((self.dispatch_modes() or self.function_modes()) and self.is_making_graph()):
             raise TypeError("PyTorch cannot trace cutone's functions: use the modules of `cutone.torch`")
 
     def is_making_graph(self) -> bool:
-        # Two of PyTorch's keys are for `make_fx` after and before its dispatcher.
+        # `make_fx` records either after PyTorch's dispatcher or before it.
         key = self.module._C._TorchDispatchModeKey.PROXY
         return bool(self.module._C._get_dispatch_mode(key) or self.module._ops._get_dispatch_mode_pre_dispatch(key))
 
     def check_plain(self, tensor: Array) -> None:
-        """The exchange API calls this only for floats and for low addresses, as no other tensor can fail."""
+        """Only floats and tensors at low addresses can fail, so with the exchange API no other is asked about."""
         if tensor.requires_grad:
             raise ValueError("a tensor requires gradients, which cutone does not compute: `detach` it first")
         try:
@@ -258,18 +258,21 @@ class Torch(Framework):
     def writable(self, out: Array) -> Array:
         self.check_plain(out)
         self.check_writable(out)
+        if out.is_neg():
+            raise ValueError("`out` is a negated view: `resolve_neg` it first")
         return out
 
     def check_writable(self, out: Array) -> None:
-        if out.is_neg():
-            raise ValueError("`out` is a negated view: `resolve_neg` it first")
+        """The part of `writable` that any tensor can fail."""
         if out.is_inference() and not self.module.is_inference_mode_enabled():
             raise ValueError("`out` is an inference tensor, which can be written only under `torch.inference_mode`")
 
     def note_write(self, out: Array, written: Array) -> None:
         # Autograd can then tell that a tensor which it has saved was overwritten.
-        if not out.is_inference():
-            self.increment_version(out)
+        if self.is_recent:  # The same as below, in a third of the time
+            self.module._C._increment_version((out,))
+        elif not out.is_inference():
+            self.module.autograd.graph.increment_version(out)
 
     def current_stream(self, gpu: int) -> Stream:
         stream = self.module.cuda.current_stream(gpu)
