@@ -1,8 +1,8 @@
 """What each kind of array can do beyond DLPack, for the native half to ask. No framework is imported here."""
 
 import sys
-from collections.abc import Callable
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -182,10 +182,19 @@ class CuPy(Framework):
 
 
 class Jax(Framework):
+    @contextmanager
+    def exactly(self) -> Iterator[None]:
+        """Makes real arrays even inside `jit`, and keeps float64, in which counts are exact."""
+        jax = self.module
+        with jax.ensure_compile_time_eval(), (jax if hasattr(jax, "enable_x64") else jax.experimental).enable_x64(True):
+            yield
+
     def readable(self, array: Array) -> Array:
+        if gpu_of(array) is None:
+            return array
         # JAX cannot donate a buffer that is exported, and on a GPU the export has to outlast the call.
-        with self.module.ensure_compile_time_eval():
-            return array if gpu_of(array) is None else self.keeping(array.dtype.name, array.copy)
+        with self.exactly():
+            return array.copy()
 
     def writable(self, out: Array) -> Array:
         raise ValueError("`out` is a JAX array, which is read-only")
@@ -194,21 +203,14 @@ class Jax(Framework):
         if gpu_of(like) is None:
             return np.zeros(shape, dtype)
         # JAX lets go of an array while its work on it is still queued, so only its own allocator may reuse the memory.
-        # A single number might be one of its constants.
-        with self.module.ensure_compile_time_eval():
-            zeros = self.keeping(
-                dtype, lambda: self.module.numpy.zeros(shape, dtype, device=next(iter(like.devices())))
-            )
-            return zeros if shape else self.keeping(dtype, zeros.copy)
+        with self.exactly():
+            zeros = self.module.numpy.zeros(shape, dtype, device=next(iter(like.devices())))
+            # A single number might be one of its constants.
+            return zeros if shape else zeros.copy()
 
     def imported(self, memory: Array, like: Array) -> Array:
-        return self.keeping("float64", lambda: self.module.numpy.from_dlpack(memory))
-
-    def keeping(self, dtype: str, make: Callable[[], Array]) -> Array:
-        """By default JAX would narrow float64, in which counts are exact, to float32."""
-        enable_x64 = getattr(self.module, "enable_x64", None) or self.module.experimental.enable_x64
-        with enable_x64(True) if dtype == "float64" else nullcontext():
-            return make()
+        with self.exactly():
+            return self.module.numpy.from_dlpack(memory)
 
 
 class Torch(Framework):
