@@ -9,6 +9,7 @@ mod oracle;
 mod scene;
 mod operations;
 
+mod arrays;
 mod bad_input;
 mod both_doors;
 mod colour;

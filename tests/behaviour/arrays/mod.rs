@@ -1,0 +1,7 @@
+//! Arrays with any axes, strides and number of channels.
+
+mod large;
+mod model;
+mod operations;
+mod refusals;
+mod sequences;
