@@ -98,6 +98,13 @@ impl Stream {
         let twin = self.queue.context.driver.as_twin()?;
         Some(crate::driver::twin::Controls { twin, stream: self.queue.raw() })
     }
+
+    /// Gray bytes whose rows have no padding, as only other libraries' images are otherwise.
+    pub fn __packed_zeros(&self, shape: crate::Shape) -> Result<crate::dynamic::DynImage> {
+        let layout = crate::layout::Layout::packed(shape, crate::layout::PixelType::BYTES)?;
+        crate::runtime::Buffer::with_layout(&self.queue, layout, crate::driver::Contents::Zeros)
+            .map(crate::dynamic::DynImage)
+    }
 }
 
 /// Queued work goes on.

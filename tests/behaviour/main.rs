@@ -18,6 +18,7 @@ mod huge;
 mod objects;
 mod precision;
 mod properties;
+mod routes;
 mod scenes;
 mod sizes;
 mod statistics;

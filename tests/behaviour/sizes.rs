@@ -1,6 +1,7 @@
 //! Every operation at the sizes where launches and scratch are planned differently.
 
-use cutone::{Clahe, ColorSpace, Device, EqualizeRule, Image, RawImage, Shape, Stream};
+use cutone::{Clahe, ColorSpace, Device, EqualizeRule, Image, Shape, Stream};
+use cutone_kernels::abi::WARP;
 
 use crate::common::{assert_same, noisy_image, streams};
 use crate::devices;
@@ -138,35 +139,44 @@ fn large_batches_of_deep_frames() {
     run(STAGED, &Scene { grid: (5, 4), masked: true, ..fast(200, 150, 40) });
 }
 
+/// With 32 tiles for each multiprocessor, a tile gets a single warp. A twin has that many in 3 frames, an H100 in 66.
 #[test]
 fn a_crowd_of_tiles_that_are_not_small() {
-    clahe::gray::<u8>(&Scene { grid: (8, 8), ..fast(390, 370, 70).in_odd_views() }, 8, 0);
+    let check = |scene: Scene| clahe::gray::<u8>(&Scene { grid: (8, 8), ..scene.in_odd_views() }, 8, 0);
+    let launches = devices::launches_on_twin(|twin| check(Scene::new(vec![twin.clone()], (390, 370, 3))));
+    let counting = launches.iter().find(|(name, _)| *name == "clahe_large_tiles_u8");
+    assert_eq!(counting.map(|(_, grid)| grid.threads), Some(WARP));
+    check(fast(390, 370, 70));
 }
 
 /// One launch is planned for the widest and the tallest, and each picture takes its own share of the blocks.
 #[test]
 fn a_list_of_unlike_pictures() {
+    let launches = devices::launches_on_twin(|twin| check_unlike_pictures(&twin.stream().unwrap()));
+    assert_eq!(launches.iter().filter(|(name, _)| *name == "clahe_listed_blend").count(), 3);
+    streams().for_each(|stream| check_unlike_pictures(&stream));
+}
+
+fn check_unlike_pictures(stream: &Stream) {
     const SIZES: [(usize, usize); 6] = [(701, 333), (1203, 41), (37, 900), (400, 400), (5, 3), (515, 258)];
     let picture = |stream: &Stream, (width, height), is_packed: bool| -> Image<u8> {
+        let padded = noisy_image(stream, width, Shape::new(width, height));
         if !is_packed {
-            return noisy_image(stream, width, Shape::new(width, height));
+            return padded;
         }
-        let mut row = noisy_image(stream, width, Shape::new(width * height, 1));
-        let raw = RawImage::new(stream.export_mut(&mut row).unwrap().address, (width, height), width);
-        // SAFETY: the row holds the picture, and nothing else can reach it any more.
-        unsafe { stream.adopt_image_with_owner(raw, row) }.unwrap()
+        let mut packed = stream.__packed_zeros(padded.shape()).unwrap().into_typed().unwrap();
+        stream.copy_into(&padded, &mut packed).unwrap();
+        packed
     };
     let cpu = Device::cpu().stream().unwrap();
     for (is_packed, (across, down)) in [(false, (8, 8)), (true, (4, 3)), (true, (40, 2))] {
         let settings = Clahe::new().clip_limit(3.0).grid(across, down);
-        for stream in streams() {
-            let mut pictures = SIZES.map(|size| picture(&stream, size, is_packed));
-            stream.clahe_each_in_place(&mut pictures, &settings).unwrap();
-            for (size, found) in SIZES.into_iter().zip(pictures) {
-                let expected = cpu.clahe(picture(&cpu, size, false), &settings).unwrap();
-                let what = format!("{size:?} on {}", stream.device());
-                assert_same(&stream.download(found).unwrap(), &cpu.download(expected).unwrap(), what);
-            }
+        let mut pictures = SIZES.map(|size| picture(stream, size, is_packed));
+        stream.clahe_each_in_place(&mut pictures, &settings).unwrap();
+        for (size, found) in SIZES.into_iter().zip(pictures) {
+            let expected = cpu.clahe(picture(&cpu, size, false), &settings).unwrap();
+            let what = format!("{size:?} on {}", stream.device());
+            assert_same(&stream.download(found).unwrap(), &cpu.download(expected).unwrap(), what);
         }
     }
 }

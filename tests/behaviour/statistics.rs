@@ -82,7 +82,7 @@ fn otsu_where_a_class_can_be_too_small() {
 /// The bound itself, at every level of histograms with more pixels than a test's image could have.
 #[test]
 fn the_margin_of_otsu_covers_the_rounding_of_the_recurrence() {
-    let mut random = Random(3);
+    let (mut random, mut checked) = (Random(3), 0);
     for _ in 0..60 {
         let len = random.pick(&[3, 40, 1000, 20_000, 65_536]);
         let (first, most) = (random.below(65_537 - len), random.pick(&[2, 100, u32::MAX as usize / 2 / len]));
@@ -90,11 +90,13 @@ fn the_margin_of_otsu_covers_the_rounding_of_the_recurrence() {
         counts[first..first + len].fill_with(|| random.below(most) as u32);
         counts[first + random.below(len)] += random.pick(&[1, 1 << 20, 1 << 30]);
         counts[65_535] += 1;
-        assert_within_margin(&counts);
+        checked += usize::from(check_margin(&counts));
     }
+    assert!(checked >= 999, "the bound applied to only {checked} of 60 histograms");
 }
 
-fn assert_within_margin(counts: &[u32]) {
+/// Returns whether the bound applies, which needs a best level that the recurrence is sure to score.
+fn check_margin(counts: &[u32]) -> bool {
     let mut all = Class::default();
     let mut darker_class = |(level, &count)| {
         all = all + Class::of_level(level, count);
@@ -102,12 +104,12 @@ fn assert_within_margin(counts: &[u32]) {
     };
     let classes: Vec<Class> = (0..).zip(counts).map(&mut darker_class).collect();
     let serial = oracle::otsu_variances(counts);
-    let Some(first_candidate) = serial.iter().position(|&variance| variance > 0.0) else { return };
+    let Some(first_candidate) = serial.iter().position(|&variance| variance > 0.0) else { return false };
     let estimate = Estimate::new(all, classes[..first_candidate].last().copied().unwrap_or_default());
     let estimates: Vec<f64> = classes.iter().map(|&darker| estimate.variance(darker)).collect();
     let best = (0..counts.len()).max_by(|&a, &b| estimates[a].total_cmp(&estimates[b])).unwrap();
     if !estimate.is_sure_candidate(classes[best]) {
-        return;
+        return false;
     }
     for level in (0..counts.len()).filter(|&level| serial[level] > 0.0) {
         let lead = |variances: &[f64]| 1.0 - variances[level] / variances[best];
@@ -118,6 +120,7 @@ fn assert_within_margin(counts: &[u32]) {
             "{error} exceeds {margin} at {level}"
         );
     }
+    true
 }
 
 /// Percentiles that share a high byte, lie on either side of one's end, or are the first or last of theirs.

@@ -3,6 +3,7 @@
 use std::sync::{Mutex, PoisonError};
 
 use cutone::{Device, MemoryUsage, Stream};
+use cutone_kernels::abi::Grid;
 
 /// Every back end in the build, or those whose label contains `CUTONE_TEST_DEVICES`. In a build for GPUs, a
 /// missing one fails the test.
@@ -43,6 +44,12 @@ pub fn fast() -> Vec<Device> {
 /// A twin that no other test uses.
 pub fn private_twin(memory_bytes: usize) -> Device {
     Device::__twin(64 << 10, memory_bytes)
+}
+
+/// The kernels that `work` launches on a private twin, for a test to prove that it has met its branch.
+pub fn launches_on_twin(work: impl FnOnce(&Device)) -> Vec<(&'static str, Grid)> {
+    let twin = private_twin(1 << 30);
+    twin.stream().unwrap().__twin().unwrap().launches(|| work(&twin))
 }
 
 pub const SMALL_TWIN_BYTES: usize = 16 << 20;

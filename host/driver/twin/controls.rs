@@ -3,6 +3,8 @@
 
 use std::sync::Arc;
 
+use cutone_kernels::abi::Grid;
+
 use super::Twin;
 use super::schedule::Task;
 use super::work::{Graph, Work};
@@ -22,6 +24,13 @@ impl Controls {
     /// The most bytes that the device has needed at once.
     pub fn peak_bytes(self) -> usize {
         self.twin.state().schedule.meter.peak
+    }
+
+    /// The kernels that `work` launches on any of the device's streams.
+    pub fn launches(self, work: impl FnOnce()) -> Vec<(&'static str, Grid)> {
+        self.twin.state().launches = Some(Vec::new());
+        work();
+        self.twin.state().launches.take().unwrap_or_default()
     }
 
     /// Holds back what is queued from now on. Waiting for it panics.

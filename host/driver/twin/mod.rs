@@ -12,6 +12,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 pub use controls::Controls;
+use cutone_kernels::abi::Grid;
 use cutone_kernels::backend::twin;
 use schedule::{Point, Schedule, Task};
 use work::{Block, Graph, OwnedLaunch, Work};
@@ -40,6 +41,8 @@ struct State {
     events: BTreeMap<usize, Point>,
     /// By stream.
     captures: BTreeMap<usize, Graph>,
+    /// The kernels that have been launched, while a test is asking.
+    launches: Option<Vec<(&'static str, Grid)>>,
     last_id: usize,
 }
 
@@ -147,6 +150,7 @@ impl Driver for Twin {
         let fits = (1..1 << 31).contains(&x) && (1..1 << 16).contains(&y) && (1..1 << 16).contains(&z);
         assert!(fits, "{name} has too few or too many blocks: {grid:?}");
         let mut state = self.state();
+        state.launches.iter_mut().for_each(|launches| launches.push((name, grid)));
         let blocks = state.blocks_of(launch.operands.iter().flatten().map(|operand| operand.layout));
         // SAFETY: the caller's contract.
         let work = Work::Launch { kernel: unsafe { OwnedLaunch::new(launch) }, blocks };
