@@ -213,7 +213,7 @@ impl Queue {
     /// [`launch`](Self::launch) with any number of `further` operands. Only those take heap memory.
     ///
     /// # Safety
-    /// The same, for both lists together.
+    /// With this grid and these parameters the kernel keeps its contract and touches only the operands of both lists.
     pub unsafe fn launch_many<P, const N: usize>(
         self: &Arc<Self>,
         kernel: &Kernel<P>,
@@ -223,13 +223,13 @@ impl Queue {
         further: &[Option<Access<'_>>],
     ) -> Result<()> {
         if further.is_empty() {
-            // SAFETY: the caller's contract.
+            // SAFETY: the caller vouches for the launch, and `operands` are all that it touches.
             return unsafe { self.launch(kernel, grid, parameters, operands) };
         }
         let operands = [operands, further].concat();
         let listed: Vec<_> = operands.iter().map(for_driver).collect();
         let launch = Launch { operands: &listed, ..describe(kernel, grid, parameters) };
-        // SAFETY: as in `launch`.
+        // SAFETY: the caller vouches for the launch. The operands outlive it, since this stream is now their user.
         let enqueue = || unsafe { self.context.driver.launch(&launch, &self.stream) };
         self.submit_any(&operands, &mut vec![0; operands.len()], enqueue)
     }
