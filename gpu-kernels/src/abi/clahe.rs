@@ -1,4 +1,4 @@
-//! The parameters and shared memory of CLAHE's kernels. A whole image takes one of three routes.
+//! The parameters and shared memory of CLAHE's kernels. The host's router picks one of three designs.
 //!
 //! - Usually one kernel builds a table per tile ([`LargeTiles`] or [`SmallTiles`]), and a second sends each
 //!   pixel through the four tables around it ([`Blend`]).
@@ -6,7 +6,7 @@
 //! - Where a tile has far fewer pixels than bins, most of its table would never be read. The [`Sparse`] route
 //!   works out only the four entries that each pixel needs.
 //!
-//! Gray bytes take the first route also under a mask, and in a list. All else goes through the [stages](super::stages).
+//! Gray bytes take the first also under a mask, and in a list. All else goes through the [stages](super::stages).
 
 use super::count::Counters;
 use super::statistics::SCAN_BYTES;

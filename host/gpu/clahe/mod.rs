@@ -1,4 +1,4 @@
-//! CLAHE, by one of the routes that [`cutone_kernels::abi::clahe`] describes.
+//! CLAHE, by the [`Route`] that its tiles name. [`cutone_kernels::abi::clahe`] describes the kernels.
 
 mod list;
 mod small_frames;

@@ -1,4 +1,6 @@
 //! The one place that chooses how CLAHE of whole pictures runs. Every route gives the same bytes.
+//!
+//! The figures are microseconds on an H100, for photographs in 8x8 tiles.
 
 #[cfg(test)]
 mod tests;
@@ -66,15 +68,15 @@ impl RouteInput {
     }
 }
 
-/// In larger tiles the pixels outweigh the tables, and the blend moves pixels faster than a frame's block.
+/// Batches with tiles of 121 pixels take 106 as small frames and 122 as small tiles. With 256, they take 85 and 63.
 const LARGEST_TILE_OF_SMALL_FRAME: usize = 128;
 /// A block is done with this many pixels and entries before a second launch would have started.
 const QUICK_WORK: usize = 1 << 15;
-/// Above this area, vector loads repay working out a tile's alignment.
+/// At this area, small and large tiles of one frame both take 6. At twice that, small tiles take 10.5, large 9.4.
 const LARGEST_SMALL_TILE: usize = 1 << 14;
-/// They do so sooner where the tiles fill the GPU.
+/// In 256 frames, both take 76 at this area. At twice that, small tiles take 111, large 97.
 const LARGEST_SMALL_TILE_IN_FULL_GPU: usize = 1 << 11;
-/// The stages count a list's larger tiles faster.
+/// The listed route never shares a tile among blocks, as a short list of large pictures needs to fill the GPU.
 const LARGEST_LISTED_TILE: usize = 1 << 15;
 /// The stages give each picture as many blocks as it needs, which pays if one is larger than this many times the mean.
 const MOST_OVER_MEAN: usize = 4;
@@ -125,6 +127,7 @@ fn has_small_tiles(scene: &TileGrid, gpu: &Properties) -> bool {
 }
 
 /// The route keeps four entries per pixel, so it is taken where that needs no more memory than tables would.
+/// At that limit, four frames of 16 bits take 64, and 121 as large tiles.
 fn is_sparse(scene: &TileGrid, gpu: &Properties) -> bool {
     let entries = (scene.bins() as u32).max(BYTE_ENTRIES);
     scene.area() <= entries as usize / 4
