@@ -3,7 +3,7 @@
 use anyhow::Result;
 use cutone::traits::{LookUp, Operand, SensorSample, Term, ToneSample};
 use cutone::{
-    ChannelOrder, Clahe, ColorModel, Divide, Equalize, EvenBins, Levels, LookUpTable, Pixel, Planar, Shape,
+    Clahe, ColorModel, ColorSpace, Divide, Equalize, EvenBins, Levels, LookUpTable, Pixel, Planar, Shape,
     Statistics, TablePath, Tensor, f16,
 };
 
@@ -61,11 +61,17 @@ pub const CASES: &[(&str, Prepare)] = &[
     ("clahe_u16_12bit", |s| clahe(s, deep(s, 12)?, CLAHE.bits(12))),
     ("clahe_u16_224", |s| clahe(s, deep_crops(s)?, CLAHE)),
     ("clahe_u16_grid64", |s| clahe(s, deep(s, 16)?, CLAHE.grid(64, 64))),
-    ("clahe_color_lab", |s| {
-        s.transform(s.copies(UHD, Pictures::color)?, |_, src, dst| {
-            s.stream.clahe_color_into(src, CLAHE, ChannelOrder::Rgb, dst)
-        })
+    ("clahe_u8_6bit", |s| {
+        let six_bits = |pixels: Vec<u8>| pixels.into_iter().map(|pixel| pixel >> 2).collect();
+        clahe(
+            s,
+            s.copies(UHD, |pictures, input, shape| six_bits(pictures.gray(input, shape)))?,
+            CLAHE.bits(6),
+        )
     }),
+    ("clahe_color_lab", |s| clahe::color(s, s.copies(UHD, Pictures::color)?, ColorSpace::Lab)),
+    ("clahe_color_lab_alpha", |s| clahe::color(s, s.copies(UHD, Pictures::opaque)?, ColorSpace::Lab)),
+    ("clahe_color_ycrcb", |s| clahe::color(s, s.copies(UHD, Pictures::color)?, ColorSpace::YCrCb)),
     ("clahe_u8_masked", clahe::masked),
     ("clahe_u8_mixed", clahe::mixed),
     ("clahe_u8_224_limits", |s| clahe::with_limits(s, s.copies(CROPS, Pictures::gray)?)),

@@ -1,15 +1,25 @@
-//! The cases of CLAHE beyond one whole image by OpenCV's rule.
+//! The cases of CLAHE beyond one whole gray image by OpenCV's rule.
 
 use anyhow::Result;
-use cutone::traits::{SensorSample, ToneOutput};
+use cutone::traits::{ColorPixel, SensorSample, ToneOutput};
 use cutone::{
-    AutoRange, ChannelOrder, ClaheRule, ClaheVideo, ContinuousClahe, HostView, Image, Masked, Rect, Shape,
-    TileCounts, TileTables,
+    AutoRange, ChannelOrder, ClaheRule, ClaheVideo, ColorSpace, ContinuousClahe, HostView, Image, Masked,
+    Rect, Shape, TileCounts, TileTables,
 };
 
 use crate::defaults::{CLAHE, UHD, gray};
 use crate::pictures::{Input, Pictures};
 use crate::workload::{Copies, Setup, Workload};
+
+pub fn color<'a, P: ColorPixel<Sample = u8>>(
+    s: &'a Setup<'a>,
+    src: Copies<P>,
+    space: ColorSpace,
+) -> Result<Workload<'a>> {
+    s.transform(src, move |_, src, dst| {
+        s.stream.clahe_color_into(src, CLAHE.color_space(space), ChannelOrder::Rgb, dst)
+    })
+}
 
 /// The mask is the ellipse that touches the frame's sides.
 pub fn masked<'a>(s: &'a Setup<'a>) -> Result<Workload<'a>> {

@@ -93,4 +93,9 @@ impl Pictures {
             _ => draw(shape, |_, x, y| self.coffee[(x as u32 % width, y as u32 % height)].0),
         }
     }
+
+    /// The colour picture with an alpha channel.
+    pub fn opaque(&self, input: Input, shape: Shape) -> Vec<[u8; 4]> {
+        self.color(input, shape).into_iter().map(|[red, green, blue]| [red, green, blue, 255]).collect()
+    }
 }
