@@ -92,7 +92,7 @@ fn the_margin_of_otsu_covers_the_rounding_of_the_recurrence() {
         counts[65_535] += 1;
         checked += usize::from(check_margin(&counts));
     }
-    assert!(checked >= 999, "the bound applied to only {checked} of 60 histograms");
+    assert!(checked >= 50, "the bound applied to only {checked} of 60 histograms");
 }
 
 /// Returns whether the bound applies, which needs a best level that the recurrence is sure to score.
