@@ -65,7 +65,7 @@ impl Allocation {
     /// # Safety
     /// Until then, what its users reach of the `span` is initialised memory, used in the order of `queue`.
     pub unsafe fn adopt(queue: &Arc<Queue>, span: &Layout, owner: Option<Owner>) -> Result<Self> {
-        queue.context.driver.check_foreign(span)?;
+        queue.context.driver.check_foreign(span, &queue.stream)?;
         // A program that only adopts would otherwise keep every owner.
         if queue.context.reclaimer.is_waiting() && queue.capture()? == Capture::None {
             queue.context.reclaimer.recycle(queue);
