@@ -186,7 +186,7 @@ pub enum Error {
     InvalidLevelCount { levels: usize },
 
     /// An image or a histogram has no channels or too many.
-    #[error("{channels} channels are invalid: there must be 1 to 4")]
+    #[error("{channels} channels are invalid: an image has 1 to 4, and an array 1 or more")]
     #[non_exhaustive]
     InvalidChannelCount { channels: usize },
 

@@ -2,8 +2,8 @@
 #![allow(missing_debug_implementations, reason = "callers cannot name `Samples` and `Memory`")]
 
 use super::{Roles, Strided};
-use crate::Result;
 use crate::runtime::{Access, Allocation, Context, Region};
+use crate::{Error, Result};
 
 /// Samples of one [`Depth`](crate::dynamic::Depth) along any number of axes, with any strides, on a device or the host.
 ///
@@ -57,7 +57,14 @@ impl DynArray<'_> {
     pub(crate) fn roles_or(&self, usual: Option<&str>) -> Result<Roles> {
         match (&self.roles, usual) {
             (Some(roles), _) => Ok(roles.clone()),
-            (None, Some(layout)) => Roles::parse(layout, &self.strided.sizes),
+            (None, Some(layout)) => {
+                Roles::parse(layout, &self.strided.sizes).map_err(|_| Error::InvalidAxes {
+                    reason: format!(
+                        "the source has the shape {:?}, but must have the axes {layout}",
+                        self.strided.sizes
+                    ),
+                })
+            }
             (None, None) => Roles::by_default(&self.strided.sizes),
         }
     }

@@ -47,7 +47,8 @@ impl Strided {
             .map(|(&size, stride)| (size as u128 - 1) * stride.unsigned_abs() as u128);
         let bytes = reaches.fold(1, u128::saturating_add).saturating_mul(depth.bytes() as u128);
         Error::check_limit("bytes that an array spans", bytes, MAX_BYTES)?;
-        let strided = Self { address, depth, sizes: sizes.into(), strides: strides.into() };
+        let strided =
+            Self { address, depth, sizes: PerAxis::from_slice(sizes), strides: PerAxis::from_slice(strides) };
         let Range { start, end } = strided.span();
         if !address.is_multiple_of(depth.bytes() as u64) || start > address || end <= address {
             let reason = format!("{address:#x} cannot be the address of this array of {depth}");
@@ -64,7 +65,7 @@ impl Strided {
             strides[axis] = stride;
             stride *= sizes[axis].max(1) as isize;
         }
-        Ok(Self { address: 0, depth, sizes: sizes.into(), strides })
+        Ok(Self { address: 0, depth, sizes: PerAxis::from_slice(sizes), strides })
     }
 
     /// An image's frames, rows, columns and channels.
@@ -133,6 +134,14 @@ impl Strided {
         long.sort_unstable_by_key(|&axis| (self.strides[axis].unsigned_abs().wrapping_sub(1), Reverse(axis)));
         let mut long = long.into_iter();
         axes().map(|axis| if self.sizes[axis] > 1 { long.next().unwrap_or(axis) } else { axis }).collect()
+    }
+
+    /// Whether it has no gaps, and the last axis innermost.
+    pub fn is_in_index_order(&self) -> bool {
+        let step = |stride: usize, (&size, &own): (&usize, &isize)| {
+            (size == 1 || own == stride as isize).then(|| stride * size)
+        };
+        self.sizes.iter().zip(&self.strides).rev().try_fold(1, step).is_some()
     }
 
     /// The same axes in the same order, without gaps, at address 0.

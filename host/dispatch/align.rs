@@ -6,10 +6,10 @@ use cutone_kernels::formula::depth::Depth;
 use smallvec::smallvec;
 
 use super::task::{Part, Slot, Task};
-use crate::array::{PerAxis, Role, Roles, Samples, Strided};
+use crate::array::{DynArray, PerAxis, Role, Roles, Samples, Strided};
 use crate::layout::PixelType;
 use crate::ops::form::{C, PICTURES, X, Y, Z, common_axes};
-use crate::ops::{Description, Form, Given, Operand, OperandChannels, Outline, Subject};
+use crate::ops::{Backend, Description, Form, Given, Operand, OperandChannels, Outline, Subject};
 use crate::runtime::Allocation;
 use crate::{Error, Result};
 
@@ -170,25 +170,43 @@ impl Frame {
     }
 }
 
-/// The task of a source with these `roles`, whose destination is yet to get its memory. That of a list's picture has one
-/// more axis, the last, along which its operands serve the whole list.
+fn check_fits(dst: &DynArray<'_>, result: &Description) -> Result<()> {
+    if dst.strided.sizes[..] != *result.shape() {
+        let (expected, found) = (format!("{:?}", result.shape()), dst.strided.sizes.to_vec());
+        return Err(Error::ArrayShapeMismatch { operand: "destination", expected, found });
+    }
+    PixelType::new(dst.strided.depth, 1).check("destination", PixelType::new(result.depth(), 1))?;
+    match dst.is_read_only {
+        true => Err(Error::InvalidDestination { reason: "it is read-only".into() }),
+        false => Ok(()),
+    }
+}
+
+/// The task of a source with these `roles`. Without a `dst`, its destination is yet to be [placed](Task::place).
+///
+/// That of a list's picture has one more axis, the last, along which its operands serve the whole list.
 pub fn align<'a>(
+    backend: Backend<'_>,
     outline: &'a Outline<'a>,
-    (subject, roles, src): (&Subject<'_>, &Roles, &Samples<'a>),
-    result: &Description,
+    (subject, roles, src): (&Subject<'_>, &Roles, &'a DynArray<'a>),
+    (result, dst): (&Description, Option<&'a DynArray<'a>>),
 ) -> Result<Task<'a>> {
+    dst.map_or(Ok(()), |dst| check_fits(dst, result))?;
     let axes = common_axes(roles);
     let len = PICTURES + roles.axes(Role::Picture).count() + usize::from(subject.entry.is_some());
     let mut frame = Frame { sizes: smallvec![1; len], axes };
-    let source = frame.spread(src, &frame.axes);
+    let source = frame.spread(&src.samples(), &frame.axes);
     frame.sizes.clone_from(&source.strided.sizes);
-    let unplaced = Samples { allocation: src.allocation, strided: result.strided.clone() };
+    let dst = dst.map_or_else(
+        || Samples { allocation: src.allocation(), strided: result.strided.clone() },
+        DynArray::samples,
+    );
     let part = |name, slot, form, samples| Part { name, slot, form, samples, is_plane: false };
     let mut task = Task {
         outline,
         parts: vec![
             part("source", Slot::Source, Form::Image, source),
-            part("destination", Slot::Destination, outline.form, frame.spread(&unplaced, &result.axes)),
+            part("destination", Slot::Destination, outline.form, frame.spread(&dst, &result.axes)),
         ],
         sizes: frame.sizes.clone(),
         start: smallvec![0; len],
@@ -222,6 +240,9 @@ pub fn align<'a>(
             None => frame.part(operand, Slot::Operand(index))?,
         };
         task.parts.push(part);
+    }
+    for part in task.parts.iter().filter(|part| !part.must_travel(backend)) {
+        backend.queue.context.check_owns(part.name, part.samples.context())?;
     }
     Ok(task)
 }

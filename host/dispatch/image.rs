@@ -68,7 +68,11 @@ fn check<'a>(
         array: None,
         dst_depth: place.dst().map(|dst| dst.pixel_type.depth),
     };
-    let outline = operation.outline(&subject)?.with_mask(mask.map(Into::into))?.checked(&subject)?;
+    let mut outline = operation.outline(&subject)?;
+    if let Some(mask) = mask {
+        outline = outline.with_mask(Some(mask.into()))?;
+    }
+    outline.check(&subject)?;
     let [src_planes, dst_planes] = outline.planes;
     if entry.is_some() {
         Error::check_shape("picture in the list", shape.with_frames(src_planes), shape)?;

@@ -12,9 +12,13 @@ mod copies;
 mod fold;
 #[forbid(unsafe_code)]
 mod image;
+mod list;
+mod plain;
+mod run;
 #[forbid(unsafe_code)]
 mod task;
 
-pub use array::{Destination, run_array, run_arrays};
+pub use array::{Destination, run_array};
 pub use copies::read_back;
 pub use image::{Place, run_image, run_images};
+pub use list::run_arrays;

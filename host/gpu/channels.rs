@@ -67,7 +67,7 @@ impl Gpu<'_> {
                 None => dst.images[index].as_ref()?.write(),
                 Some(index) => src?.images[index]?.read(),
             });
-        // SAFETY: see the parent module.
+        // SAFETY: the tiles cover the frames of both sides, which have one size, and the picks name the source's planes.
         unsafe { self.queue.launch(kernel, grid, &parameters, &operands) }
     }
 
@@ -107,7 +107,7 @@ impl Gpu<'_> {
                 is_blue_first,
             };
             let grid = plan::recoloring_planes(self.properties, conversion, shape);
-            // SAFETY: see the parent module.
+            // SAFETY: both sides have these pictures, with the planes that the conversion reads and writes.
             return unsafe { self.queue.launch(&RECOLOR_PLANES, grid, &parameters, &operands) };
         }
         let (grid, sweep, strip_rows) = plan::recoloring(self.properties, conversion, &src, dst);
@@ -123,7 +123,7 @@ impl Gpu<'_> {
             is_blue_first,
         };
         let kernel = recoloring(src.pixel_type.channels == 4, conversion == Conversion::ToGray);
-        // SAFETY: see the parent module.
+        // SAFETY: the sweep covers `dst`, which has the source's size, and the kernel is for their channels.
         unsafe { self.queue.launch(kernel, grid, &parameters, &operands) }
     }
 }

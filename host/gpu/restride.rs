@@ -35,7 +35,7 @@ impl Gpu<'_> {
             blocks,
             shared_pitch,
         };
-        // SAFETY: see the parent module.
+        // SAFETY: the blocks cover each axis once, and every element that the strides reach lies in an operand.
         unsafe { self.queue.launch(restriding(copy.bytes), grid, &parameters, &copy.operands) }
     }
 }

@@ -41,7 +41,9 @@ impl Recoloring {
             (Lab, Rgb | Bgr) => Conversion::FromLab,
             (YCrCb, Rgb | Bgr) => Conversion::FromYCrCb,
             _ => {
-                return Err(Error::Unsupported { what: "a colour conversion with neither end in RGB or BGR" });
+                return Err(Error::Unsupported {
+                    what: "a colour conversion with neither end in RGB or BGR",
+                });
             }
         }))
     }

@@ -25,6 +25,14 @@ impl Description {
         source: &Strided,
     ) -> Result<Self> {
         let (form, source_axes) = (outline.form, common_axes(roles));
+        let needs_zeros = outline.keeps_content();
+        if form == Form::Image
+            && outline.result.channels == src.pixel_type.channels
+            && source.is_in_index_order()
+        {
+            let strided = Strided::dense(outline.result.depth, &source.sizes, (0..source_axes.len()).rev())?;
+            return Ok(Self { strided, axes: source_axes, needs_zeros });
+        }
         let place = |axis: usize| source_axes.iter().position(|&common| common == axis);
         let mut axes = form.axes(&source_axes, outline.result.channels);
         if outline.joins_pictures && (form == Form::Mean || !form.is_image()) {
@@ -49,7 +57,7 @@ impl Description {
             });
         }
         let strided = Strided::dense(outline.result.depth, &sizes, order)?;
-        Ok(Self { strided, axes, needs_zeros: outline.keeps_content() })
+        Ok(Self { strided, axes, needs_zeros })
     }
 
     /// The roles of its axes, if it is an image.

@@ -37,7 +37,9 @@ pub trait Operation {
     fn describe(&self, src: &DynArray<'_>) -> Result<Description> {
         let roles = src.roles_or(self.usual_layout())?;
         let subject = Subject::of_array(&roles, &src.strided)?;
-        Description::new(&self.outline(&subject)?.checked(&subject)?, &subject, &roles, &src.strided)
+        let outline = self.outline(&subject)?;
+        outline.check(&subject)?;
+        Description::new(&outline, &subject, &roles, &src.strided)
     }
 
     /// The same operation under a `u8` mask, which acts as [`Masked`](crate::Masked) describes. An operation

@@ -253,14 +253,14 @@ impl<'a> Outline<'a> {
     }
 
     /// The checks that hold for every operation.
-    pub(crate) fn checked(self, src: &Subject<'_>) -> Result<Self> {
+    pub(crate) fn check(&self, src: &Subject<'_>) -> Result<()> {
         if src.entry.is_some() && !self.takes_lists {
             return Err(Error::Unsupported { what: "a list of pictures for this operation" });
         }
         if self.form == Form::Image {
             self.result.check_depth("result", Depths::NUMBERS)?;
         }
-        Ok(self)
+        Ok(())
     }
 
     /// Whether some of the destination is read or left as it is, so that a new one starts as zeros.

@@ -134,7 +134,8 @@ impl DynImage {
     /// [`Stream::adopt_image`], and costs no event.
     ///
     /// # Safety
-    /// The same.
+    /// Until the owner is dropped, or else until the image is dropped and its work has finished, `raw` is initialised
+    /// memory of the stream's device. Any other use of it is ordered with this image's by the stream.
     pub unsafe fn adopt(
         stream: &Stream,
         raw: RawImage,

@@ -123,7 +123,7 @@ impl ClaheRule<'_> {
 }
 
 impl<'a> Pending<'a> {
-    /// Puts what is lacking into a `spare` set of scratch. `sources` are the pixels and masks of all pictures.
+    /// Sends the host's limits and finds the source's own range, both into a `spare` set of scratch. `sources` are the pixels and masks of all pictures.
     pub fn compute_now<'s, 'q: 's, 'p>(
         &self,
         backend: Backend<'q>,

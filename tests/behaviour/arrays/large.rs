@@ -11,7 +11,10 @@ use crate::random::Random;
 #[test]
 fn planes_are_used_where_they_lie() {
     let stream = private_twin(1 << 30).stream().unwrap();
-    let (batch, mask) = (DynArray::zeros(&stream, &[2, 4, 400, 400], Depth::U8).unwrap(), DynArray::zeros(&stream, &[2, 400, 400], Depth::U8).unwrap());
+    let (batch, mask) = (
+        DynArray::zeros(&stream, &[2, 4, 400, 400], Depth::U8).unwrap(),
+        DynArray::zeros(&stream, &[2, 400, 400], Depth::U8).unwrap(),
+    );
     let batch = batch.with_layout("NCHW").unwrap();
     let operations: [&dyn Operation; 7] = [
         &dynamic::add(&[1.0, 2.0, 3.0, 4.0], None),
@@ -33,13 +36,24 @@ fn planes_are_used_where_they_lie() {
 fn large_copies_are_made_in_pieces() {
     devices::lend(&devices::fast(), |device| {
         let (stream, [pictures, height, width, channels]) = (device.stream().unwrap(), [12, 1024, 1024, 13]);
-        let samples: Vec<u16> = (0..pictures * height * width * channels).map(|at| (at % channels + at / (height * width * channels)) as u16).collect();
-        let bands = DynArray::from_slice(&samples, &[pictures, height, width, channels]).unwrap().with_layout("NHWC").unwrap();
-        let expected = |scale: usize| (0..pictures * channels).map(move |at| (at / channels + scale * (at % channels)) as f32);
+        let samples: Vec<u16> = (0..pictures * height * width * channels)
+            .map(|at| (at % channels + at / (height * width * channels)) as u16)
+            .collect();
+        let bands = DynArray::from_slice(&samples, &[pictures, height, width, channels])
+            .unwrap()
+            .with_layout("NHWC")
+            .unwrap();
+        let expected = |scale: usize| {
+            (0..pictures * channels).map(move |at| (at / channels + scale * (at % channels)) as f32)
+        };
         let numbers: Vec<_> = (0..channels).map(|channel| channel as f64).collect();
         let sums = stream.apply_array(dynamic::add(&numbers, None), &bands).unwrap();
         for (array, scale) in [(&bands, 1), (&sums, 2)] {
-            let ranges = stream.apply_array(dynamic::percentiles(&[0.0, 100.0]), array).unwrap().permute(&[1, 0, 2]).unwrap();
+            let ranges = stream
+                .apply_array(dynamic::percentiles(&[0.0, 100.0]), array)
+                .unwrap()
+                .permute(&[1, 0, 2])
+                .unwrap();
             let found = ranges.to_vec::<u16>(&stream).unwrap();
             assert!(found.into_iter().map(f32::from).eq(expected(scale).chain(expected(scale))));
         }
@@ -51,8 +65,13 @@ fn large_copies_are_made_in_pieces() {
 fn copies_between_any_strides_span_many_tiles() {
     for (seed, stream) in (0..).zip(streams()) {
         let random = &mut Random(seed);
-        for (round, depth) in [Depth::U8, Depth::U16, Depth::F32, Depth::F64].repeat(3).into_iter().enumerate() {
-            let sizes = shuffled(random, [[1, 1, 2, 13, 9, 330], [1, 1, 1, 1, 150, 170], [2, 3, 2, 3, 2, 300]][round / 4]);
+        for (round, depth) in
+            [Depth::U8, Depth::U16, Depth::F32, Depth::F64].repeat(3).into_iter().enumerate()
+        {
+            let sizes = shuffled(
+                random,
+                [[1, 1, 2, 13, 9, 330], [1, 1, 1, 1, 150, 170], [2, 3, 2, 3, 2, 300]][round / 4],
+            );
             let values = Values::noise(random, depth, sizes.try_into().unwrap());
             let src = Placed::new(random, &stream, &values.bits, depth);
             let order = shuffled(random, 0..6);
@@ -64,7 +83,12 @@ fn copies_between_any_strides_span_many_tiles() {
         }
         // More axes than one launch has.
         let samples: Vec<u16> = (0..1 << 9).collect();
-        let cube = stream.apply_array(dynamic::copy(), &DynArray::from_slice(&samples, &[2; 9]).unwrap().with_layout("...W").unwrap()).unwrap();
+        let cube = stream
+            .apply_array(
+                dynamic::copy(),
+                &DynArray::from_slice(&samples, &[2; 9]).unwrap().with_layout("...W").unwrap(),
+            )
+            .unwrap();
         let reversed = read(&stream, &cube.permute(&[8, 7, 6, 5, 4, 3, 2, 1, 0]).unwrap());
         assert!(reversed.iter().zip(0u16..).all(|(&bits, at)| bits == u64::from(at.reverse_bits() >> 7)));
     }

@@ -29,7 +29,10 @@ fn to_bytes<'a>(bits: impl IntoIterator<Item = &'a u64>, depth: Depth) -> Vec<u8
 }
 
 pub fn to_bits(bytes: &[u8], depth: Depth) -> Vec<u64> {
-    bytes.chunks(depth.bytes()).map(|sample| sample.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte))).collect()
+    bytes
+        .chunks(depth.bytes())
+        .map(|sample| sample.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte)))
+        .collect()
 }
 
 impl Values {
@@ -39,7 +42,10 @@ impl Values {
             Depth::F64 => number.to_bits(),
             _ => number as i64 as u64 & (u64::MAX >> (64 - 8 * depth.bytes())),
         };
-        Self { depth, bits: ArrayD::from_shape_fn(IxDyn(&sizes), |at| encode(number(ndarray::Dimension::slice(&at)))) }
+        Self {
+            depth,
+            bits: ArrayD::from_shape_fn(IxDyn(&sizes), |at| encode(number(ndarray::Dimension::slice(&at)))),
+        }
     }
 
     /// Each plane has a range of its own, so that counting a wrong one shows.
@@ -130,11 +136,13 @@ impl Placed {
         let block = DynArray::zeros(home, &sizes, depth).unwrap();
         let placed = Self { block, filling, slices, order, shape: bits.shape().to_vec() };
         let bytes = to_bytes(&placed.block_with(bits), depth);
-        let row = DynImage::upload(home, &bytes, (placed.filling.len(), 1), PixelType::new(depth, 1)).unwrap();
+        let row =
+            DynImage::upload(home, &bytes, (placed.filling.len(), 1), PixelType::new(depth, 1)).unwrap();
         let raw = placed.block.export(home).unwrap();
         let shape = [1, 1, placed.filling.len(), 1];
         // SAFETY: the block has these samples, and outlives the work because the stream is waited for.
-        let mut flat = unsafe { DynArray::adopt(home, RawArray::new(raw.address, depth, &shape, &[1; 4]), ()) }.unwrap();
+        let mut flat =
+            unsafe { DynArray::adopt(home, RawArray::new(raw.address, depth, &shape, &[1; 4]), ()) }.unwrap();
         home.apply_array_into(dynamic::copy(), &row.as_view().into(), &mut flat).unwrap();
         home.synchronize().unwrap();
         placed
@@ -155,19 +163,24 @@ impl Placed {
     fn block_with(&self, bits: &ArrayD<u64>) -> ArrayD<u64> {
         let mut block = self.filling.clone();
         let mut view = block.view_mut();
-        self.ranges().for_each(|(at, range, step)| view.slice_axis_inplace(Axis(at), Slice::from(range).step_by(step)));
+        self.ranges().for_each(|(at, range, step)| {
+            view.slice_axis_inplace(Axis(at), Slice::from(range).step_by(step))
+        });
         view.permuted_axes(self.order.clone()).assign(bits);
         block
     }
 
     pub fn view(&self) -> DynArray<'_> {
-        let sliced = self.ranges().fold(self.block.view(), |view, (at, range, step)| view.slice(at, range, step).unwrap());
+        let sliced = self
+            .ranges()
+            .fold(self.block.view(), |view, (at, range, step)| view.slice(at, range, step).unwrap());
         sliced.permute(&self.order).unwrap()
     }
 
     pub fn view_mut(&mut self) -> DynArray<'_> {
         let ranges = self.ranges();
-        let sliced = ranges.fold(self.block.view_mut(), |view, (at, range, step)| view.slice(at, range, step).unwrap());
+        let sliced = ranges
+            .fold(self.block.view_mut(), |view, (at, range, step)| view.slice(at, range, step).unwrap());
         sliced.permute(&self.order).unwrap()
     }
 
@@ -184,7 +197,12 @@ pub fn read(stream: &Stream, array: &DynArray<'_>) -> ArrayD<u64> {
 }
 
 /// A layout with the `needed` letters and none of the `absent` ones, and sizes along [`AXES`] that suit it.
-pub fn layout_and_sizes(random: &mut Random, channels: usize, needed: &str, absent: &str) -> (String, [usize; 6]) {
+pub fn layout_and_sizes(
+    random: &mut Random,
+    channels: usize,
+    needed: &str,
+    absent: &str,
+) -> (String, [usize; 6]) {
     let is_present = |&letter: &char| {
         let is_needed = "YX".contains(letter) || needed.contains(letter) || (letter == 'C' && channels > 1);
         is_needed || (!absent.contains(letter) && random.below(if letter == 'N' { 2 } else { 3 }) == 0)
@@ -214,7 +232,9 @@ pub fn any_channels(random: &mut Random) -> usize {
 #[track_caller]
 pub fn assert_bits(found: &ArrayD<u64>, expected: &ArrayD<u64>, what: &str) {
     assert_eq!(found.shape(), expected.shape(), "{what}");
-    if let Some(((at, found), expected)) = found.indexed_iter().zip(expected).find(|((_, found), expected)| found != expected) {
+    if let Some(((at, found), expected)) =
+        found.indexed_iter().zip(expected).find(|((_, found), expected)| found != expected)
+    {
         panic!("{what}: {found:#x} at {at:?}, where {expected:#x} is right");
     }
 }

@@ -3,8 +3,8 @@
 use Depth::{F32, F64, I16, I32, U8, U16};
 use cutone::dynamic::{self, Depth, DynArray, DynImage, DynOperand, DynTable, Operation};
 use cutone::{
-    AutoRange, ChannelOrder, Clahe, ClaheRule, ColorModel, ContinuousClahe, Divide, Equalize, EvenBins, Levels, Matching,
-    Planar, Stream,
+    AutoRange, ChannelOrder, Clahe, ClaheRule, ColorModel, ContinuousClahe, Divide, Equalize, EvenBins,
+    Levels, Matching, Planar, Stream,
 };
 use ndarray::{ArrayD, Axis, Dimension, IxDyn, Slice};
 
@@ -118,7 +118,9 @@ impl Case {
             Axes::Planar => format!("{pictures}C{geometry}"),
             Axes::Interleaved => format!("{pictures}{geometry}C"),
             Axes::Mean => without(layout, "TN"),
-            Axes::Row if matches!(self.unit, Unit::Joined(joined) if joined.contains('N')) => without(layout, "TNZY"),
+            Axes::Row if matches!(self.unit, Unit::Joined(joined) if joined.contains('N')) => {
+                without(layout, "TNZY")
+            }
             Axes::Row => without(layout, "ZY"),
             Axes::Counts => format!("{pictures}{own_channels}X"),
             Axes::Pixel => format!("{pictures}{own_channels}"),
@@ -129,7 +131,8 @@ impl Case {
     fn second(&self, random: &mut Random, src: &Values, layout: &str) -> (Values, String) {
         let (mut sizes, mut layout, depth) = (src.sizes(), layout.to_owned(), src.depth);
         let mut shrink = |letters: &str| letters.chars().for_each(|letter| sizes[axis(letter)] = 1);
-        let (pictures, are_shared) = (without(&layout, "CZYX"), random.below(3) == 0 || self.unit == Unit::Joined("TN"));
+        let (pictures, are_shared) =
+            (without(&layout, "CZYX"), random.below(3) == 0 || self.unit == Unit::Joined("TN"));
         match self.second {
             Second::None | Second::Image | Second::Reference => {}
             Second::Plane => (_, layout) = (shrink("C"), without(&layout, "C")),
@@ -163,7 +166,14 @@ impl Case {
     }
 
     /// The result of a plain call on the CPU for each unit. `dst` is what a destination held before.
-    fn expected(&self, src: &Values, second: &Values, mask: Option<&Values>, dst: Option<u64>, layout: &str) -> Values {
+    fn expected(
+        &self,
+        src: &Values,
+        second: &Values,
+        mask: Option<&Values>,
+        dst: Option<u64>,
+        layout: &str,
+    ) -> Values {
         let (together, frames, is_interleaved) = match self.unit {
             Unit::Plane => ("", "", false),
             Unit::Joined(letters) => (letters, "", false),
@@ -171,7 +181,11 @@ impl Case {
             Unit::Pixels { has_tiles, .. } => ("C", if has_tiles { "Z" } else { "" }, true),
         };
         let (apart, sizes, stream) = (without("TNC", together), src.sizes(), cpu());
-        let units: Vec<_> = AXES.chars().zip(sizes).map(|(letter, size)| if apart.contains(letter) { size } else { 1 }).collect();
+        let units: Vec<_> = AXES
+            .chars()
+            .zip(sizes)
+            .map(|(letter, size)| if apart.contains(letter) { size } else { 1 })
+            .collect();
         let mut result: Option<Values> = None;
         for index in ndarray::indices(IxDyn(&units)) {
             let (index, pixels) = (index.slice(), src.part(&apart, index.slice()));
@@ -189,7 +203,8 @@ impl Case {
             let mask = mask.map(|mask| whole(mask, if is_interleaved { 1 } else { own_channels }));
             let channels = if apart.contains('C') { index[2]..index[2] + 1 } else { 0..sizes[2] };
             let first_is_n = layout.find('N') < layout.find('T');
-            let picture = if first_is_n { index[1] * sizes[0] + index[0] } else { index[0] * sizes[1] + index[1] };
+            let picture =
+                if first_is_n { index[1] * sizes[0] + index[0] } else { index[0] * sizes[1] + index[1] };
             let lists = Lists::new(&stream, channels, picture..picture + 1);
             let given = Given { image: Some(&image), ..lists.given((&image).into()) };
             let mut operation = (self.build)(&given);
@@ -200,18 +215,26 @@ impl Case {
             let mut made = stream.apply(&operation, &plain).unwrap();
             let depth = made.pixel_type().depth;
             match dst {
-                Some(bits) => stream.apply_in_place(dynamic::fill(dynamic::Input::bytes(&bits.to_le_bytes()[..depth.bytes()])), &mut made).unwrap(),
+                Some(bits) => stream
+                    .apply_in_place(
+                        dynamic::fill(dynamic::Input::bytes(&bits.to_le_bytes()[..depth.bytes()])),
+                        &mut made,
+                    )
+                    .unwrap(),
                 None => made = pixels.image(frames, is_interleaved),
             }
             stream.apply_into(&operation, &plain, &mut made).unwrap();
             let bits = to_bits(&stream.download(&made).unwrap(), depth);
             let block = self.as_block(bits, pixels.sizes(), is_interleaved);
-            let mut all: Vec<_> = block.shape().iter().zip(&units).map(|(block, units)| block * units).collect();
+            let mut all: Vec<_> =
+                block.shape().iter().zip(&units).map(|(block, units)| block * units).collect();
             if matches!(self.unit, Unit::Joined(letters) if letters.contains('C')) {
                 all[2] = sizes[2];
             }
             let result = result.get_or_insert_with(|| Values { depth, bits: ArrayD::zeros(all) });
-            let place = |axis: usize| if units[axis] > 1 { Slice::from(index[axis]..=index[axis]) } else { Slice::from(..) };
+            let place = |axis: usize| {
+                if units[axis] > 1 { Slice::from(index[axis]..=index[axis]) } else { Slice::from(..) }
+            };
             result.bits.slice_each_axis_mut(|along| place(along.axis.0)).assign(&block);
         }
         result.unwrap()
@@ -233,17 +256,28 @@ impl Case {
 
     fn check(&self, stream: &Stream, seed: u64) {
         let random = &mut Random(seed);
-        let channels = if let Unit::Pixels { channels, .. } = self.unit { random.pick(channels) } else { any_channels(random) };
-        let (layout, sizes) = layout_and_sizes(random, channels, self.needs, if self.axes == Axes::Mean { "Z" } else { "" });
+        let channels = if let Unit::Pixels { channels, .. } = self.unit {
+            random.pick(channels)
+        } else {
+            any_channels(random)
+        };
+        let (layout, sizes) =
+            layout_and_sizes(random, channels, self.needs, if self.axes == Axes::Mean { "Z" } else { "" });
         let depth = random.pick(self.depths);
         let src = Values::noise(random, depth, sizes);
         let (second, second_layout) = self.second(random, &src, &layout);
         let mask = (self.takes_mask && random.below(2) == 0).then(|| {
-            let left_out = random.pick(if let Unit::Pixels { .. } = self.unit { &["C", "CTN"] } else { &["", "C", "C", "CTN", "CTNZ"] });
-            let sizes = std::array::from_fn(|at| if left_out.contains(&AXES[at..=at]) { 1 } else { sizes[at] });
+            let left_out = random.pick(if let Unit::Pixels { .. } = self.unit {
+                &["C", "CTN"]
+            } else {
+                &["", "C", "C", "CTN", "CTNZ"]
+            });
+            let sizes =
+                std::array::from_fn(|at| if left_out.contains(&AXES[at..=at]) { 1 } else { sizes[at] });
             (Values::from_fn(U8, sizes, |_| random.pick(&[0.0, 1.0, 255.0])), without(&layout, left_out))
         });
-        let what = format!("{} with seed {seed}, {layout} {sizes:?} of {depth}, on {}", self.name, stream.device());
+        let what =
+            format!("{} with seed {seed}, {layout} {sizes:?} of {depth}, on {}", self.name, stream.device());
 
         let mut placed = Placed::of(random, stream, &src, &layout);
         let placed_second = Placed::of(random, stream, &second, &second_layout);
@@ -256,27 +290,37 @@ impl Case {
             operation = Box::new(operation.masked(mask));
         }
         let described = operation.describe(&placed.view().with_layout(&layout).unwrap()).expect(&what);
-        let is_image = self.axes == Axes::Image && (described.depth(), described.shape()) == (depth, placed.view().shape());
+        let is_image = self.axes == Axes::Image
+            && (described.depth(), described.shape()) == (depth, placed.view().shape());
         let (found, before) = match random.below(3) {
             0 if is_image => {
-                stream.apply_array_in_place(&operation, &mut placed.view_mut().with_layout(&layout).unwrap()).expect(&what);
+                stream
+                    .apply_array_in_place(&operation, &mut placed.view_mut().with_layout(&layout).unwrap())
+                    .expect(&what);
                 (placed.read(stream), None)
             }
             1 => {
-                let mut dst = Placed::new(random, stream, &ArrayD::from_elem(described.shape(), 3), described.depth());
+                let mut dst =
+                    Placed::new(random, stream, &ArrayD::from_elem(described.shape(), 3), described.depth());
                 let src = placed.view().with_layout(&layout).unwrap();
                 stream.apply_array_into(&operation, &src, &mut dst.view_mut()).expect(&what);
                 (dst.read(stream), Some(3))
             }
             _ => {
-                let result = stream.apply_array(&operation, &placed.view().with_layout(&layout).unwrap()).expect(&what);
+                let result = stream
+                    .apply_array(&operation, &placed.view().with_layout(&layout).unwrap())
+                    .expect(&what);
                 assert_eq!(result.strides(), described.strides());
                 (read(stream, &result), Some(0))
             }
         };
         let expected = self.expected(&src, &second, mask.as_ref().map(|(mask, _)| mask), before, &layout);
         assert_eq!(described.depth(), expected.depth, "{what}");
-        assert_bits(&found, &expected.along(&self.result_layout(&layout, expected.bits.len_of(Axis(2)))), &what);
+        assert_bits(
+            &found,
+            &expected.along(&self.result_layout(&layout, expected.bits.len_of(Axis(2)))),
+            &what,
+        );
     }
 }
 
@@ -452,7 +496,9 @@ fn operations_on_channels() {
 
 /// Runs `check` for a source with many channels, in several arrangements on each device.
 fn with_bands(depth: Depth, check: impl Fn(&Stream, &mut Random, &Values, &str)) {
-    for (stream, seed) in streams().flat_map(|stream| std::iter::repeat_n(std::rc::Rc::new(stream), 8)).zip(0..) {
+    for (stream, seed) in
+        streams().flat_map(|stream| std::iter::repeat_n(std::rc::Rc::new(stream), 8)).zip(0..)
+    {
         let random = &mut Random(seed);
         let channels = 2 + random.below(12);
         let (layout, sizes) = layout_and_sizes(random, channels, "", "");
@@ -466,18 +512,31 @@ fn any_number_of_channels_is_picked_and_merged() {
     with_bands(U16, |stream, random, src, layout| {
         let channels = src.sizes()[2];
         let picks: Vec<_> = (0..random.pick(&[1, 3, 7, channels])).map(|_| random.below(channels)).collect();
-        let (mut placed, picked) = (Placed::of(random, stream, src, layout), Values { bits: src.bits.select(Axis(2), &picks), ..*src });
-        let found = stream.apply_array(dynamic::pick_channels(&picks), &placed.view().with_layout(layout).unwrap()).unwrap();
+        let (mut placed, picked) = (
+            Placed::of(random, stream, src, layout),
+            Values { bits: src.bits.select(Axis(2), &picks), ..*src },
+        );
+        let found = stream
+            .apply_array(dynamic::pick_channels(&picks), &placed.view().with_layout(layout).unwrap())
+            .unwrap();
         assert_bits(&read(stream, &found), &picked.along(layout), "picked");
         if picks.len() == channels {
-            stream.apply_array_in_place(dynamic::pick_channels(&picks), &mut placed.view_mut().with_layout(layout).unwrap()).unwrap();
+            stream
+                .apply_array_in_place(
+                    dynamic::pick_channels(&picks),
+                    &mut placed.view_mut().with_layout(layout).unwrap(),
+                )
+                .unwrap();
             assert_bits(&placed.read(stream), &picked.along(layout), "picked in place");
         }
 
         let gray = without(layout, "C");
-        let planes: Vec<_> = (0..channels).map(|at| Placed::of(random, stream, &src.part("C", &[at; 6]), &gray)).collect();
+        let planes: Vec<_> =
+            (0..channels).map(|at| Placed::of(random, stream, &src.part("C", &[at; 6]), &gray)).collect();
         let others: Vec<_> = planes[1..].iter().map(Placed::view).collect();
-        let merged = stream.apply_array(dynamic::merge_arrays(&others), &planes[0].view().with_layout(&gray).unwrap()).unwrap();
+        let merged = stream
+            .apply_array(dynamic::merge_arrays(&others), &planes[0].view().with_layout(&gray).unwrap())
+            .unwrap();
         assert_bits(&read(stream, &merged), &src.along(&(gray + "C")), "merged");
     });
 }
@@ -485,14 +544,28 @@ fn any_number_of_channels_is_picked_and_merged() {
 #[test]
 fn counts_are_sources_and_references() {
     with_bands(U8, |stream, random, src, layout| {
-        let (placed, other) = (Placed::of(random, stream, src, layout), Values::noise(random, U8, src.sizes()));
-        let (reference, mask) = (Placed::of(random, stream, &other, layout), Values::from_fn(U8, src.sizes(), |at| (at[5] % 3 != 1).into()));
+        let (placed, other) =
+            (Placed::of(random, stream, src, layout), Values::noise(random, U8, src.sizes()));
+        let (reference, mask) = (
+            Placed::of(random, stream, &other, layout),
+            Values::from_fn(U8, src.sizes(), |at| (at[5] % 3 != 1).into()),
+        );
         let mask = Placed::of(random, stream, &mask, layout);
-        let (src, reference, mask) = (placed.view().with_layout(layout).unwrap(), reference.view().with_layout(layout).unwrap(), mask.view());
-        let run = |operation: &dyn Operation, src: &DynArray<'_>| read(stream, &stream.apply_array(operation, src).unwrap());
+        let (src, reference, mask) = (
+            placed.view().with_layout(layout).unwrap(),
+            reference.view().with_layout(layout).unwrap(),
+            mask.view(),
+        );
+        let run = |operation: &dyn Operation, src: &DynArray<'_>| {
+            read(stream, &stream.apply_array(operation, src).unwrap())
+        };
         let counts = Placed::new(random, stream, &run(&dynamic::calc_hist().masked(&mask), &reference), I32);
         let by_pixels = run(&dynamic::match_array(&reference, Some(&mask), Matching::new()), &src);
-        assert_bits(&run(&dynamic::match_array(&counts.view(), None, Matching::new()), &src), &by_pixels, "matched");
+        assert_bits(
+            &run(&dynamic::match_array(&counts.view(), None, Matching::new()), &src),
+            &by_pixels,
+            "matched",
+        );
         let levels = run(&dynamic::otsu_threshold().masked(&mask), &reference);
         assert_bits(&run(&dynamic::otsu_from_histogram(None), &counts.view()), &levels, "Otsu's levels");
     });
@@ -501,16 +574,24 @@ fn counts_are_sources_and_references() {
 #[test]
 fn uneven_numbers_of_bins_share_a_row() {
     with_bands(U16, |stream, random, src, layout| {
-        let bins: Vec<_> = (0..src.sizes()[2]).map(|channel| EvenBins::new(3 + channel, 0, 3000).unwrap()).collect();
+        let bins: Vec<_> =
+            (0..src.sizes()[2]).map(|channel| EvenBins::new(3 + channel, 0, 3000).unwrap()).collect();
         let placed = Placed::of(random, stream, src, layout);
         let src = placed.view().with_layout(layout).unwrap();
         let one = |channel: usize| {
             let plane = src.view().slice(layout.find('C').unwrap(), channel..channel + 1, 1).unwrap();
-            let counts = read(stream, &stream.apply_array(dynamic::hist_even(&bins[channel..=channel]), &plane).unwrap());
+            let counts = read(
+                stream,
+                &stream.apply_array(dynamic::hist_even(&bins[channel..=channel]), &plane).unwrap(),
+            );
             counts.index_axis(Axis(counts.ndim() - 2), 0).to_owned()
         };
         let each: Vec<_> = (0..bins.len()).map(one).collect();
-        let expected = ndarray::concatenate(Axis(each[0].ndim() - 1), &each.iter().map(|one| one.view()).collect::<Vec<_>>()).unwrap();
+        let expected = ndarray::concatenate(
+            Axis(each[0].ndim() - 1),
+            &each.iter().map(|one| one.view()).collect::<Vec<_>>(),
+        )
+        .unwrap();
         let mut dst = Placed::new(random, stream, &expected.mapv(|_| 9), I32);
         stream.apply_array_into(dynamic::hist_even(&bins), &src, &mut dst.view_mut()).unwrap();
         assert_bits(&dst.read(stream), &expected, layout);
@@ -525,12 +606,19 @@ fn a_prepared_table_serves_planes_and_colours_gray() {
         let bytes = cpu().download(entries.image("", true)).unwrap();
         let image = DynImage::upload(&stream, &bytes, (1 << 12, 1), dynamic::PixelType::new(U8, 3)).unwrap();
         let table = DynTable::new(&stream, U16, &image, 12).unwrap();
-        for (layout, channels, result) in [("NCYX", 3, "NCYX"), ("NYXC", 3, "NYXC"), ("NYX", 1, "NYXC"), ("NCYX", 1, "NCYX")] {
+        for (layout, channels, result) in
+            [("NCYX", 3, "NCYX"), ("NYXC", 3, "NYXC"), ("NYX", 1, "NYXC"), ("NCYX", 1, "NCYX")]
+        {
             let src = Values::noise(random, U16, [1, 2, channels, 1, 5, 9]);
             let placed = Placed::of(random, &stream, &src, layout);
-            let found = stream.apply_array(dynamic::look_up(&table), &placed.view().with_layout(layout).unwrap()).unwrap();
+            let found = stream
+                .apply_array(dynamic::look_up(&table), &placed.view().with_layout(layout).unwrap())
+                .unwrap();
             let mut expected = Values { depth: U8, ..src.repeated([1, 2, 3, 1, 5, 9]) };
-            expected.bits.indexed_iter_mut().for_each(|(at, bits)| *bits = entries.bits[[0, 0, at[2], 0, 0, *bits as usize]]);
+            expected
+                .bits
+                .indexed_iter_mut()
+                .for_each(|(at, bits)| *bits = entries.bits[[0, 0, at[2], 0, 0, *bits as usize]]);
             assert_bits(&read(&stream, &found), &expected.along(result), layout);
         }
     }

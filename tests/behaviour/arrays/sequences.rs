@@ -28,31 +28,53 @@ fn a_list_gives_what_each_picture_gives() {
         let (kind, len) = (random.below(4), 1 + random.below(4));
         let channels = if kind == 0 { random.pick(&[3, 4]) } else { any_channels(random) };
         let (layout, _) = layout_and_sizes(random, channels, "C", "TNZ");
-        let pictures: Vec<_> = (0..len).map(|at| Values::noise(random, Depth::U8, [1, 1, channels, 1, 6 + at, 30 - at])).collect();
-        let masks: Vec<_> = (0..len).map(|at| (at % 2 == 1).then(|| Values::noise(random, Depth::U8, [1, 1, 1, 1, 6 + at, 30 - at]))).collect();
-        let masks: Vec<_> = masks.iter().map(|mask| mask.as_ref().map(|mask| Placed::of(random, &cpu(), mask, &without(&layout, "C")))).collect();
+        let pictures: Vec<_> = (0..len)
+            .map(|at| Values::noise(random, Depth::U8, [1, 1, channels, 1, 6 + at, 30 - at]))
+            .collect();
+        let masks: Vec<_> = (0..len)
+            .map(|at| (at % 2 == 1).then(|| Values::noise(random, Depth::U8, [1, 1, 1, 1, 6 + at, 30 - at])))
+            .collect();
+        let masks: Vec<_> = masks
+            .iter()
+            .map(|mask| mask.as_ref().map(|mask| Placed::of(random, &cpu(), mask, &without(&layout, "C"))))
+            .collect();
         let limits: Vec<_> = (0..len).map(|at| 1.0 + 30.0 * at as f64).collect();
         let operation = |limits| -> Box<dyn Operation> {
             let settings = Clahe::new().grid(2, 2);
             match kind {
-                0 => Box::new(dynamic::clahe(ClaheRule::color(settings, ChannelOrder::Rgb).clip_limits(limits), None)),
+                0 => Box::new(dynamic::clahe(
+                    ClaheRule::color(settings, ChannelOrder::Rgb).clip_limits(limits),
+                    None,
+                )),
                 1 => Box::new(dynamic::clahe(ClaheRule::from(settings).clip_limits(limits), None)),
-                2 => Box::new(dynamic::clahe(ClaheRule::continuous(ContinuousClahe::new().grid(2, 1), AutoRange::new()), None)),
+                2 => Box::new(dynamic::clahe(
+                    ClaheRule::continuous(ContinuousClahe::new().grid(2, 1), AutoRange::new()),
+                    None,
+                )),
                 _ => Box::new(dynamic::equalize(Equalize::new().keep_alpha(len % 2 == 0))),
             }
         };
         // Pictures that all lie plainly on the device share their launches.
         let (is_plain, is_masked) = (random.below(2) == 0, random.below(2) == 0);
-        let placed: Vec<_> = pictures.iter().map(|picture| Placed::of(random, stream, picture, &layout)).collect();
+        let placed: Vec<_> =
+            pictures.iter().map(|picture| Placed::of(random, stream, picture, &layout)).collect();
         let plain = |array: DynArray<'_>, layout: &str| {
             let mut plain = DynArray::zeros(stream, array.shape(), Depth::U8).unwrap();
-            stream.apply_array_into(dynamic::copy(), &array.with_layout(layout).unwrap(), &mut plain).unwrap();
+            stream
+                .apply_array_into(dynamic::copy(), &array.with_layout(layout).unwrap(), &mut plain)
+                .unwrap();
             plain.with_layout(layout).unwrap()
         };
-        let sources = placed.iter().map(|one| if is_plain { plain(one.view(), &layout) } else { one.view().with_layout(&layout).unwrap() });
+        let sources = placed.iter().map(|one| {
+            if is_plain { plain(one.view(), &layout) } else { one.view().with_layout(&layout).unwrap() }
+        });
         let sources: Vec<_> = sources.collect();
         let mut dsts: Vec<_> = placed.iter().map(|one| plain(one.view(), &layout)).collect();
-        let given: Vec<_> = masks.iter().filter(|_| is_masked).map(|mask| mask.as_ref().map(|mask| plain(mask.view(), &without(&layout, "C")))).collect();
+        let given: Vec<_> = masks
+            .iter()
+            .filter(|_| is_masked)
+            .map(|mask| mask.as_ref().map(|mask| plain(mask.view(), &without(&layout, "C"))))
+            .collect();
         stream.apply_each_array_into(operation(&limits[..]), &sources, &given, &mut dsts).expect(what);
         for (at, (picture, dst)) in pictures.iter().zip(&dsts).enumerate() {
             let expected = match masks[at].as_ref().filter(|_| is_masked) {
@@ -81,13 +103,17 @@ fn patches_of_a_scene_give_what_the_whole_gives() {
         }
         .clip_limits(&limits);
         let src = Values::noise(random, Depth::U8, sizes);
-        let (expected, placed) = (whole(dynamic::clahe(&rule, None), &src, &layout), Placed::of(random, stream, &src, &layout));
+        let (expected, placed) =
+            (whole(dynamic::clahe(&rule, None), &src, &layout), Placed::of(random, stream, &src, &layout));
         let scene = Scene::new(&rule, expected.shape(), Some(&layout), Depth::U8).expect(what);
 
         let cut = layout.find(random.pick(&without(&layout, "C").chars().collect::<Vec<_>>())).unwrap();
         let (size, half) = (expected.shape()[cut], expected.shape()[cut] / 2);
         let patches = [0..half, half..size].into_iter().filter(|range| !range.is_empty()).map(|range| {
-            let origin = layout.char_indices().filter(|&(_, letter)| letter != 'C').map(|(at, _)| if at == cut { range.start } else { 0 });
+            let origin = layout
+                .char_indices()
+                .filter(|&(_, letter)| letter != 'C')
+                .map(|(at, _)| if at == cut { range.start } else { 0 });
             (origin.collect::<Vec<_>>(), placed.view().slice(cut, range.clone(), 1).unwrap(), range)
         });
         let patches: Vec<_> = patches.collect();
@@ -99,8 +125,13 @@ fn patches_of_a_scene_give_what_the_whole_gives() {
         let tables = stream.apply_array(scene.tile_tables(), &counts.view()).expect(what);
         let tables = Placed::new(random, stream, &read(stream, &tables), tables.depth());
         for (origin, patch, range) in patches {
-            let found = stream.apply_array(scene.apply_tiles(&origin, &tables.view(), None), &patch).expect(what);
-            assert_bits(&read(stream, &found), &expected.slice_axis(Axis(cut), Slice::from(range)).to_owned(), what);
+            let found =
+                stream.apply_array(scene.apply_tiles(&origin, &tables.view(), None), &patch).expect(what);
+            assert_bits(
+                &read(stream, &found),
+                &expected.slice_axis(Axis(cut), Slice::from(range)).to_owned(),
+                what,
+            );
         }
     });
 }
@@ -111,15 +142,20 @@ fn a_video_follows_each_channel_however_its_frames_lie() {
         let (channels, settings) = (any_channels(random), ContinuousClahe::new().grid(2, 2).bins(16));
         let clips = [(); 2].map(|()| Values::noise(random, Depth::U16, [2, 3, channels, 1, 5, 11]));
         let mut video = ClaheVideo::new(settings.clone(), 0.3);
-        let mut plain_videos: Vec<_> = (0..channels).map(|_| ClaheVideo::new(settings.clone(), 0.3)).collect();
+        let mut plain_videos: Vec<_> =
+            (0..channels).map(|_| ClaheVideo::new(settings.clone(), 0.3)).collect();
         for clip in &clips {
             let layout = random.pick(&["TNCYX", "TNYXC", "CTYNX"]);
             let placed = Placed::of(random, stream, clip, layout);
             let operation = dynamic::clahe_video(AutoRange::new(), &mut video, Depth::U8);
-            let found = read(stream, &stream.apply_array(operation, &placed.view().with_layout(layout).unwrap()).expect(what));
+            let found = read(
+                stream,
+                &stream.apply_array(operation, &placed.view().with_layout(layout).unwrap()).expect(what),
+            );
             for (channel, plain) in plain_videos.iter_mut().enumerate() {
                 let frames = clip.part("C", &[channel; 6]).image("TN", false);
-                let expected = cpu().apply(dynamic::clahe_video(AutoRange::new(), plain, Depth::U8), &frames).unwrap();
+                let expected =
+                    cpu().apply(dynamic::clahe_video(AutoRange::new(), plain, Depth::U8), &frames).unwrap();
                 let order: Vec<_> = "CTNYX".chars().map(|letter| layout.find(letter).unwrap()).collect();
                 let own = found.view().permuted_axes(order).index_axis_move(Axis(0), channel);
                 assert!(own.iter().map(|&bits| bits as u8).eq(cpu().download(expected).unwrap()), "{what}");

@@ -1,0 +1,94 @@
+//! The commonest call on arrays, in which all have one shape and no gaps. They are images as they are, and a small call
+//! would spend much of its time on finding that out by aligning and folding them.
+
+use smallvec::SmallVec;
+
+use crate::array::{DynArray, Role, Roles};
+use crate::job::Target;
+use crate::layout::{Layout, PixelType};
+use crate::ops::{Backend, Call, ChannelUse, Form, Given, MaskUse, Operand, Outline, Reach, Subject};
+
+/// The channels of an image, if the axes are those of one or of its planes.
+fn channels_of_image(outline: &Outline<'_>, src: &Subject<'_>, roles: &Roles) -> Option<usize> {
+    use Role::{Channel, Column, Picture, Row};
+    let pictures = roles.0.iter().take_while(|&&role| role == Picture).count();
+    match (&roles.0[pictures..], &outline.channels) {
+        ([Row, Column] | [Channel, Row, Column], ChannelUse::Alike) => Some(1),
+        ([Row, Column, Channel], ChannelUse::Alike | ChannelUse::Apart | ChannelUse::Mixed) => {
+            src.is_interleaved().then_some(src.pixel_type.channels)
+        }
+        _ => None,
+    }
+}
+
+/// The one call that does it all. `None` leaves the work, and every refusal, to the general way.
+///
+/// # Safety
+/// The arrays are borrowed while the call is in use, and `dst` exclusively unless it is `src`.
+pub unsafe fn call<'a>(
+    backend: Backend<'a>,
+    outline: &Outline<'a>,
+    (subject, roles, src): (&Subject<'_>, &Roles, &'a DynArray<'a>),
+    dst: &'a DynArray<'a>,
+) -> Option<Call<'a>> {
+    let is_simple = outline.form == Form::Image
+        && outline.reach != Reach::Stack
+        && !outline.joins_pictures
+        && !outline.is_sequence;
+    if !is_simple
+        || outline.result.channels != subject.pixel_type.channels
+        || dst.is_read_only
+        || src.strided.is_empty()
+    {
+        return None;
+    }
+    let channels = channels_of_image(outline, subject, roles)?;
+    let shape = subject.shape.with_frames(subject.pictures * subject.pixel_type.channels / channels);
+    let image = |array: &DynArray<'_>, depth| {
+        let own = &array.strided;
+        let fits = own.depth == depth && own.sizes == src.strided.sizes && own.is_in_index_order();
+        let is_here = std::ptr::eq(array.allocation().context, backend.queue.context);
+        Some(
+            Layout::packed(shape, PixelType::new(depth, channels))
+                .ok()
+                .filter(|_| fits && is_here)?
+                .at(own.address),
+        )
+    };
+    let written = image(dst, outline.result.depth)?;
+    let read = |array: &'a DynArray<'a>, image: Layout| {
+        let is_apart = image.address + image.bytes() as u64 <= written.address
+            || written.address + written.bytes() as u64 <= image.address;
+        // SAFETY: the image is the array's samples, which the call does not write.
+        is_apart.then(|| unsafe { array.allocation().region(image) })
+    };
+    let operand = |operand: Option<Operand<'a>>| match operand {
+        None => Some(None),
+        Some(Operand { given: Given::Array(array), form: Form::Image, pixel_type, .. })
+            if pixel_type.channels >= channels =>
+        {
+            read(array, image(array, pixel_type.depth)?).map(Some)
+        }
+        Some(_) => None,
+    };
+    let (source, mask) = (image(src, subject.pixel_type.depth)?, operand(outline.mask())?);
+    let operands =
+        [operand(outline.operands[0])?, operand(outline.operands[1])?, operand(outline.operands[2])?];
+    let target = Target {
+        src: if source == written { None } else { Some(read(src, source)?) },
+        // SAFETY: the image is the destination's samples, and all else that the call reads lies apart from them.
+        dst: unsafe { dst.allocation().region_mut(written) },
+        write_mask: mask.filter(|_| outline.mask_use == MaskUse::Writing),
+    };
+    Some(Call {
+        backend,
+        target,
+        count_mask: mask.filter(|_| outline.mask_use == MaskUse::Counting),
+        operands,
+        planes: [1; 2],
+        is_pooled: false,
+        first_channel: 0,
+        all_channels: subject.pixel_type.channels,
+        position: SmallVec::new(),
+    })
+}
