@@ -9,6 +9,7 @@ mod oracle;
 mod scene;
 mod operations;
 
+mod arrays;
 mod bad_input;
 mod both_doors;
 mod colour;
@@ -18,6 +19,7 @@ mod huge;
 mod objects;
 mod precision;
 mod properties;
+mod routes;
 mod scenes;
 mod sizes;
 mod statistics;
