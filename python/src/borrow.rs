@@ -86,6 +86,9 @@ pub fn device_name(gpu: Option<usize>) -> String {
     gpu.map_or("the host".into(), |ordinal| format!("GPU {ordinal}"))
 }
 
+/// A framework, and its current stream if it names one.
+type OwnStream = (&'static Framework, Option<Arc<GpuStream>>);
+
 /// What keeps the arrays of one call valid. Those that [`borrow`](Self::borrow) gives may be used only after
 /// [`check_unchanged`](Self::check_unchanged), with no Python code run in between, and while this lives.
 pub struct Loans<'py> {
@@ -94,8 +97,8 @@ pub struct Loans<'py> {
     /// Where the call works. `None` on the CPU.
     gpu: Option<Arc<GpuStream>>,
     is_stream_given: bool,
-    /// The current stream of each framework that the call has met on the GPU.
-    own_streams: SmallVec<[(&'static Framework, Option<Arc<GpuStream>>); 2]>,
+    /// Of each framework that the call has met on the GPU.
+    own_streams: SmallVec<[OwnStream; 2]>,
     /// The other streams whose later work must not overtake the call's.
     followers: Vec<Arc<GpuStream>>,
     views: Vec<(&'static Framework, Bound<'py, PyAny>, Tensor)>,

@@ -51,7 +51,7 @@ REFUSALS = [
     (ValueError, "range", lambda a, put, **o: cutone.stretch(a, 1, 99, range=(0, 9), **o)),
     (ValueError, "300", lambda a, put, **o: cutone.bitwise_and(a, 300, **o)),
     (ValueError, "bins", lambda a, put, **o: cutone.hist_even(a, 10**9, 0, 9, **{**o, "out": None})),
-    (ValueError, "`out`.*shape", lambda a, put, **o: cutone.calc_hist(a, **{**o, "out": a})),
+    (ValueError, "`out`.*(shape|JAX)", lambda a, put, **o: cutone.calc_hist(a, **{**o, "out": a})),
     (ValueError, "device", lambda a, put, **o: cutone.clahe(a, **{**o, "device": "tpu"})),
 ]
 

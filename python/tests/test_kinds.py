@@ -83,3 +83,9 @@ def test_jax_without_x64_gets_exact_counts(platform):
     with import_module("jax").enable_x64(False):
         found = cutone.statistics(jax_array(np.ones((4099, 4099), "uint8"), platform))
         assert found.tolist()[0] == float(found[0]) == 4099 * 4099
+
+
+@pytest.mark.gpu
+def test_jax_cannot_trace_a_function():
+    with pytest.raises(TypeError, match="outside `jit`"):
+        import_module("jax").jit(cutone.clahe)(jax_array(GRAY, "cpu"))

@@ -29,7 +29,10 @@ def dtype_name(dtype: DType) -> str:
 
 
 def gpu_of(array: Array) -> int | None:
-    device_type, ordinal = array.__dlpack_device__()
+    try:
+        device_type, ordinal = array.__dlpack_device__()
+    except BufferError as error:  # Such as JAX's for an array on several devices
+        raise TypeError(f"an array cannot be read: {error}") from None
     return int(ordinal) if device_type in DLPACK_GPUS else None
 
 
@@ -73,10 +76,11 @@ class Framework:
     imports_results = True
     empty_like: Callable[[Array], Array] | None = None
 
-    gpu_of = staticmethod(gpu_of)
-
     def __init__(self, module: Module = None) -> None:
         self.module = module
+
+    def gpu_of(self, array: Array) -> int | None:
+        return gpu_of(array)
 
     def viewed(self, array: Array) -> Array:
         """The same samples as something with `__dlpack__`."""
@@ -121,8 +125,7 @@ class NumPy(Framework):
 
     imports_results = False
 
-    @staticmethod
-    def gpu_of(array: Array) -> None:
+    def gpu_of(self, array: Array) -> None:
         return None
 
     def viewed(self, array: Array) -> Array:
@@ -163,8 +166,7 @@ class Pillow(NumPy):
 class CuPy(Framework):
     imports_results = False
 
-    @staticmethod
-    def gpu_of(array: Array) -> int:
+    def gpu_of(self, array: Array) -> int:
         return int(array.device.id)
 
     def current_stream(self, gpu: int) -> Stream:
@@ -225,8 +227,7 @@ class Torch(Framework):
         self.function_modes = module._C._len_torch_function_stack
         self.is_recent = hasattr(module.Tensor, "__dlpack_c_exchange_api__")
 
-    @staticmethod
-    def gpu_of(array: Array) -> int | None:
+    def gpu_of(self, array: Array) -> int | None:
         if not (array.is_cuda or array.is_cpu):
             raise TypeError(f"a tensor on the device {array.device} cannot be read")
         return int(array.get_device()) if array.is_cuda else None
@@ -302,6 +303,8 @@ def framework_of(array: Array) -> Framework:
                 "a DTensor's `to_local()`, or to trace use the modules of `cutone.torch`"
             )
         return Torch(torch)
+    if is_instance(array, "jax.core", "Tracer"):
+        raise TypeError("JAX cannot trace cutone's functions: call them outside `jit`, `vmap` and `grad`")
     if is_instance(array, "dask.array", "Array"):
         raise TypeError("a Dask array would be computed whole: use `cutone.dask`, or call its `compute()` first")
     if is_instance(array, "xarray", "DataArray") or is_instance(array, "xarray", "Variable"):
