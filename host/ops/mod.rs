@@ -1,4 +1,4 @@
-//! Each operation once, on pixel types that are values: its checks, then the steps of a back end.
+//! Each operation once, on pixel types that are values: its outline, then its steps on a back end.
 
 mod arithmetic;
 mod backend;
@@ -31,35 +31,46 @@ mod summary;
 mod threshold;
 mod transfer;
 
-pub use arithmetic::{absdiff, add, add_weighted, max, min, multiply, subtract, subtract_from_scalar};
 pub use backend::Backend;
-pub use bitwise::{bitwise_and, bitwise_not, bitwise_or, bitwise_xor, copy, fill};
 pub use call::Call;
-pub use channels::{merge, merge_arrays, pick_channels};
 pub use clahe::{
-    ClaheRule, ClaheVideo, Scene, SceneSettings, apply_tiles, clahe, clahe_video, count_tiles, tile_tables,
+    ClaheRule, ClaheVideo, SceneSettings
 };
-pub use color::convert_color;
-pub use convert::convert_scale;
 pub use depths::{ENTRY_DEPTHS, TONE_DEPTHS};
 pub use description::Description;
-pub use divide::{divide, divide_by_plane, divide_scalar_by};
-pub use equalize::equalize;
-pub use flat_field::flat_field;
 pub use form::Form;
-pub use histogram::{HistogramKind, LevelTable, calc_hist, hist_even};
-pub use look_up::{ThroughTable, look_up_rows};
-pub use matching::{Distribution, Match, match_array, match_counts, match_histogram};
-pub use measure::{mean_of_frames, statistics};
+pub use functions::*;
+pub use histogram::{HistogramKind, LevelTable};
+pub use look_up::ThroughTable;
+pub use matching::{Distribution, Match};
 pub use operands::{DynOperand, DynView, DynViewMut, Given, Input, Operand, OperandChannels};
 pub use operation::Operation;
-pub use otsu::{otsu_from_histogram, otsu_threshold};
 pub use outline::{ChannelUse, MaskUse, Outline, Reach, Subject, check_countable};
-pub use planar::{from_planar, pictures_in, to_planar};
-pub use range::{DynRange, percentiles, tone_range};
+pub use planar::pictures_in;
+pub use range::DynRange;
 pub use settings::{
     AutoRange, Clahe, ContinuousClahe, Divide, Equalize, EqualizeRule, EvenBins, Matching, Planar,
     check_bin_count, check_level_count, even_levels,
 };
-pub use stretch::stretch;
-pub use threshold::threshold;
+
+/// The operations as [`dynamic`](crate::dynamic) shows them.
+pub mod functions {
+    pub use super::arithmetic::*;
+    pub use super::bitwise::*;
+    pub use super::channels::*;
+    pub use super::color::*;
+    pub use super::convert::*;
+    pub use super::divide::*;
+    pub use super::equalize::*;
+    pub use super::flat_field::*;
+    pub use super::measure::*;
+    pub use super::otsu::*;
+    pub use super::stretch::*;
+    pub use super::threshold::*;
+    pub use super::clahe::{Scene, apply_tiles, clahe, clahe_video, count_tiles, tile_tables};
+    pub use super::histogram::{calc_hist, hist_even};
+    pub use super::look_up::look_up_rows;
+    pub use super::matching::{match_array, match_counts, match_histogram};
+    pub use super::planar::{from_planar, to_planar};
+    pub use super::range::{percentiles, tone_range};
+}

@@ -38,15 +38,8 @@ use crate::api::traits::Level;
 pub use crate::array::DynArray;
 use crate::dispatch::{Destination, Place, run_array, run_arrays};
 pub use crate::layout::PixelType;
-pub use crate::ops::{
-    Description, DynOperand, DynRange, DynView, DynViewMut, Input, Operation, Scene, absdiff, add,
-    add_weighted, apply_tiles, bitwise_and, bitwise_not, bitwise_or, bitwise_xor, calc_hist, clahe,
-    clahe_video, convert_color, convert_scale, copy, count_tiles, divide, divide_by_plane, divide_scalar_by,
-    equalize, fill, flat_field, from_planar, hist_even, look_up_rows, match_array, match_counts,
-    match_histogram, max, mean_of_frames, merge, merge_arrays, min, multiply, otsu_from_histogram,
-    otsu_threshold, percentiles, pick_channels, statistics, stretch, subtract, subtract_from_scalar,
-    threshold, tile_tables, to_planar, tone_range,
-};
+pub use crate::ops::functions::*;
+pub use crate::ops::{Description, DynOperand, DynRange, DynView, DynViewMut, Input, Operation};
 use crate::{Levels, Result, Stream};
 
 /// [`Stream::hist_range`], with a result like [`Histogram::counts`](crate::Histogram::counts).
