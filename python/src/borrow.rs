@@ -31,6 +31,8 @@ pub enum Access {
 /// An array whose device is known.
 pub struct Located<'py> {
     pub framework: &'static Framework,
+    /// Whether the caller's object is of a class whose methods are its framework's own.
+    is_own_class: bool,
     /// The caller's object, or a stand-in that DLPack can describe.
     pub lent: Bound<'py, PyAny>,
     /// `None` on the host.
@@ -43,6 +45,7 @@ pub struct Located<'py> {
 impl<'py> Located<'py> {
     pub fn new(array: &Bound<'py, PyAny>, access: Access) -> Result<Self> {
         let (py, framework) = (array.py(), Framework::of(array)?);
+        let is_own_class = framework.is_own_class;
         let hook = |name| framework.hooks.bind(py).call_method1(name, (array,));
         let Some(exchange) = &framework.exchange else {
             let lent = match access {
@@ -51,7 +54,7 @@ impl<'py> Located<'py> {
                 Access::New => array.clone(),
             };
             let gpu = framework.hooks.bind(py).call_method1(intern!(py, "gpu_of"), (&lent,))?.extract()?;
-            return Ok(Self { framework, lent, gpu, access, view: None });
+            return Ok(Self { framework, is_own_class, lent, gpu, access, view: None });
         };
         let view = exchange.view(array)?;
         let gpu = view.gpu;
@@ -66,12 +69,12 @@ impl<'py> Located<'py> {
             if !lent.is(array) {
                 let framework = Framework::of(&lent)?;
                 let view = framework.exchange.as_ref().map(|exchange| exchange.view(&lent)).transpose()?;
-                return Ok(Self { framework, lent, gpu, access, view });
+                return Ok(Self { framework, is_own_class, lent, gpu, access, view });
             }
         } else if access == Access::Write {
             hook(intern!(py, "check_writable"))?;
         }
-        Ok(Self { framework, lent: array.clone(), gpu, access, view: Some(view) })
+        Ok(Self { framework, is_own_class, lent: array.clone(), gpu, access, view: Some(view) })
     }
 
     fn export(&self, stream: Option<i64>) -> Result<(Tensor, Lease)> {
@@ -103,6 +106,8 @@ pub struct Loans<'py> {
     followers: Vec<Arc<GpuStream>>,
     views: Vec<(&'static Framework, Bound<'py, PyAny>, Tensor)>,
     leases: Vec<Lease>,
+    /// Through a subclass, a mode or another framework. PyTorch's own code leaves its tensors alone.
+    has_run_foreign_code: bool,
 }
 
 impl<'py> Loans<'py> {
@@ -118,6 +123,7 @@ impl<'py> Loans<'py> {
             followers: Vec::new(),
             views: Vec::new(),
             leases: Vec::new(),
+            has_run_foreign_code: false,
         };
         if let Some(ordinal) = gpu {
             let is_own = given.is_none() && source.gpu.is_some();
@@ -188,9 +194,10 @@ impl<'py> Loans<'py> {
                 DynArray::adopt(stream, raw, Held(lease))
             }
         }?;
+        self.has_run_foreign_code |= !array.is_own_class;
         if array.framework.exchange.is_some() {
             if self.views.is_empty() {
-                array.framework.hooks.bind(self.py).call_method0(intern!(self.py, "check_not_traced"))?;
+                self.has_run_foreign_code |= array.framework.is_watched(self.py)?;
             }
             self.views.push((array.framework, array.lent, tensor));
         }
@@ -219,7 +226,7 @@ impl<'py> Loans<'py> {
 
     /// Python code that ran since a tensor was borrowed, such as another array's `__dlpack__`, may have freed its memory.
     pub fn check_unchanged(&self) -> Result<()> {
-        for (framework, array, borrowed) in &self.views {
+        for (framework, array, borrowed) in self.views.iter().filter(|_| self.has_run_foreign_code) {
             if let Some(exchange) = &framework.exchange
                 && exchange.view(array)? != *borrowed
             {

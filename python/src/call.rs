@@ -123,6 +123,12 @@ impl<'py> Call<'py> {
             memories.push(memory);
         }
         self.write(&arrays.loans, build, &inputs, &mut results)?;
+        if !self.is_list
+            && !framework.imports_results
+            && let Some(memory) = memories[0].take()
+        {
+            return Ok(memory);
+        }
         let mut delivered = (memories.into_iter().zip(results).zip(&pictures))
             .map(|((memory, result), like)| deliver(framework, like, memory, result));
         match self.is_list {

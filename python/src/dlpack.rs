@@ -22,6 +22,11 @@ use crate::turns::Span;
 const CAPSULE: &CStr = c"dltensor";
 const VERSIONED_CAPSULE: &CStr = c"dltensor_versioned";
 
+const INT: u8 = DLDataTypeCode::kDLInt as u8;
+const UINT: u8 = DLDataTypeCode::kDLUInt as u8;
+const FLOAT: u8 = DLDataTypeCode::kDLFloat as u8;
+const BOOL: u8 = DLDataTypeCode::kDLBool as u8;
+
 /// A consumed capsule, whose deleter is called once.
 pub enum Lease {
     Plain(*mut DLManagedTensor),
@@ -101,18 +106,19 @@ impl Tensor {
                 (*raw).data.expose_provenance() as u64 + (*raw).byte_offset,
             )
         };
-        let kinds = ["int", "uint", "float", "handle", "bfloat", "complex", "bool"];
-        let kind = *kinds.get(usize::from(code)).unwrap_or(&"unknown");
-        let depth = match (kind, bits, lanes) {
-            ("uint" | "bool", 8, 1) => Depth::U8,
-            ("int", 8, 1) => Depth::I8,
-            ("uint", 16, 1) => Depth::U16,
-            ("int", 16, 1) => Depth::I16,
-            ("int", 32, 1) => Depth::I32,
-            ("float", 16, 1) => Depth::F16,
-            ("float", 32, 1) => Depth::F32,
-            ("float", 64, 1) => Depth::F64,
-            _ => return unsupported(&format!("{kind}{bits}")),
+        let depth = match (code, bits, lanes) {
+            (UINT | BOOL, 8, 1) => Depth::U8,
+            (INT, 8, 1) => Depth::I8,
+            (UINT, 16, 1) => Depth::U16,
+            (INT, 16, 1) => Depth::I16,
+            (INT, 32, 1) => Depth::I32,
+            (FLOAT, 16, 1) => Depth::F16,
+            (FLOAT, 32, 1) => Depth::F32,
+            (FLOAT, 64, 1) => Depth::F64,
+            _ => {
+                let kinds = ["int", "uint", "float", "handle", "bfloat", "complex", "bool"];
+                return unsupported(&format!("{}{bits}", kinds.get(usize::from(code)).unwrap_or(&"unknown")));
+            }
         };
         // SAFETY: a valid tensor has a size for each axis, and a stride for each or else none at all.
         let (sizes, steps) = unsafe {
@@ -130,7 +136,7 @@ impl Tensor {
             shape: sizes.iter().map(|&size| size as usize).collect(),
             strides: (0..sizes.len()).map(stride).collect(),
             is_read_only,
-            is_bool: kind == "bool",
+            is_bool: code == BOOL,
         })
     }
 

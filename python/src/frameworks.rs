@@ -27,6 +27,8 @@ pub struct Framework {
     empty_like: Option<Py<PyAny>>,
     /// A result is handed to the hook `imported`.
     pub imports_results: bool,
+    pub is_own_class: bool,
+    watchers: Vec<Py<PyAny>>,
 }
 
 impl Framework {
@@ -42,6 +44,8 @@ impl Framework {
             exchange: if hooks.getattr("has_exchange")?.is_truthy()? { Exchange::of(&kind)? } else { None },
             empty_like: (!empty_like.is_none()).then(|| empty_like.unbind()),
             imports_results: hooks.getattr("imports_results")?.is_truthy()?,
+            is_own_class: hooks.getattr("is_own_class")?.is_truthy()?,
+            watchers: hooks.getattr("watchers")?.extract()?,
             kind: kind.unbind(),
             hooks: hooks.unbind(),
         }));
@@ -52,6 +56,17 @@ impl Framework {
     /// Whether two types, such as a class and its subclass, belong to one library.
     pub fn is_like(&self, py: Python<'_>, other: &Self) -> bool {
         self.hooks.bind(py).get_type().is(other.hooks.bind(py).get_type())
+    }
+
+    /// Whether a tracer or a mode sees what the framework does now. One that would record a wrong trace is an error.
+    pub fn is_watched(&self, py: Python<'_>) -> Result<bool> {
+        for watcher in &self.watchers {
+            if watcher.bind(py).call0()?.is_truthy()? {
+                self.hooks.bind(py).call_method0("check_not_traced")?;
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// The stream on which it now works on that GPU, if it tells.

@@ -1,5 +1,7 @@
 """Tensors that are not what they seem, or that change during a call."""
 
+from contextlib import nullcontext
+
 import pytest
 import torch
 from torch._subclasses import FakeTensorMode
@@ -88,6 +90,29 @@ def test_an_operand_that_replaces_the_storage_of_the_image(device):
 
     with pytest.raises(ValueError, match="changed during the call"):
         cutone.add(image, Sly(image.clone()))
+
+
+def test_a_mode_or_a_subclass_that_replaces_the_storage_of_the_image(device):
+    def sly(function, arguments, keywords):
+        if function is torch.empty_like:
+            victim.set_()
+        return function(*arguments, **(keywords or {}))
+
+    class Mode(torch.overrides.TorchFunctionMode):
+        def __torch_function__(self, function, types, arguments=(), keywords=None):
+            return sly(function, arguments, keywords)
+
+    class Subclass(torch.Tensor):
+        @classmethod
+        def __torch_function__(cls, function, types, arguments=(), keywords=None):
+            with torch._C.DisableTorchFunctionSubclass():
+                return sly(function, arguments, keywords)
+
+    image = torch.ones(2048, 2048, device=device)
+    for source, context in [(image, Mode()), (image.as_subclass(Subclass), nullcontext())]:
+        victim = image.clone()
+        with pytest.raises(ValueError, match="changed during the call"), context:
+            cutone.add(source, victim)
 
 
 TRACERS = [

@@ -1,5 +1,7 @@
 //! The embedded kernels, as text for the driver to compile.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
 use super::header::{BASELINE, InstructionSet, OVERLAP_ONLY};
 
 /// Each kernel's name and its deflated PTX without the header, sorted by name.
@@ -13,7 +15,16 @@ pub fn count() -> usize {
 
 /// A number below [`count`].
 pub fn index_of(name: &str) -> Option<usize> {
-    KERNELS.binary_search_by_key(&name, |(name, _)| name).ok()
+    // Every launch asks, and names are constants. So a name's address remembers where the search last ended.
+    static GUESSES: [AtomicUsize; 509] = [const { AtomicUsize::new(0) }; _];
+    let guess = &GUESSES[name.as_ptr().addr() % GUESSES.len()];
+    match guess.load(Relaxed) {
+        index if KERNELS[index].0 == name => Some(index),
+        _ => KERNELS
+            .binary_search_by_key(&name, |(name, _)| name)
+            .ok()
+            .inspect(|&index| guess.store(index, Relaxed)),
+    }
 }
 
 /// A whole module. One that `overlaps` needs compute capability 9.0.
@@ -30,6 +41,17 @@ pub fn module(index: usize, overlaps: bool) -> String {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn a_name_is_found_whatever_lay_at_its_address_before() {
+        let mut text = String::with_capacity(1024);
+        for (index, (name, _)) in super::KERNELS.iter().enumerate() {
+            text.replace_range(.., name);
+            assert_eq!([super::index_of(&text), super::index_of(&text)], [Some(index); 2]);
+            text.push('?');
+            assert_eq!(super::index_of(&text), None);
+        }
+    }
+
     #[test]
     fn only_modules_for_sm_90_overlap() {
         for (index, (name, _)) in super::KERNELS.iter().enumerate() {

@@ -1,7 +1,7 @@
 """What each kind of array can do beyond DLPack, for the native half to ask. No framework is imported here."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import Any, TypeAlias
 
@@ -75,6 +75,9 @@ class Framework:
     has_exchange = False
     imports_results = True
     empty_like: Callable[[Array], Array] | None = None
+    # Whether the hooks run no code of the caller's, as long as none of the `watchers` returns true.
+    is_own_class = False
+    watchers: Sequence[Callable[[], object]] = ()
 
     def __init__(self, module: Module = None) -> None:
         self.module = module
@@ -219,12 +222,15 @@ class Torch(Framework):
     has_exchange = True
     imports_results = False
 
-    def __init__(self, module: Module) -> None:
+    def __init__(self, module: Module, kind: type) -> None:
         super().__init__(module)
+        self.is_own_class = kind is module.Tensor
         self.empty_like = module.empty_like
-        self.is_tracing = module._C._is_tracing
-        self.dispatch_modes = module._C._len_torch_dispatch_stack
-        self.function_modes = module._C._len_torch_function_stack
+        self.watchers = [
+            module._C._is_tracing,
+            module._C._len_torch_dispatch_stack,
+            module._C._len_torch_function_stack,
+        ]
         self.is_recent = hasattr(module.Tensor, "__dlpack_c_exchange_api__")
 
     def gpu_of(self, array: Array) -> int | None:
@@ -234,7 +240,7 @@ class Torch(Framework):
 
     def check_not_traced(self) -> None:
         """A trace would record that the result is allocated, and not that it is written."""
-        if self.is_tracing() or ((self.dispatch_modes() or self.function_modes()) and self.is_making_graph()):
+        if self.module._C._is_tracing() or self.is_making_graph():
             raise TypeError("PyTorch cannot trace cutone's functions: use the modules of `cutone.torch`")
 
     def is_making_graph(self) -> bool:
@@ -282,7 +288,8 @@ class Torch(Framework):
         return stream_of(stream.cuda_stream, stream)
 
     def export(self, array: Array, stream: int | None) -> object:
-        self.check_not_traced()
+        if any(is_watching() for is_watching in self.watchers):
+            self.check_not_traced()
         # PyTorch exports only from the current GPU.
         with self.module.cuda.device_of(array):
             return super().export(array, stream)
@@ -302,7 +309,7 @@ def framework_of(array: Array) -> Framework:
                 f"a {kind.__name__} only stands for a tensor, and its memory cannot be read: pass a plain one, such as "
                 "a DTensor's `to_local()`, or to trace use the modules of `cutone.torch`"
             )
-        return Torch(torch)
+        return Torch(torch, kind)
     if is_instance(array, "jax.core", "Tracer"):
         raise TypeError("JAX cannot trace cutone's functions: call them outside `jit`, `vmap` and `grad`")
     if is_instance(array, "dask.array", "Array"):
