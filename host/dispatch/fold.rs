@@ -96,7 +96,8 @@ impl Fold {
                 [smallvec![], own(&[X]).into_iter().chain(channels).collect(), smallvec![], frames]
             }
             Form::Statistics => [smallvec![], own(&[X]), channels, frames],
-            form if !form.is_image() => [channels, own(&[X]), own(&[Y, Z]), frames],
+            Form::Reference => [channels, own(&[X]), own(&[Y, Z]), frames],
+            form if !form.is_image() => [channels, own(&[X]), smallvec![], frames],
             _ => [
                 channels,
                 shared(&self.axes[..self.columns]),
@@ -264,6 +265,11 @@ impl Task<'_> {
                 columns,
                 inner,
                 frames,
+            })
+            // An operand with rows of its own cannot be repeated along the source's.
+            .filter(move |fold| {
+                fold.frames.end <= free
+                    || !fold.axes[fold.frames.clone()].iter().any(|axis| [X, Y].contains(axis))
             })
     }
 

@@ -27,7 +27,11 @@ pub struct Part<'a> {
 
 impl Part<'_> {
     pub fn follows(&self, axis: usize) -> bool {
-        self.form.is_image() || ![X, Y, Z].contains(&axis)
+        match axis {
+            X | Y => self.form.is_image(),
+            Z => !matches!(self.form, Form::Reference | Form::Whole(_)),
+            _ => true,
+        }
     }
 
     pub fn size(&self, axis: usize) -> usize {

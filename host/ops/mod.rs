@@ -33,9 +33,7 @@ mod transfer;
 
 pub use backend::Backend;
 pub use call::Call;
-pub use clahe::{
-    ClaheRule, ClaheVideo, SceneSettings
-};
+pub use clahe::{ClaheRule, ClaheVideo, SceneSettings};
 pub use depths::{ENTRY_DEPTHS, TONE_DEPTHS};
 pub use description::Description;
 pub use form::Form;
@@ -58,19 +56,19 @@ pub mod functions {
     pub use super::arithmetic::*;
     pub use super::bitwise::*;
     pub use super::channels::*;
+    pub use super::clahe::{Scene, apply_tiles, clahe, clahe_video, count_tiles, tile_tables};
     pub use super::color::*;
     pub use super::convert::*;
     pub use super::divide::*;
     pub use super::equalize::*;
     pub use super::flat_field::*;
-    pub use super::measure::*;
-    pub use super::otsu::*;
-    pub use super::stretch::*;
-    pub use super::threshold::*;
-    pub use super::clahe::{Scene, apply_tiles, clahe, clahe_video, count_tiles, tile_tables};
     pub use super::histogram::{calc_hist, hist_even};
     pub use super::look_up::look_up_rows;
     pub use super::matching::{match_array, match_counts, match_histogram};
+    pub use super::measure::*;
+    pub use super::otsu::*;
     pub use super::planar::{from_planar, to_planar};
     pub use super::range::{percentiles, tone_range};
+    pub use super::stretch::*;
+    pub use super::threshold::*;
 }

@@ -6,6 +6,7 @@ use crate::api::dynamic::DynImage;
 use crate::api::pixel::depth_of;
 use crate::api::traits::{AsView, AsViewMut, TensorSample, ToneOutput};
 use crate::layout::PixelType;
+use crate::pixel_type::check_channel_count;
 use crate::{Image, Pixel, Planar, Result, Stream, Tensor, ops};
 
 /// # Tensors
@@ -46,7 +47,9 @@ impl Stream {
         dst: &mut Tensor<T>,
     ) -> Result<()> {
         let (src, settings) = (src.as_view(), settings.borrow());
-        dst.check(src.shape(), settings.lines(P::CHANNELS)?.len())?;
+        let channels = settings.lines(P::CHANNELS)?.len();
+        check_channel_count(channels)?;
+        dst.check(src.shape(), channels)?;
         self.apply_into(ops::to_planar(settings.clone(), T::DEPTH), src, dst.planes_mut())
     }
 

@@ -132,7 +132,7 @@ fn many_columns_of_one_array_are_a_list_in_place() {
     };
     let run = |mut dsts: Vec<_>| {
         stream.apply_each_array_into(
-            dynamic::clahe(Clahe::new().grid(1, 1), None),
+            dynamic::clahe(Clahe::new().grid(1, 1).clip_limit(0.0), None),
             &list(columns),
             &[],
             &mut dsts,

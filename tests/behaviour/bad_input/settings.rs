@@ -108,7 +108,10 @@ fn levels() {
             "2147483646, after 2147483647"
         );
         assert_refused!(Levels::new(stream, &[f32::INFINITY, 0.5]), DecreasingLevels, "0.5, after inf");
-        assert_refused!(Levels::per_channel(stream, &[[0, 1]; 5]), InvalidChannelCount, "5 channels");
+        // An array can have five channels, so these are refused only where they meet an image.
+        let five = Levels::per_channel(stream, &[[0, 1]; 5]).unwrap();
+        let image = stream.zeros::<[u8; 4]>((2, 2)).unwrap();
+        assert_refused!(stream.hist_range(&image, &five), LengthMismatch, "expected 4, found 5");
         assert_refused!(Levels::per_channel(stream, &[[0, 1]; 0]), InvalidChannelCount, "0 channels");
     });
 }
