@@ -1,8 +1,8 @@
 """What each kind of array can do beyond DLPack, for the native half to ask. No framework is imported here."""
 
 import sys
-from collections.abc import Callable
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -29,7 +29,10 @@ def dtype_name(dtype: DType) -> str:
 
 
 def gpu_of(array: Array) -> int | None:
-    device_type, ordinal = array.__dlpack_device__()
+    try:
+        device_type, ordinal = array.__dlpack_device__()
+    except BufferError as error:  # Such as JAX's for an array on several devices
+        raise TypeError(f"an array cannot be read: {error}") from None
     return int(ordinal) if device_type in DLPACK_GPUS else None
 
 
@@ -73,10 +76,11 @@ class Framework:
     imports_results = True
     empty_like: Callable[[Array], Array] | None = None
 
-    gpu_of = staticmethod(gpu_of)
-
     def __init__(self, module: Module = None) -> None:
         self.module = module
+
+    def gpu_of(self, array: Array) -> int | None:
+        return gpu_of(array)
 
     def viewed(self, array: Array) -> Array:
         """The same samples as something with `__dlpack__`."""
@@ -121,8 +125,7 @@ class NumPy(Framework):
 
     imports_results = False
 
-    @staticmethod
-    def gpu_of(array: Array) -> None:
+    def gpu_of(self, array: Array) -> None:
         return None
 
     def viewed(self, array: Array) -> Array:
@@ -163,8 +166,7 @@ class Pillow(NumPy):
 class CuPy(Framework):
     imports_results = False
 
-    @staticmethod
-    def gpu_of(array: Array) -> int:
+    def gpu_of(self, array: Array) -> int:
         return int(array.device.id)
 
     def current_stream(self, gpu: int) -> Stream:
@@ -182,10 +184,19 @@ class CuPy(Framework):
 
 
 class Jax(Framework):
+    @contextmanager
+    def exactly(self) -> Iterator[None]:
+        """Makes real arrays even inside `jit`, and keeps float64, in which counts are exact."""
+        jax = self.module
+        with jax.ensure_compile_time_eval(), (jax if hasattr(jax, "enable_x64") else jax.experimental).enable_x64(True):
+            yield
+
     def readable(self, array: Array) -> Array:
+        if gpu_of(array) is None:
+            return array
         # JAX cannot donate a buffer that is exported, and on a GPU the export has to outlast the call.
-        with self.module.ensure_compile_time_eval():
-            return array if gpu_of(array) is None else self.keeping(array.dtype.name, array.copy)
+        with self.exactly():
+            return array.copy()
 
     def writable(self, out: Array) -> Array:
         raise ValueError("`out` is a JAX array, which is read-only")
@@ -194,21 +205,14 @@ class Jax(Framework):
         if gpu_of(like) is None:
             return np.zeros(shape, dtype)
         # JAX lets go of an array while its work on it is still queued, so only its own allocator may reuse the memory.
-        # A single number might be one of its constants.
-        with self.module.ensure_compile_time_eval():
-            zeros = self.keeping(
-                dtype, lambda: self.module.numpy.zeros(shape, dtype, device=next(iter(like.devices())))
-            )
-            return zeros if shape else self.keeping(dtype, zeros.copy)
+        with self.exactly():
+            zeros = self.module.numpy.zeros(shape, dtype, device=next(iter(like.devices())))
+            # A single number might be one of its constants.
+            return zeros if shape else zeros.copy()
 
     def imported(self, memory: Array, like: Array) -> Array:
-        return self.keeping("float64", lambda: self.module.numpy.from_dlpack(memory))
-
-    def keeping(self, dtype: str, make: Callable[[], Array]) -> Array:
-        """By default JAX would narrow float64, in which counts are exact, to float32."""
-        enable_x64 = getattr(self.module, "enable_x64", None) or self.module.experimental.enable_x64
-        with enable_x64(True) if dtype == "float64" else nullcontext():
-            return make()
+        with self.exactly():
+            return self.module.numpy.from_dlpack(memory)
 
 
 class Torch(Framework):
@@ -223,8 +227,7 @@ class Torch(Framework):
         self.function_modes = module._C._len_torch_function_stack
         self.is_recent = hasattr(module.Tensor, "__dlpack_c_exchange_api__")
 
-    @staticmethod
-    def gpu_of(array: Array) -> int | None:
+    def gpu_of(self, array: Array) -> int | None:
         if not (array.is_cuda or array.is_cpu):
             raise TypeError(f"a tensor on the device {array.device} cannot be read")
         return int(array.get_device()) if array.is_cuda else None
@@ -300,6 +303,8 @@ def framework_of(array: Array) -> Framework:
                 "a DTensor's `to_local()`, or to trace use the modules of `cutone.torch`"
             )
         return Torch(torch)
+    if is_instance(array, "jax.core", "Tracer"):
+        raise TypeError("JAX cannot trace cutone's functions: call them outside `jit`, `vmap` and `grad`")
     if is_instance(array, "dask.array", "Array"):
         raise TypeError("a Dask array would be computed whole: use `cutone.dask`, or call its `compute()` first")
     if is_instance(array, "xarray", "DataArray") or is_instance(array, "xarray", "Variable"):
