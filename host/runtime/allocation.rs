@@ -1,7 +1,7 @@
 //! Device memory that knows its users.
 
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use super::reclaim::{Holdings, Owner};
 use super::users::Users;
@@ -93,9 +93,12 @@ impl Allocation {
 
 impl Drop for Allocation {
     fn drop(&mut self) {
-        self.context.allocated_bytes.fetch_sub(self.bytes(), Relaxed);
-        let (holdings, users) = (std::mem::take(&mut *lock(&self.holdings)), lock(&self.users).take());
-        self.context.reclaimer.release(holdings, users);
+        let holdings = self.holdings.get_mut().unwrap_or_else(PoisonError::into_inner);
+        if holdings.is_empty() {
+            return;
+        }
+        self.context.allocated_bytes.fetch_sub(holdings.bytes(), Relaxed);
+        self.context.reclaimer.release(std::mem::take(holdings), lock(&self.users).take());
     }
 }
 

@@ -36,6 +36,10 @@ impl Holdings {
         self.block.map_or(0, |(_, bytes)| bytes)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.block.is_none() && self.is_stream_ordered()
+    }
+
     fn is_stream_ordered(&self) -> bool {
         self.texture.is_none() && self.owner.is_none()
     }
@@ -86,9 +90,6 @@ impl Reclaimer {
     }
 
     pub fn release(&self, holdings: Holdings, users: Vec<Arc<Queue>>) {
-        if holdings.block.is_none() && holdings.is_stream_ordered() {
-            return;
-        }
         let is_in_graph = holdings.graph.strong_count() > 0;
         match if is_in_graph { Err(IN_GRAPH) } else { self.free_or_mark(&holdings, &users) } {
             Ok(None) => {}

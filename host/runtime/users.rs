@@ -4,6 +4,8 @@
 //! queued. No lock is held in between, where disjoint views of the allocation may be used from other threads,
 //! so a clock tells what a submission has waited for from what arrived since.
 
+use smallvec::{SmallVec, smallvec};
+
 /// One stream's latest dealings, as times on the clock.
 struct User<Stream> {
     stream: Stream,
@@ -15,18 +17,18 @@ struct User<Stream> {
 
 pub struct Users<Stream> {
     clock: u64,
-    users: Vec<User<Stream>>,
+    users: SmallVec<[User<Stream>; 1]>,
 }
 
 impl<Stream: PartialEq + Clone> Users<Stream> {
     pub fn none() -> Self {
-        Self { clock: 0, users: Vec::new() }
+        Self { clock: 0, users: SmallVec::new() }
     }
 
     pub fn written_by(stream: &Stream) -> Self {
         Self {
             clock: 1,
-            users: vec![User { stream: stream.clone(), last_use: 1, last_write: 1, has_seen: 0 }],
+            users: smallvec![User { stream: stream.clone(), last_use: 1, last_write: 1, has_seen: 0 }],
         }
     }
 

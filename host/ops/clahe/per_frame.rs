@@ -75,7 +75,8 @@ impl ClaheRule<'_> {
                 RangeForm::Own(_) => {}
             }
         }
-        Ok(operands.map(|operand| operand.map(|operand| Operand { pictures: Some(pictures), ..operand })))
+        operands.iter_mut().flatten().for_each(|operand| operand.pictures = Some(pictures));
+        Ok(operands)
     }
 
     /// Checks the settings of a scene that is seen in patches, and gives the operands among them.

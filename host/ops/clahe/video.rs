@@ -137,7 +137,7 @@ impl Operation for NextFrames<'_, '_> {
             });
         }
         let channels = if is_planar { ChannelUse::OneByOne } else { ChannelUse::Interleaved };
-        Ok(Outline { channels, is_sequence: true, ..outline })
+        Ok(Outline { channels, is_sequence: true, takes_lists: false, ..outline })
     }
 
     fn run(&self, call: Call<'_>) -> Result<()> {

@@ -29,7 +29,7 @@ struct Enhancement<'a> {
 
 impl Operation for Enhancement<'_> {
     fn outline(&self, src: &Subject<'_>) -> Result<Outline<'_>> {
-        Ok(Outline { takes_lists: true, ..self.rule.outline(src, self.depth)? })
+        self.rule.outline(src, self.depth)
     }
 
     fn run(&self, call: Call<'_>) -> Result<()> {
@@ -83,7 +83,7 @@ impl ClaheRule<'_> {
         let mut outline = scene.outline(src, depth)?;
         let pictures = if src.entry.is_some() { src.pictures } else { src.pictures / scene.planes };
         outline.operands = self.operands(src.pixel_type, if joins_as_volume { 1 } else { pictures })?;
-        outline.joins_pictures = joins_as_volume || joins_range;
+        (outline.joins_pictures, outline.takes_lists) = (joins_as_volume || joins_range, true);
         if let Some(own) = own_range {
             let own = own.clone().joint_frames(outline.joins_pictures);
             if let ChannelUse::Joined(2..) = own.outline(src, outline.result, Form::Image)?.channels {
