@@ -58,21 +58,22 @@ impl<'py> Located<'py> {
         };
         let view = exchange.view(array)?;
         let gpu = view.gpu;
-        // Only floats have gradients or a sign kept in a flag, so most tensors are spared the hook's time.
+        if view.address < LARGEST_OFFSET {
+            hook(intern!(py, "check_has_memory"))?;
+        }
+        // The hooks take time, and most tensors need none: only floats have gradients or a sign kept in a flag.
         let is_float = matches!(view.depth, Depth::F16 | Depth::F32 | Depth::F64);
-        if view.address < LARGEST_OFFSET || (is_float && access != Access::New) {
-            let lent = hook(if access == Access::Write {
-                intern!(py, "writable")
-            } else {
-                intern!(py, "readable")
-            })?;
-            if !lent.is(array) {
-                let framework = Framework::of(&lent)?;
-                let view = framework.exchange.as_ref().map(|exchange| exchange.view(&lent)).transpose()?;
-                return Ok(Self { framework, is_own_class, lent, gpu, access, view });
+        let lent = match access {
+            Access::Read if is_float => Some(hook(intern!(py, "readable"))?),
+            Access::Write if is_float || array.call_method0(intern!(py, "is_inference"))?.is_truthy()? => {
+                Some(hook(intern!(py, "writable"))?)
             }
-        } else if access == Access::Write {
-            hook(intern!(py, "check_writable"))?;
+            _ => None,
+        };
+        if let Some(lent) = lent.filter(|lent| !lent.is(array)) {
+            let framework = Framework::of(&lent)?;
+            let view = framework.exchange.as_ref().map(|exchange| exchange.view(&lent)).transpose()?;
+            return Ok(Self { framework, is_own_class, lent, gpu, access, view });
         }
         Ok(Self { framework, is_own_class, lent: array.clone(), gpu, access, view: Some(view) })
     }

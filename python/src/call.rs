@@ -109,7 +109,7 @@ impl<'py> Call<'py> {
             }
             self.write(&arrays.loans, build, &inputs, &mut results)?;
             for (framework, out, lent) in outs {
-                framework.hooks.bind(out.py()).call_method1(intern!(out.py(), "note_write"), (&out, lent))?;
+                framework.note_write(&out, &lent)?;
             }
             return Ok(out);
         }

@@ -18,14 +18,13 @@ pub fn module(py: Python<'_>) -> PyResult<&Bound<'_, PyModule>> {
     Ok(MODULE.get_or_try_init(py, || py.import("cutone._frameworks").map(Bound::unbind))?.bind(py))
 }
 
-/// One type of array. The methods of `Framework` in Python say what its `hooks` do.
+/// One type of array. Its `hooks` are Python's `Framework`, which says what they and the fields read from it mean.
 pub struct Framework {
     kind: Py<PyType>,
     pub hooks: Py<PyAny>,
     pub exchange: Option<Exchange>,
-    /// A quicker way to a result that is just like its source.
     empty_like: Option<Py<PyAny>>,
-    /// A result is handed to the hook `imported`.
+    note_writes: Option<Py<PyAny>>,
     pub imports_results: bool,
     pub is_own_class: bool,
     watchers: Vec<Py<PyAny>>,
@@ -39,10 +38,11 @@ impl Framework {
             return Ok(known);
         }
         let (kind, hooks) = (array.get_type(), module(array.py())?.call_method1("framework_of", (array,))?);
-        let empty_like = hooks.getattr("empty_like")?;
+        let optional = |name| hooks.getattr(name).map(|hook| (!hook.is_none()).then(|| hook.unbind()));
         let framework = Box::leak(Box::new(Self {
             exchange: if hooks.getattr("has_exchange")?.is_truthy()? { Exchange::of(&kind)? } else { None },
-            empty_like: (!empty_like.is_none()).then(|| empty_like.unbind()),
+            empty_like: optional("empty_like")?,
+            note_writes: optional("note_writes")?,
             imports_results: hooks.getattr("imports_results")?.is_truthy()?,
             is_own_class: hooks.getattr("is_own_class")?.is_truthy()?,
             watchers: hooks.getattr("watchers")?.extract()?,
@@ -84,6 +84,16 @@ impl Framework {
         let named: Option<NamedStream<'_>> =
             self.hooks.bind(py).call_method1(intern!(py, "current_stream"), (ordinal,))?.extract()?;
         named.map(|named| process.stream(py, ordinal, &named)).transpose()
+    }
+
+    /// The call has written `lent`, which is `out` or stands in for it.
+    pub fn note_write(&self, out: &Bound<'_, PyAny>, lent: &Bound<'_, PyAny>) -> Result<()> {
+        let py = out.py();
+        match &self.note_writes {
+            Some(note_writes) => note_writes.call1(py, ((out,),)),
+            None => self.hooks.call_method1(py, intern!(py, "note_write"), (out, lent)),
+        }?;
+        Ok(())
     }
 
     /// Memory for a `result` beside `like`, whose samples are the `source`, or `None` if the framework has none to lend.

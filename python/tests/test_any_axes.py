@@ -8,7 +8,6 @@ import pytest
 import cutone
 from homes import assert_same, fetch
 
-CASES = 12
 # Pictures, channels, slices, rows and columns: the order in which results are compared.
 ORDER = "TNCDHW"
 
@@ -66,6 +65,11 @@ class Case:
         return np.broadcast_to(mask, self.shape), self.put(mask, self.axes.replace("C", ""))
 
 
+def seeds(home):
+    """JAX compiles anew for each shape, and its views are copies with no strides to try."""
+    return range(3 if "jax" in home.name else 12)
+
+
 def each_plane(function, *arrays, is_volume_whole=True):
     """The results along the axes of pictures and channels. `function` also gets the channel."""
     leading = arrays[0].shape[: 3 if is_volume_whole else 4]
@@ -102,7 +106,7 @@ MEASURES = {
 @pytest.mark.parametrize("name", MAPS)
 def test_maps(name, home):
     takes_mask, function = MAPS[name]
-    for seed in range(CASES):
+    for seed in seeds(home):
         case = Case.drawn([seed, *name.encode()], home)
         a, b, numbers = case.image(), case.image(), case.random.integers(70, 150, case.shape[2]).tolist()
         mask, given_mask = case.mask()
@@ -120,7 +124,7 @@ def test_maps(name, home):
 @pytest.mark.parametrize("name", MEASURES)
 def test_measures(name, home):
     function = MEASURES[name]
-    for seed in range(CASES):
+    for seed in seeds(home):
         case = Case.drawn([seed, *name.encode()], home)
         image, (mask, given_mask) = case.image(), case.mask()
         if seed % 2:

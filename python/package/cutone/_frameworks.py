@@ -17,6 +17,7 @@ Stream: TypeAlias = tuple[int, object]
 DLPACK_VERSION = (1, 0)
 DLPACK_GPUS = (2, 13)
 NO_STREAM, LEGACY_STREAM, PER_THREAD_STREAM = -1, 0, 2
+HAS_GRADIENTS = "a tensor requires gradients, which cutone does not compute: `detach` it first"
 # NumPy takes microseconds to spell a name.
 DTYPE_NAMES: dict[DType, str] = {}
 
@@ -74,7 +75,9 @@ class Framework:
     # Whether DLPack's C exchange API may be used, where the type has it.
     has_exchange = False
     imports_results = True
+    # Quicker ways: to `allocate` a result that is just like its source, and to `note_write` a tuple of arrays.
     empty_like: Callable[[Array], Array] | None = None
+    note_writes: Callable[[tuple[Array]], None] | None = None
     # Whether the hooks run no code of the caller's, as long as none of the `watchers` returns true.
     is_own_class = False
     watchers: Sequence[Callable[[], object]] = ()
@@ -231,7 +234,9 @@ class Torch(Framework):
             module._C._len_torch_dispatch_stack,
             module._C._len_torch_function_stack,
         ]
-        self.is_recent = hasattr(module.Tensor, "__dlpack_c_exchange_api__")
+        # Older versions take one tensor, and refuse an inference tensor.
+        if getattr(kind, "__dlpack_c_exchange_api__", None):
+            self.note_writes = module._C._increment_version
 
     def gpu_of(self, array: Array) -> int | None:
         if not (array.is_cuda or array.is_cpu):
@@ -248,10 +253,7 @@ class Torch(Framework):
         key = self.module._C._TorchDispatchModeKey.PROXY
         return bool(self.module._C._get_dispatch_mode(key) or self.module._ops._get_dispatch_mode_pre_dispatch(key))
 
-    def check_plain(self, tensor: Array) -> None:
-        """Only floats and tensors at low addresses can fail, so with the exchange API no other is asked about."""
-        if tensor.requires_grad:
-            raise ValueError("a tensor requires gradients, which cutone does not compute: `detach` it first")
+    def check_has_memory(self, tensor: Array) -> None:
         try:
             has_memory = tensor.data_ptr() != tensor.storage_offset() * tensor.element_size() or not tensor.numel()
         except RuntimeError as error:
@@ -260,27 +262,23 @@ class Torch(Framework):
             raise TypeError("a tensor cannot be read, as it has no memory")
 
     def readable(self, array: Array) -> Array:
-        self.check_plain(array)
+        if array.requires_grad:
+            raise ValueError(HAS_GRADIENTS)
         # The imaginary part of a conjugate keeps its sign in a flag, which DLPack drops.
         return array.resolve_neg() if array.is_neg() else array
 
     def writable(self, out: Array) -> Array:
-        self.check_plain(out)
-        self.check_writable(out)
+        if out.requires_grad:
+            raise ValueError(HAS_GRADIENTS)
         if out.is_neg():
             raise ValueError("`out` is a negated view: `resolve_neg` it first")
-        return out
-
-    def check_writable(self, out: Array) -> None:
-        """The part of `writable` that any tensor can fail."""
         if out.is_inference() and not self.module.is_inference_mode_enabled():
             raise ValueError("`out` is an inference tensor, which can be written only under `torch.inference_mode`")
+        return out
 
     def note_write(self, out: Array, written: Array) -> None:
         # Autograd can then tell that a tensor which it has saved was overwritten.
-        if self.is_recent:  # The same as below, in a third of the time
-            self.module._C._increment_version((out,))
-        elif not out.is_inference():
+        if not out.is_inference():
             self.module.autograd.graph.increment_version(out)
 
     def current_stream(self, gpu: int) -> Stream:
@@ -290,6 +288,7 @@ class Torch(Framework):
     def export(self, array: Array, stream: int | None) -> object:
         if any(is_watching() for is_watching in self.watchers):
             self.check_not_traced()
+        self.check_has_memory(array)
         # PyTorch exports only from the current GPU.
         with self.module.cuda.device_of(array):
             return super().export(array, stream)
