@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
 use common::samples::COFFEE;
-use common::{Common, Job, Picture, white};
-use cutone::dynamic::{self, DynImage};
+use common::{Common, Picture, white};
+use cutone::dynamic;
 
 /// Combines an image with another.
 #[derive(Parser)]
@@ -39,29 +39,26 @@ enum Operation {
 fn main() -> Result<()> {
     let args = Args::parse();
     let job = args.common.start(COFFEE)?;
-    let (other, depth) =
-        (&args.other.map_or_else(|| mirrored(&job), |path| job.upload(&Picture::read(&path)?))?, job.depth());
-    job.save(&match args.op {
-        Operation::Add => job.apply(dynamic::add(other, depth)),
-        Operation::Subtract => job.apply(dynamic::subtract(other, depth)),
-        Operation::Multiply => job.apply(dynamic::multiply(other, white(depth).recip(), depth)),
-        Operation::Absdiff => job.apply(dynamic::absdiff(other)),
-        Operation::Min => job.apply(dynamic::min(other)),
-        Operation::Max => job.apply(dynamic::max(other)),
-        Operation::Blend => {
-            job.apply(dynamic::add_weighted(1.0 - args.weight, other, args.weight, 0.0, depth))
+    let other = args.other.as_deref().map_or_else(|| Ok(mirrored(&job.input)), Picture::read)?;
+    job.save_values(|part| {
+        let (other, depth) = (&part.operand(&other)?, job.depth());
+        match args.op {
+            Operation::Add => part.apply(dynamic::add(other, depth)),
+            Operation::Subtract => part.apply(dynamic::subtract(other, depth)),
+            Operation::Multiply => part.apply(dynamic::multiply(other, white(depth).recip(), depth)),
+            Operation::Absdiff => part.apply(dynamic::absdiff(other)),
+            Operation::Min => part.apply(dynamic::min(other)),
+            Operation::Max => part.apply(dynamic::max(other)),
+            Operation::Blend => {
+                part.apply(dynamic::add_weighted(1.0 - args.weight, other, args.weight, 0.0, depth))
+            }
         }
-    }?)
+    })
 }
 
-fn mirrored(job: &Job) -> Result<DynImage> {
-    let (bytes, pixel_type) = (job.stream.download(&job.image)?, job.image.pixel_type());
-    let pixel_bytes = pixel_type.channels * pixel_type.depth.bytes();
-    let pixels = bytes.chunks(job.image.width() * pixel_bytes).flat_map(|row| row.rchunks(pixel_bytes));
-    Ok(DynImage::upload(
-        &job.stream,
-        &pixels.flatten().copied().collect::<Vec<_>>(),
-        job.image.shape(),
-        pixel_type,
-    )?)
+fn mirrored(picture: &Picture) -> Picture {
+    let (mut mirrored, pixel_bytes) = (picture.clone(), picture.pixel_bytes());
+    let rows = picture.bytes.chunks(picture.shape.width * pixel_bytes);
+    mirrored.bytes = rows.flat_map(|row| row.rchunks(pixel_bytes)).flatten().copied().collect();
+    mirrored
 }

@@ -34,10 +34,10 @@ fn main() -> Result<()> {
         Some(value) => value.into(),
         None => (job.values()? / 4 * 3) as f64,
     };
-    job.save(&match op {
-        Operation::And => job.apply(dynamic::bitwise_and(value)),
-        Operation::Or => job.apply(dynamic::bitwise_or(value)),
-        Operation::Xor => job.apply(dynamic::bitwise_xor(value)),
-        Operation::Not => job.apply(dynamic::bitwise_not()),
-    }?)
+    job.save_values(|part| match op {
+        Operation::And => part.apply(dynamic::bitwise_and(value)),
+        Operation::Or => part.apply(dynamic::bitwise_or(value)),
+        Operation::Xor => part.apply(dynamic::bitwise_xor(value)),
+        Operation::Not => part.apply(dynamic::bitwise_not()),
+    })
 }

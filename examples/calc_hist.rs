@@ -16,5 +16,5 @@ struct Args {
 fn main() -> Result<()> {
     let job = Args::parse().common.start(COFFEE)?;
     job.values()?;
-    job.save_chart(&job.apply(dynamic::calc_hist())?)
+    job.save_chart(|part| part.apply_to_valid(dynamic::calc_hist()))
 }

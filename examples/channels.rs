@@ -19,15 +19,17 @@ struct Args {
 
 fn main() -> Result<()> {
     let args = Args::parse();
-    let job = args.common.start(COFFEE)?;
-    job.require(job.image.pixel_type() == PixelType::of::<[u8; 3]>(), "8-bit RGB")?;
-    let photo = job.image.as_view().typed::<[u8; 3]>()?;
-    job.save(&job.time(|stream| {
-        let mut image: Image<[u8; 3]> = stream.convert_color(photo, ColorModel::Rgb, ColorModel::Hsv)?;
-        let [hue, mut saturation, value] = stream.split(&image)?;
-        stream.multiply_in_place(&mut saturation, args.saturation, 1.0)?;
-        stream.merge_into([&hue, &saturation, &value], &mut image)?;
-        stream.convert_color_in_place(&mut image, ColorModel::Hsv, ColorModel::Rgb)?;
-        Ok(DynImage::from(image))
-    })?)
+    let job = args.common.start(COFFEE)?.in_color();
+    job.require(job.pixel_type() == PixelType::of::<[u8; 3]>(), "8-bit RGB")?;
+    job.save_tones(|part| {
+        part.time(|stream| {
+            let photo = part.image.as_view().typed::<[u8; 3]>()?;
+            let mut image: Image<[u8; 3]> = stream.convert_color(photo, ColorModel::Rgb, ColorModel::Hsv)?;
+            let [hue, mut saturation, value] = stream.split(&image)?;
+            stream.multiply_in_place(&mut saturation, args.saturation, 1.0)?;
+            stream.merge_into([&hue, &saturation, &value], &mut image)?;
+            stream.convert_color_in_place(&mut image, ColorModel::Hsv, ColorModel::Rgb)?;
+            Ok(DynImage::from(image))
+        })
+    })
 }

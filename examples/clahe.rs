@@ -18,22 +18,24 @@ struct Args {
 
 fn main() -> Result<()> {
     let args = Args::parse();
-    let job = args.clahe.common.start(CAMERA)?.in_sensor_depth()?;
-    if let Some(bits) = args.bits {
-        ensure!(
-            job.image.pixel_type().channels != 3,
-            "--bits is for gray images, and {} is in colour",
-            job.input.name
-        );
-        job.values()?;
-        // The library would count larger values as the largest that fits, which flattens the highlights.
-        let needed = u32::BITS - (job.brightest(&job.image)? as u32).leading_zeros();
-        ensure!(needed <= bits, "{} holds values of {needed} bits, but --bits is {bits}", job.input.name);
-        return job.save(&job.apply(dynamic::clahe(args.clahe.settings().bits(bits), job.depth()))?);
-    }
-    if job.image.pixel_type() == PixelType::of::<[u16; 3]>() {
-        return job.save(&job.time(|stream| through_luma(stream, &job.image, &args.clahe.settings()))?);
-    }
-    let (rule, depth) = args.clahe.rule(&job)?;
-    job.save(&job.apply(dynamic::clahe(rule, depth))?)
+    let job = args.clahe.start(CAMERA)?;
+    job.save_tones(|part| {
+        if let Some(bits) = args.bits {
+            ensure!(
+                job.pixel_type().channels != 3,
+                "--bits is for gray images, and {} is in colour",
+                job.input.name
+            );
+            job.values()?;
+            // The library would count larger values as the largest that fits, which flattens the highlights.
+            let needed = u32::BITS - (job.brightest(&part.image, part.mask())? as u32).leading_zeros();
+            ensure!(needed <= bits, "{} holds values of {needed} bits, but --bits is {bits}", job.input.name);
+            return part.apply_to_valid(dynamic::clahe(args.clahe.settings().bits(bits), job.depth()));
+        }
+        if job.pixel_type() == PixelType::of::<[u16; 3]>() {
+            return part.time(|stream| through_luma(stream, part, &args.clahe.settings()));
+        }
+        let (rule, depth) = args.clahe.rule(&job, part)?;
+        part.apply_to_valid(dynamic::clahe(rule, depth))
+    })
 }

@@ -2,10 +2,10 @@
 
 use anyhow::{Result, ensure};
 use clap::Parser;
-use common::ClaheOptions;
 use common::samples::COFFEE;
+use common::{ClaheOptions, Job, Part};
 use cutone::Rect;
-use cutone::dynamic::{self, DynImage, PixelType};
+use cutone::dynamic::{self, DynImage, Operation, PixelType};
 
 /// Cuts an image into strips of growing width, and enhances each as a picture of its own.
 #[derive(Parser)]
@@ -19,8 +19,12 @@ struct Args {
 
 fn main() -> Result<()> {
     let args = Args::parse();
-    let job = args.clahe.common.start(COFFEE)?.in_sensor_depth()?;
-    let ((rule, depth), shape, strips) = (args.clahe.rule(&job)?, job.image.shape(), args.limits.len());
+    let job = args.clahe.start(COFFEE)?;
+    job.save_tones(|part| enhance_strips(&args, &job, part))
+}
+
+fn enhance_strips(args: &Args, job: &Job, part: &Part<'_>) -> Result<DynImage> {
+    let ((rule, depth), shape, strips) = (args.clahe.rule(job, part)?, part.image.shape(), args.limits.len());
     ensure!(shape.width >= 3 * strips, "{} is too narrow for {strips} strips", job.input);
     let edge = |strip: usize| shape.width * strip * (strip + 2 * strips) / (3 * strips * strips);
     let rect = |strip| Rect::new(edge(strip), 0, edge(strip + 1) - edge(strip), shape.height);
@@ -28,14 +32,18 @@ fn main() -> Result<()> {
         (0..shape.frames).flat_map(|page| (0..strips).map(move |strip| (page, rect(strip)))).collect();
     let pictures = places
         .iter()
-        .map(|&(page, rect)| job.image.as_view().frame(page)?.view(rect))
+        .map(|&(page, rect)| part.image.as_view().frame(page)?.view(rect))
+        .collect::<Result<Vec<_>, _>>()?;
+    let masks = places
+        .iter()
+        .map(|&(page, rect)| part.mask().map(|mask| mask.frame(page)?.view(rect)).transpose())
         .collect::<Result<Vec<_>, _>>()?;
 
     let limits = args.limits.repeat(shape.frames);
-    let operation = dynamic::clahe(rule.clip_limits(&limits), depth);
-    let enhanced = job.time(|stream| stream.apply_each(&operation, pictures.iter().copied()))?;
+    let operation = dynamic::clahe(rule.clip_limits(&limits), depth).masked_each(&masks);
+    let enhanced = part.time(|stream| stream.apply_each(&operation, pictures.iter().copied()))?;
 
-    let mut sheet = DynImage::zeros(&job.stream, shape, PixelType { depth, ..job.image.pixel_type() })?;
+    let mut sheet = DynImage::zeros(&job.stream, shape, PixelType { depth, ..part.image.pixel_type() })?;
     for (picture, (page, rect)) in enhanced.iter().zip(places) {
         job.stream.apply_into(
             dynamic::copy(),
@@ -43,5 +51,5 @@ fn main() -> Result<()> {
             sheet.as_view_mut().frame_mut(page)?.view_mut(rect)?,
         )?;
     }
-    job.save(&sheet)
+    Ok(sheet)
 }

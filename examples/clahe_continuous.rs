@@ -17,7 +17,7 @@ struct Args {
     tiles_deep: usize,
     /// The values that become black and white [default: the minimum and the maximum]
     #[arg(long, value_name = "LOW,HIGH", value_delimiter = ',', allow_hyphen_values = true)]
-    range: Vec<f32>,
+    range: Vec<f64>,
     /// The bits in a sample of the output
     #[arg(long, value_enum, default_value = "8")]
     depth: Bits,
@@ -25,16 +25,21 @@ struct Args {
 
 fn main() -> Result<()> {
     let args = Args::parse();
-    let job = args.clahe.common.start(CT)?.in_sensor_depth()?;
-    let range: DynRange<'_> = match args.range[..] {
-        [] => AutoRange::new().joint_channels(true).into(),
-        [low, high] => [low, high].into(),
-        _ => bail!("--range takes two numbers, like -1000,400"),
-    };
+    let job = args.clahe.start(CT)?;
     let settings = if args.tiles_deep > 0 {
         args.clahe.continuous().volume(args.tiles_deep)
     } else {
         args.clahe.continuous()
     };
-    job.save(&job.apply(dynamic::clahe(ClaheRule::continuous(settings, range), args.depth.depth()))?)
+    job.save_tones(|part| {
+        let range: DynRange<'_> = match args.range[..] {
+            [] => AutoRange::new().joint_channels(true).into(),
+            [low, high] => [low, high].map(|end| part.to_image_units(end) as f32).into(),
+            _ => bail!("--range takes two numbers, like -1000,400"),
+        };
+        part.apply_to_valid(dynamic::clahe(
+            ClaheRule::continuous(settings.clone(), range),
+            args.depth.depth(),
+        ))
+    })
 }

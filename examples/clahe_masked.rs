@@ -23,12 +23,20 @@ struct Args {
 
 fn main() -> Result<()> {
     let args = Args::parse();
-    let job = args.clahe.common.start(FUNDUS)?.in_sensor_depth()?;
-    let given = args.mask.map(|path| Picture::read(&path)?.upload(&job.stream)).transpose()?;
-    let (selector, level) = given.as_ref().map_or((&job.image, args.level), |(mask, _)| (mask, 0.0));
-    let mask = job
-        .stream
-        .apply(dynamic::threshold(level), &job.stream.apply(dynamic::pick_channels(&[0]), selector)?)?;
-    let (rule, depth) = args.clahe.rule(&job)?;
-    job.save(&job.apply(dynamic::clahe(rule, depth).masked(&mask))?)
+    let job = args.clahe.start(FUNDUS)?;
+    let given = args.mask.as_deref().map(Picture::read).transpose()?;
+    job.save_tones(|part| {
+        let mut mask = match &given {
+            Some(picture) => part.selected_by(picture)?,
+            None => job.stream.apply(
+                dynamic::threshold(part.to_image_units(args.level)),
+                &job.stream.apply(dynamic::pick_channels(&[0]), &part.image)?,
+            )?,
+        };
+        if let Some(valid) = &part.valid {
+            mask = job.stream.apply(dynamic::bitwise_and(&mask), valid)?;
+        }
+        let (rule, depth) = args.clahe.rule(&job, part)?;
+        part.apply(dynamic::clahe(rule, depth).masked(&mask))
+    })
 }

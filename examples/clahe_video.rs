@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use clap::Parser;
-use common::ClaheOptions;
 use common::samples::THERMAL;
+use common::{ClaheOptions, under};
 use cutone::dynamic::{self, Depth, DynImage, PixelType};
 use cutone::{AutoRange, ClaheVideo};
 
@@ -19,20 +19,27 @@ struct Args {
 
 fn main() -> Result<()> {
     let args = Args::parse();
-    let job = args.clahe.common.start(THERMAL)?.in_sensor_depth()?;
-    let mut shown = DynImage::zeros(
-        &job.stream,
-        job.image.shape(),
-        PixelType::new(Depth::U8, job.image.pixel_type().channels),
-    )?;
-    let mut video = ClaheVideo::new(args.clahe.continuous(), args.smoothing);
-    job.time(|stream| {
-        video.reset();
-        // As the frames would arrive from a camera. One call on the whole clip gives the same.
-        (0..shown.shape().frames).try_for_each(|index| {
-            let next = dynamic::clahe_video(AutoRange::new().joint_channels(true), &mut video, Depth::U8);
-            stream.apply_into(next, job.image.as_view().frame(index)?, shown.as_view_mut().frame_mut(index)?)
-        })
-    })?;
-    job.save(&shown)
+    let job = args.clahe.start(THERMAL)?.along_time();
+    job.save_tones(|part| {
+        let mut shown = DynImage::zeros(
+            &job.stream,
+            part.image.shape(),
+            PixelType::new(Depth::U8, job.pixel_type().channels),
+        )?;
+        let mut video = ClaheVideo::new(args.clahe.continuous(), args.smoothing);
+        part.time(|stream| {
+            video.reset();
+            // As the frames would arrive from a camera. One call on the whole clip gives the same.
+            (0..shown.shape().frames).try_for_each(|index| {
+                let next = dynamic::clahe_video(AutoRange::new().joint_channels(true), &mut video, Depth::U8);
+                let next = under(part.mask().map(|mask| mask.frame(index)).transpose()?, next);
+                stream.apply_into(
+                    next,
+                    part.image.as_view().frame(index)?,
+                    shown.as_view_mut().frame_mut(index)?,
+                )
+            })
+        })?;
+        Ok(shown)
+    })
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::Parser;
 use common::samples::CELL;
 use common::{Bits, Common};
-use cutone::dynamic;
+use cutone::dynamic::{self, Depth};
 
 /// Computes `value * alpha + beta`, then rounds and clamps it.
 #[derive(Parser)]
@@ -26,5 +26,12 @@ struct Args {
 fn main() -> Result<()> {
     let Args { common, alpha, beta, depth } = Args::parse();
     let job = common.start(CELL)?;
-    job.save(&job.apply(dynamic::convert_scale(&[alpha], &[beta], depth.map_or(job.depth(), Bits::depth)))?)
+    let depth = depth.map_or(job.depth(), Bits::depth);
+    job.save_values(|part| match job.depth() {
+        // On its way to a narrow result the library computes in f32, which would merge these samples.
+        Depth::I32 | Depth::F64 => {
+            job.convert(&part.apply(dynamic::convert_scale(&[alpha], &[beta], Depth::F64))?, depth)
+        }
+        _ => part.apply(dynamic::convert_scale(&[alpha], &[beta], depth)),
+    })
 }

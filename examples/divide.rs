@@ -25,21 +25,21 @@ fn main() -> Result<()> {
     let args = Args::parse();
     let job = args.common.start(COFFEE)?;
     if let Some(path) = &args.flat {
-        let flat = job.upload(&Picture::read(path)?)?;
-        return job.save(&job.apply(dynamic::divide(
-            &flat,
-            Divide::new().scale(job.brightest(&flat)?),
-            job.depth(),
-        ))?);
+        let flat = Picture::read(path)?;
+        return job.save_values(|part| {
+            let flat = part.calibration(&flat)?;
+            part.apply(dynamic::divide(&flat, Divide::new().scale(job.brightest(&flat, None)?), job.depth()))
+        });
     }
-    let job = job.in_sensor_depth()?;
-    job.save(&job.apply(dynamic::divide_by_plane(&light_received(&job, args.falloff)?))?)
+    let job = job.in_sensor_depth_and_units();
+    let light = light_received(&job, args.falloff)?;
+    job.save_values(|part| part.apply(dynamic::divide_by_plane(&light)))
 }
 
 /// 1 at the centre, falling with the square of the distance from it.
 fn light_received(job: &Job, falloff: f32) -> Result<Image<f32>> {
     ensure!((0.0..1.0).contains(&falloff), "the falloff is {falloff}, but must be from 0 to below 1");
-    let (width, height) = (job.image.width(), job.image.height());
+    let (width, height) = (job.input.shape.width, job.input.shape.height);
     let offset = |position: usize, length: usize| position as f32 + 0.5 - length as f32 / 2.0;
     let corner = (width as f32).hypot(height as f32) / 2.0;
     let light: Vec<f32> = (0..width * height)

@@ -21,5 +21,5 @@ fn main() -> Result<()> {
     let job = args.common.start(CELL)?;
     job.values()?;
     let rule = if args.pillow { EqualizeRule::Pillow } else { EqualizeRule::OpenCv };
-    job.save(&job.apply(dynamic::equalize(Equalize::new().rule(rule)))?)
+    job.save_tones(|part| part.apply_to_valid(dynamic::equalize(Equalize::new().rule(rule))))
 }

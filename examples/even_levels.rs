@@ -24,5 +24,5 @@ fn main() -> Result<()> {
     let (lower, upper) = args.range.bounds(&job)?;
     let edges = even_levels(args.count, lower, upper)?;
     println!("levels: {edges:?}");
-    job.save_chart(&job.apply(dynamic::hist_range(&Levels::new(&job.stream, &edges)?))?)
+    job.save_chart(|part| part.apply_to_valid(dynamic::hist_range(&Levels::new(&job.stream, &edges)?)))
 }

@@ -22,5 +22,5 @@ fn main() -> Result<()> {
     let args = Args::parse();
     let job = args.common.start(COFFEE)?;
     let (lower, upper) = args.range.bounds(&job)?;
-    job.save_chart(&job.apply(dynamic::hist_even(&[EvenBins::new(args.bins, lower, upper)?]))?)
+    job.save_chart(|part| part.apply_to_valid(dynamic::hist_even(&[EvenBins::new(args.bins, lower, upper)?])))
 }

@@ -19,20 +19,20 @@ struct Args {
 
 fn main() -> Result<()> {
     let args = Args::parse();
-    let job = args.common.start(CAMERA)?.in_sensor_depth()?;
+    let job = args.common.start(CAMERA)?.in_sensor_depth();
     let stops = (0..=8 * job.depth().bytes().min(2)).map(|bit| f64::from(1 << bit));
     let edges = args.levels.unwrap_or_else(|| [0.0].into_iter().chain(stops).collect());
-    job.save_chart(&if job.depth() == Depth::F32 {
-        let levels: Vec<_> = edges.iter().map(|&edge| edge as f32).collect();
-        println!("levels: {levels:?}");
-        job.apply(dynamic::hist_range(&Levels::new(&job.stream, &levels)?))?
-    } else {
+    println!("levels: {edges:?}");
+    job.save_chart(|part| {
+        if job.depth() == Depth::F32 {
+            let levels: Vec<_> = edges.iter().map(|&edge| part.to_image_units(edge) as f32).collect();
+            return part.apply_to_valid(dynamic::hist_range(&Levels::new(&job.stream, &levels)?));
+        }
         let levels: Vec<_> = edges.iter().map(|&edge| edge as i32).collect();
         ensure!(
-            levels.iter().map(|&level| f64::from(level)).eq(edges),
+            levels.iter().zip(&edges).all(|(&level, &edge)| f64::from(level) == edge),
             "an integer image needs whole levels of 32 bits"
         );
-        println!("levels: {levels:?}");
-        job.apply(dynamic::hist_range(&Levels::new(&job.stream, &levels)?))?
+        part.apply_to_valid(dynamic::hist_range(&Levels::new(&job.stream, &levels)?))
     })
 }

@@ -23,7 +23,7 @@ fn main() -> Result<()> {
     let args = Args::parse();
     ensure!(args.gamma > 0.0, "the gamma is {}, but must be above 0", args.gamma);
     let job = args.common.start(CELL)?;
-    job.require(!args.false_color || job.image.pixel_type().channels == 1, "gray")?;
+    job.require(!args.false_color || job.input.bands() == 1, "gray")?;
     let (values, top, channels) = (job.values()?, white(job.depth()), if args.false_color { 3 } else { 1 });
     let curve = (0..values).map(|value| (value as f64 / top).powf(1.0 / args.gamma));
     // In false colour, each channel rises over its own third of the tones.
@@ -37,6 +37,6 @@ fn main() -> Result<()> {
         PixelType::new(Depth::F64, channels),
     )?;
     let table =
-        DynTable::new(&job.stream, job.depth(), &job.convert(&entries, 1.0, job.depth())?, values.ilog2())?;
-    job.save(&job.apply(dynamic::look_up(&table))?)
+        DynTable::new(&job.stream, job.depth(), &job.convert(&entries, job.depth())?, values.ilog2())?;
+    job.save_tones(|part| part.apply(dynamic::look_up(&table)))
 }

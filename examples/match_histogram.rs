@@ -6,7 +6,8 @@ use anyhow::Result;
 use clap::Parser;
 use common::samples::{CAMERA, CELL};
 use common::{Common, Picture};
-use cutone::{Matching, dynamic};
+use cutone::Matching;
+use cutone::dynamic::{self, DynImage};
 
 /// Gives each channel of 8 or 16 bits the histogram of a reference.
 #[derive(Parser)]
@@ -22,6 +23,13 @@ fn main() -> Result<()> {
     let args = Args::parse();
     let job = args.common.start(CELL)?;
     job.values()?;
-    let reference = job.upload(&args.reference.as_deref().map_or_else(CAMERA, Picture::read)?)?;
-    job.save(&job.apply(dynamic::match_histogram(&reference, None, Matching::new()))?)
+    let reference = args.reference.as_deref().map_or_else(CAMERA, Picture::read)?;
+    job.save_tones(|part| {
+        let (reference, valid) = part.reference(&reference)?;
+        part.apply_to_valid(dynamic::match_histogram(
+            &reference,
+            valid.as_ref().map(DynImage::as_view),
+            Matching::new(),
+        ))
+    })
 }

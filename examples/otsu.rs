@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use clap::Parser;
-use common::Common;
 use common::samples::CAMERA;
+use common::{Common, under};
 use cutone::dynamic;
 
 /// Splits each channel of 8 or 16 bits into black and white at the level that separates them best.
@@ -16,10 +16,12 @@ struct Args {
 fn main() -> Result<()> {
     let job = Args::parse().common.start(CAMERA)?;
     job.values()?;
-    let (mask, levels) = job.time(|stream| {
-        let levels = stream.apply(dynamic::otsu_threshold(), &job.image)?;
-        Ok((stream.apply(dynamic::threshold(&levels), &job.image)?, levels))
-    })?;
-    job.numbers(&levels)?.iter().for_each(|level| println!("level: {level}"));
-    job.save(&mask)
+    job.save_tones(|part| {
+        let (mask, levels) = part.time(|stream| {
+            let levels = stream.apply(under(part.mask(), dynamic::otsu_threshold()), &part.image)?;
+            Ok((stream.apply(dynamic::threshold(&levels), &part.image)?, levels))
+        })?;
+        job.numbers(&levels)?.iter().for_each(|level| part.report(&format!("level: {level}")));
+        Ok(mask)
+    })
 }

@@ -18,13 +18,15 @@ struct Args {
 
 fn main() -> Result<()> {
     let Args { common, percents } = Args::parse();
-    let job = common.start(CAMERA)?.in_sensor_depth()?;
-    let values = job.apply(dynamic::percentiles(&percents))?;
-    let column = |index| values.as_view().view(Rect::new(index, 0, 1, 1));
-    for (index, percent) in percents.iter().enumerate() {
-        let each: Vec<_> =
-            job.numbers(column(index)?)?.iter().map(|&value| (value as f32).to_string()).collect();
-        println!("percentile {percent}: {}", each.join(", "));
-    }
-    job.save(&job.stream.apply(dynamic::threshold(column(percents.len() - 1)?), &job.image)?)
+    let job = common.start(CAMERA)?.in_sensor_depth();
+    job.save_tones(|part| {
+        let values = part.apply_to_valid(dynamic::percentiles(&percents))?;
+        let column = |index| values.as_view().view(Rect::new(index, 0, 1, 1));
+        for (index, percent) in percents.iter().enumerate() {
+            let each: Vec<_> =
+                job.numbers(column(index)?)?.iter().map(|&value| part.sample_text(value as f32)).collect();
+            part.report(&format!("percentile {percent}: {}", each.join(", ")));
+        }
+        Ok(job.stream.apply(dynamic::threshold(column(percents.len() - 1)?), &part.image)?)
+    })
 }

@@ -6,8 +6,8 @@ use anyhow::{Result, ensure};
 use clap::Parser;
 use common::samples::CAMERA;
 use common::{Common, Job, Picture, parse_pair};
-use cutone::dynamic::PixelType;
-use cutone::{Clahe, Device, HostView, Image, PinnedImage, Stream};
+use cutone::dynamic::Depth;
+use cutone::{Clahe, Device, HostView, Image, PinnedImage, Shape, Stream};
 
 const SETTINGS: Clahe = Clahe::new().clip_limit(2.0);
 
@@ -47,8 +47,8 @@ struct Source {
 impl Source {
     /// Each `index` pans the picture further, so that no two frames are alike.
     fn new(job: &Job, size: (usize, usize), index: usize) -> Result<Self> {
-        let (picture, (width, height)) =
-            (job.stream.download(&job.image)?, (job.image.width(), job.image.height()));
+        let Shape { width, height, .. } = job.input.shape;
+        let picture: Vec<u8> = job.input.bytes.iter().step_by(job.input.pixel_bytes()).copied().collect();
         let mut frame = PinnedImage::zeros(&job.stream.device(), size)?;
         for (y, row) in frame.pixels_mut()?.chunks_mut(size.0).enumerate() {
             let panned = picture[y % height * width..][..width].iter().cycle().skip(7 * index);
@@ -113,7 +113,8 @@ fn frames_per_second(lanes: &mut [Lane], sources: &[Source], work: Work, duratio
 fn main() -> Result<()> {
     let Args { common, size, streams, seconds } = Args::parse();
     let job = common.start(CAMERA)?;
-    job.require(job.image.pixel_type() == PixelType::of::<u8>(), "8-bit gray")?;
+    let is_gray = job.depth() == Depth::U8 && job.input.bands() == 1;
+    job.require(is_gray && job.input.no_data.is_none(), "8-bit gray without no-data")?;
     let device = job.stream.device();
     // One more source than lanes, so that a lane's stale result cannot pass for the next.
     let sources =

@@ -19,20 +19,27 @@ struct Args {
 fn main() -> Result<()> {
     let args = Args::parse();
     let job = args.common.start(CELL)?;
-    let results = job.numbers(&job.apply(dynamic::statistics())?)?;
-    let (rows, channels) = (results.as_chunks().0, job.image.pixel_type().channels);
-    for (index, [count, minimum, maximum, _, mean, deviation]) in rows.iter().enumerate() {
-        let page =
-            if rows.len() > channels { format!("page {}, ", index / channels + 1) } else { String::new() };
-        println!(
-            "{page}channel {}: {count} samples from {minimum} to {maximum}, mean {mean:.3}, deviation {deviation:.3}",
-            index % channels
-        );
-    }
-    // A constant image has no deviation, and still needs a window.
-    let [.., mean, deviation] = rows[0];
-    let gain = 127.5 / (args.deviations * if deviation > 0.0 { deviation } else { 0.5 });
-    job.save(
-        &job.stream.apply(dynamic::convert_scale(&[gain], &[127.5 - gain * mean], Depth::U8), &job.image)?,
-    )
+    job.save_tones(|part| {
+        let results = job.numbers(&part.apply_to_valid(dynamic::statistics())?)?;
+        let (rows, channels) = (results.as_chunks().0, job.pixel_type().channels);
+        for (index, [count, minimum, maximum, _, mean, deviation]) in rows.iter().enumerate() {
+            let page = if rows.len() > channels {
+                format!("page {}: ", index / channels + 1)
+            } else {
+                String::new()
+            };
+            let channel =
+                if channels > 1 { format!("channel {}: ", index % channels) } else { String::new() };
+            let spread = format!("from {minimum} to {maximum}, mean {mean:.3}, deviation {deviation:.3}");
+            part.report(&format!("{page}{channel}{count} samples {spread}"));
+        }
+        // A constant image has no deviation, and still needs a window.
+        let [.., mean, deviation] = *rows.iter().find(|[count, ..]| *count > 0.0).unwrap_or(&rows[0]);
+        let gain = 127.5 / (args.deviations * if deviation > 0.0 { deviation } else { 0.5 });
+        // In f64, so that samples far from 0 stay apart.
+        let window = job
+            .stream
+            .apply(dynamic::convert_scale(&[gain], &[127.5 - gain * mean], Depth::F64), &part.image)?;
+        job.convert(&window, Depth::U8)
+    })
 }

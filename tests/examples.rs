@@ -91,7 +91,7 @@ fn depth_channels_and_alpha_are_kept() {
         let before = folder.save_ramps(&format!("in.{extension}"), color);
         let depth = 8 * color.bytes_per_pixel() / color.channel_count();
         for (example, flags) in [("clahe", String::new()), ("stretch", format!("--depth {depth}"))] {
-            folder.run(example, &format!("in.{extension} out.{extension} {flags}")).unwrap();
+            folder.run(example, &format!("in.{extension} out.{extension} --overwrite {flags}")).unwrap();
             let after = folder.open(&format!("out.{extension}"));
             assert_eq!((after.color(), alpha(&after)), (color, alpha(&before)), "{example} of {extension}");
             assert_ne!(after, before);

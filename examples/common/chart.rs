@@ -6,9 +6,9 @@ const WIDTH: usize = 768;
 const HEIGHT: usize = 256;
 pub const SIZE: (usize, usize) = (WIDTH, HEIGHT);
 
-/// One channel is drawn in white. Three are drawn in red, green and blue, which add up where they overlap. A fourth
-/// is not drawn.
-pub fn draw(channels: &[&[usize]]) -> Vec<[u8; 3]> {
+/// One channel is drawn in white. Three are drawn in red, green and blue, which add up where they overlap. Further
+/// ones are not drawn.
+pub fn draw(channels: &[Vec<usize>]) -> Vec<[u8; 3]> {
     let bars: Vec<_> = channels.iter().map(|counts| columns(counts)).collect();
     let tallest = bars.iter().flatten().copied().fold(1, usize::max);
     let pixel = |x: usize, rows_below: usize| {

@@ -1,31 +1,37 @@
 //! One run of an example, from its input file to its output file.
 
+use std::cell::Cell;
 use std::ffi::OsStr;
 use std::fs;
 use std::panic::Location;
 use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use cutone::dynamic::{self, Depth, DynImage, DynView, Operation, PixelType};
-use cutone::{AutoRange, Rect, Shape, Stream};
+use cutone::Stream;
+use cutone::dynamic::{self, Depth, DynImage, DynView, PixelType};
 
+use crate::number::{load_all, store};
 use crate::samples::Sample;
-use crate::{DeviceChoice, Picture, chart, white};
+use crate::selection::Selection;
+use crate::{DeviceChoice, Part, Picture, chart, no_data, side_by_side, under, white};
 
 const DEFAULT_FOLDER: &str = "example-output";
 
 /// The arguments of every example.
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct Common {
     /// A PNG, TIFF, JPEG, BMP, WebP or PNM file [default: a bundled sample]
     input: Option<PathBuf>,
     /// The file to write, in the format of its extension [default: example-output/<example>.png or .tif]
     output: Option<PathBuf>,
+    /// Replaces OUTPUT if it exists
+    #[arg(long)]
+    overwrite: bool,
     /// Where to run
     #[arg(long, value_enum, default_value_t)]
     device: DeviceChoice,
-    /// Writes the input beside the result, in 8 bits. Of a stack, it shows the middle page
+    /// Writes the input beside the result, in 8 bits. It shows the middle page of the first band or channel
     #[arg(long)]
     side_by_side: bool,
 }
@@ -35,44 +41,83 @@ impl Common {
     #[track_caller]
     pub fn start(&self, sample: Sample) -> Result<Job> {
         let name = Path::new(Location::caller().file()).file_stem().unwrap_or_default();
-        let (input, stream) =
-            (self.input.as_deref().map_or_else(sample, Picture::read)?, self.device.open()?.stream()?);
-        let (image, alpha) = input.upload(&stream).with_context(|| format!("cannot process {input}"))?;
+        if let Some(path) = self.output.as_ref().filter(|_| !self.overwrite) {
+            ensure!(!path.exists(), "{} exists: give --overwrite to replace it", path.display());
+        }
+        let input = self.input.as_deref().map_or_else(sample, Picture::read)?;
         Ok(Job {
             name,
-            stream,
+            arguments: self.clone(),
+            stream: self.device.open()?.stream()?,
+            // An image's mask serves all of its channels, while each band has its own no-data.
+            bands_at_once: if input.is_color() && input.no_data.is_none() { 3 } else { 1 },
             input,
-            image,
-            alpha,
-            output: self.output.clone(),
-            is_side_by_side: self.side_by_side,
+            prefers_times: false,
+            conversion: Conversion::None,
+            times: Cell::default(),
         })
     }
 }
 
+/// How samples reach an operation that takes only what sensors give.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Conversion {
+    None,
+    Narrow,
+    Round,
+}
+
+/// It hands the example one [`Part`] of the input at a time, and puts the results together with the input's alpha and tags.
 pub struct Job {
     name: &'static OsStr,
+    arguments: Common,
     pub stream: Stream,
     pub input: Picture,
-    /// The input without its alpha, which [`save`](Self::save) puts back.
-    pub image: DynImage,
-    alpha: Option<DynImage>,
-    output: Option<PathBuf>,
-    is_side_by_side: bool,
+    bands_at_once: usize,
+    prefers_times: bool,
+    pub(crate) conversion: Conversion,
+    /// Of the first and the second calls, over all parts.
+    pub(crate) times: Cell<[Duration; 2]>,
 }
 
 impl Job {
-    pub fn depth(&self) -> Depth {
-        self.image.pixel_type().depth
+    /// That of each part.
+    pub fn pixel_type(&self) -> PixelType {
+        let depth =
+            if self.conversion == Conversion::None { self.input.pixel_type.depth } else { Depth::F32 };
+        PixelType::new(depth, self.bands_at_once)
     }
 
-    /// For the operations that take only what sensors give: any other depth becomes `f32`.
-    pub fn in_sensor_depth(mut self) -> Result<Self> {
-        if !matches!(self.depth(), Depth::U8 | Depth::U16 | Depth::I16 | Depth::F32) {
-            println!("the samples are taken as f32");
-            self.image = self.convert(&self.image, 1.0, Depth::F32)?;
+    pub fn depth(&self) -> Depth {
+        self.pixel_type().depth
+    }
+
+    /// For tones and counts, which take only what sensors give. Any other depth becomes `f32`, in units of its own.
+    pub fn in_sensor_depth(self) -> Self {
+        self.converting(Conversion::Narrow)
+    }
+
+    /// The same for arithmetic, which keeps the file's units.
+    pub fn in_sensor_depth_and_units(self) -> Self {
+        self.converting(Conversion::Round)
+    }
+
+    fn converting(self, conversion: Conversion) -> Self {
+        if matches!(self.depth(), Depth::U8 | Depth::U16 | Depth::I16 | Depth::F32) {
+            return self;
         }
-        Ok(self)
+        println!("the samples are taken as f32");
+        Self { conversion, ..self }
+    }
+
+    /// For an example about colour: any three bands are red, green and blue.
+    pub fn in_color(self) -> Self {
+        Self { bands_at_once: if self.input.bands() == 3 { 3 } else { 1 }, ..self }
+    }
+
+    /// Of a hyperstack with both slices and times, a part has the times of one slice instead of the reverse.
+    pub fn along_time(self) -> Self {
+        Self { prefers_times: true, ..self }
     }
 
     /// Refuses an input that is not of the `kind` that the example needs.
@@ -90,137 +135,150 @@ impl Job {
         Ok(white(self.depth()) as usize + 1)
     }
 
-    /// A further picture of the input's type, without its alpha.
-    pub fn upload(&self, picture: &Picture) -> Result<DynImage> {
-        let (image, _) = picture.upload(&self.stream)?;
-        ensure!(
-            image.pixel_type() == self.image.pixel_type(),
-            "{} is {}, but must be {}",
-            picture.name,
-            picture.kind(),
-            self.input.kind()
-        );
-        Ok(image)
-    }
-
-    pub fn convert<'a>(&self, image: impl Into<DynView<'a>>, factor: f64, depth: Depth) -> Result<DynImage> {
-        Ok(self.stream.apply(dynamic::convert_scale(&[factor], &[0.0], depth), image)?)
+    pub fn convert<'a>(&self, image: impl Into<DynView<'a>>, depth: Depth) -> Result<DynImage> {
+        Ok(self.stream.apply(dynamic::convert_scale(&[1.0], &[0.0], depth), image)?)
     }
 
     /// Every sample, to print or compute with.
     pub fn numbers<'a>(&self, image: impl Into<DynView<'a>>) -> Result<Vec<f64>> {
-        Ok(bytemuck::pod_collect_to_vec(&self.stream.download(self.convert(image, 1.0, Depth::F64)?)?))
+        Ok(bytemuck::pod_collect_to_vec(&self.stream.download(self.convert(image, Depth::F64)?)?))
     }
 
     /// Count, minimum, maximum, sum, mean and deviation, for each channel of each page.
-    pub fn statistics(&self, image: &DynImage) -> Result<Vec<[f64; 6]>> {
-        Ok(self.numbers(&self.stream.apply(dynamic::statistics(), image)?)?.as_chunks().0.to_vec())
+    pub fn statistics(&self, image: &DynImage, mask: Option<DynView<'_>>) -> Result<Vec<[f64; 6]>> {
+        Ok(self
+            .numbers(&self.stream.apply(under(mask, dynamic::statistics()), image)?)?
+            .as_chunks()
+            .0
+            .to_vec())
     }
 
     /// The largest sample in any channel.
-    pub fn brightest(&self, image: &DynImage) -> Result<f64> {
-        Ok(self.statistics(image)?.iter().map(|[_, _, maximum, ..]| *maximum).fold(f64::MIN, f64::max))
+    pub fn brightest(&self, image: &DynImage, mask: Option<DynView<'_>>) -> Result<f64> {
+        Ok(self.statistics(image, mask)?.iter().map(|[_, _, maximum, ..]| *maximum).fold(f64::MIN, f64::max))
     }
 
-    /// Runs `work` twice, since a first call also loads kernels and allocates, and prints both times.
-    pub fn time<T>(&self, mut work: impl FnMut(&Stream) -> cutone::Result<T>) -> Result<T> {
-        let mut timed = || -> Result<(T, f64)> {
-            let start = Instant::now();
-            let result = work(&self.stream).with_context(|| format!("cannot process {}", self.input))?;
-            self.stream.synchronize()?;
-            Ok((result, 1e3 * start.elapsed().as_secs_f64()))
-        };
-        let cold = timed()?.1;
-        let (result, warm) = timed()?;
-        println!("{} of {} on {}", self.name.display(), self.input, self.stream.device());
-        println!(
-            "took {warm:.3} ms without transfers; the first call, with loading and set-up, took {cold:.3} ms"
-        );
-        Ok(result)
+    /// Saves what `work` makes of each part. No-data becomes NaN, or the least value of an integer.
+    pub fn save_tones(&self, work: impl FnMut(&mut Part<'_>) -> Result<DynImage>) -> Result<()> {
+        self.save(work, None)
     }
 
-    /// Times one operation on the image.
-    pub fn apply(&self, operation: impl Operation) -> Result<DynImage> {
-        self.time(|stream| stream.apply(&operation, &self.image))
+    /// The same for arithmetic, whose no-data keeps its value in integers of the input's depth.
+    pub fn save_values(&self, work: impl FnMut(&mut Part<'_>) -> Result<DynImage>) -> Result<()> {
+        self.save(work, self.input.no_data)
     }
 
-    /// Saves a result of the input's shape, with the input's alpha.
-    pub fn save(&self, result: &DynImage) -> Result<()> {
-        if self.is_side_by_side {
-            return self.save_alone(&self.beside_input(result)?);
+    fn save(
+        &self,
+        mut work: impl FnMut(&mut Part<'_>) -> Result<DynImage>,
+        own_marker: Option<f64>,
+    ) -> Result<()> {
+        let mut output: Option<Picture> = None;
+        for selection in self.selections() {
+            let mut part = Part::new(self, &selection)?;
+            let mut result = self.download(&work(&mut part)?)?;
+            let PixelType { depth, channels } = result.pixel_type;
+            // More than 1 where gray becomes colour.
+            let growth = channels / self.bands_at_once;
+            let is_one_band = self.input.bands() == 1 && self.input.axes().channels == 1;
+            self.require(growth == 1 || is_one_band, "gray or RGB")?;
+            if let Some(missing) = &part.missing {
+                let marker =
+                    no_data::marker(depth, own_marker.filter(|_| depth == self.input.pixel_type.depth));
+                no_data::mark(&mut result, |index| missing[index / growth], marker);
+            }
+            if self.arguments.side_by_side {
+                output = Some(side_by_side::draw(self, &selection.copy_from(&self.input), &result)?);
+                break;
+            }
+            let bands = selection.bands.start..selection.bands.start + channels;
+            let output = output.get_or_insert_with(|| self.blank_output(&result, growth));
+            Selection { bands, ..selection }.copy_into(output, &result.bytes);
         }
-        let Some(alpha) = &self.alpha else { return self.save_alone(result) };
-        let PixelType { depth, channels } = result.pixel_type();
-        let channel = |channel| self.stream.apply(dynamic::pick_channels(&[channel]), result);
-        let mut planes = (0..channels).map(channel).collect::<Result<Vec<_>, _>>()?;
-        planes.push(self.convert(alpha, white(depth) / white(alpha.pixel_type().depth), depth)?);
-        let others: Vec<_> = planes[1..].iter().map(DynImage::as_view).collect();
-        self.write(Picture {
-            has_alpha: true,
-            ..self.download(&self.stream.apply(dynamic::merge(&others), &planes[0])?)?
-        })
+        self.print_times();
+        self.write(output.context("the input is empty")?)
     }
 
-    /// Saves any image as it is.
-    pub fn save_alone(&self, image: &DynImage) -> Result<()> {
-        self.write(self.download(image)?)
+    /// It has the input's alpha and tags, and the depth and no-data of a part's `result`.
+    fn blank_output(&self, result: &Picture, growth: usize) -> Picture {
+        let (input, depth) = (&self.input, result.pixel_type.depth);
+        let pixel_type = PixelType::new(depth, input.bands() * growth + usize::from(input.has_alpha));
+        let mut output = Picture {
+            is_rgb: input.is_rgb || growth == 3,
+            has_alpha: input.has_alpha,
+            no_data: result.no_data,
+            hyperstack: input.hyperstack,
+            tags: input.tags.clone(),
+            ..Picture::new(input.shape, pixel_type, Vec::new())
+        };
+        let pixel_bytes = output.pixel_bytes();
+        output.bytes = vec![0; input.shape.frames * output.page_bytes()];
+        if input.has_alpha {
+            let PixelType { depth: from, channels } = input.pixel_type;
+            let alphas = load_all(from, &input.bytes).skip(channels - 1).step_by(channels);
+            let factor = white(depth) / white(from);
+            for (alpha, pixel) in alphas.zip(output.bytes.chunks_mut(pixel_bytes)) {
+                store(depth, alpha * factor, &mut pixel[pixel_bytes - depth.bytes()..]);
+            }
+        }
+        output
     }
 
-    /// Saves a bar chart of a histogram with equally many bins in each channel, and prints the counts if they are few.
-    /// The pages of a stack are added up.
-    pub fn save_chart(&self, histogram: &DynImage) -> Result<()> {
-        let mut counts = vec![0; histogram.width()];
-        let pages: Vec<u32> = bytemuck::pod_collect_to_vec(&self.stream.download(histogram)?);
-        pages
-            .iter()
-            .enumerate()
-            .for_each(|(index, &count)| counts[index % histogram.width()] += count as usize);
-        let channels: Vec<_> = counts.chunks(counts.len() / self.image.pixel_type().channels).collect();
+    /// Saves a bar chart of the histograms that `work` makes, with equally many bins in each channel, and prints the
+    /// counts if they are few. Slices and times are added up.
+    pub fn save_chart(&self, mut work: impl FnMut(&Part<'_>) -> Result<DynImage>) -> Result<()> {
+        let (bands, paged_channels) = (self.input.bands(), self.input.axes().channels);
+        let mut channels = vec![Vec::new(); bands * paged_channels];
+        for selection in self.selections() {
+            let histogram = work(&Part::new(self, &selection)?)?;
+            let counts: Vec<u32> = bytemuck::pod_collect_to_vec(&self.stream.download(&histogram)?);
+            let (bins, first) =
+                (histogram.width() / self.bands_at_once, selection.pages[0] % paged_channels * bands);
+            for (counts, band) in counts.chunks(bins).zip(selection.bands.cycle()) {
+                let totals = &mut channels[first + band];
+                totals.resize(bins, 0);
+                totals.iter_mut().zip(counts).for_each(|(total, &count)| *total += count as usize);
+            }
+        }
+        self.print_times();
         for (channel, counts) in channels.iter().enumerate().filter(|(_, counts)| counts.len() <= 32) {
             println!("counts of channel {channel}: {counts:?}");
         }
         self.write(Picture::from_pixels("a chart", &chart::draw(&channels), chart::SIZE))
     }
 
-    fn beside_input(&self, result: &DynImage) -> Result<DynImage> {
-        let (Shape { width, height, frames }, channels) = (result.shape(), result.pixel_type().channels);
-        let mut pair =
-            DynImage::zeros(&self.stream, (2 * width, height), PixelType::new(Depth::U8, channels))?;
-        for (left, image) in [(0, &self.image), (width, result)] {
-            let order: Vec<_> = (0..channels).map(|channel| channel % image.pixel_type().channels).collect();
-            let page =
-                self.stream.apply(dynamic::pick_channels(&order), image.as_view().frame(frames / 2)?)?;
-            let range: dynamic::DynRange<'_> = match page.pixel_type().depth {
-                Depth::U8 => [0.0, 255.0].into(),
-                _ => AutoRange::new().joint_channels(true).into(),
-            };
-            let half = pair.as_view_mut().view_mut(Rect::new(left, 0, width, height))?;
-            self.stream.apply_into(
-                dynamic::stretch(range, Depth::U8),
-                &self.convert(&page, 1.0, Depth::F32)?,
-                half,
-            )?;
-        }
-        Ok(pair)
+    fn selections(&self) -> Vec<Selection> {
+        Selection::all(&self.input, self.bands_at_once, self.prefers_times)
     }
 
-    fn download(&self, image: &DynImage) -> Result<Picture> {
-        let (shape, pixel_type, bytes) = (image.shape(), image.pixel_type(), self.stream.download(image)?);
-        Ok(Picture { name: String::new(), shape, pixel_type, has_alpha: false, bytes })
+    fn print_times(&self) {
+        let [cold, warm] = self.times.get().map(|time| 1e3 * time.as_secs_f64());
+        println!("{} of {} on {}", self.name.display(), self.input, self.stream.device());
+        println!(
+            "took {warm:.3} ms without transfers; the first call, with loading and set-up, took {cold:.3} ms"
+        );
+    }
+
+    pub(crate) fn upload(&self, picture: &Picture) -> Result<DynImage> {
+        Ok(DynImage::upload(&self.stream, &picture.bytes, picture.shape, picture.pixel_type)?)
+    }
+
+    pub(crate) fn download(&self, image: &DynImage) -> Result<Picture> {
+        Ok(Picture::new(image.shape(), image.pixel_type(), self.stream.download(image)?))
     }
 
     pub fn write(&self, picture: Picture) -> Result<()> {
-        let path = match &self.output {
-            Some(path) => path.clone(),
+        let (path, may_replace) = match &self.arguments.output {
+            Some(path) => (path.clone(), self.arguments.overwrite),
             None => {
                 fs::create_dir_all(DEFAULT_FOLDER)
                     .with_context(|| format!("cannot make the folder {DEFAULT_FOLDER}"))?;
-                Path::new(DEFAULT_FOLDER)
-                    .join(self.name)
-                    .with_extension(picture.color_type().map_or("tif", |_| "png"))
+                let extension =
+                    if picture.color_type().is_none() || picture.is_map() { "tif" } else { "png" };
+                (Path::new(DEFAULT_FOLDER).join(self.name).with_extension(extension), true)
             }
         };
-        picture.write(&path)?;
+        picture.write(&path, may_replace)?;
         println!("wrote {}", path.display());
         Ok(())
     }

@@ -4,14 +4,23 @@
 //! typed method of the same name.
 
 mod chart;
+mod hyperstack;
 mod job;
+mod narrowing;
+mod no_data;
+mod number;
 mod options;
+mod part;
 mod picture;
 mod read;
 pub mod samples;
+mod selection;
+mod side_by_side;
 mod tiff_file;
 mod write;
 
 pub use job::{Common, Job};
+pub use number::white;
 pub use options::{Bits, ClaheOptions, DeviceChoice, ValueRange, parse_pair, through_luma};
-pub use picture::{Picture, white};
+pub use part::{Part, under};
+pub use picture::Picture;

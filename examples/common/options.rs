@@ -5,7 +5,8 @@ use clap::ValueEnum;
 use cutone::dynamic::{self, Depth, DynImage, PixelType};
 use cutone::{AutoRange, ChannelOrder, Clahe, ClaheRule, ColorSpace, ContinuousClahe, Device, Stream};
 
-use crate::{Common, Job};
+use crate::samples::Sample;
+use crate::{Common, Job, Part, under};
 
 #[derive(Clone, Copy, Default, ValueEnum)]
 pub enum DeviceChoice {
@@ -58,7 +59,7 @@ enum Space {
 #[derive(clap::Args)]
 pub struct ClaheOptions {
     #[command(flatten)]
-    pub common: Common,
+    common: Common,
     /// The clip limit: higher gives more contrast and more noise, and 0 means no limit
     #[arg(long, default_value_t = 2.0, allow_negative_numbers = true)]
     clip: f64,
@@ -71,6 +72,17 @@ pub struct ClaheOptions {
 }
 
 impl ClaheOptions {
+    /// RGB of 8 or 16 bits stays together even with no-data, so that it keeps its hue.
+    #[track_caller]
+    pub fn start(&self, sample: Sample) -> Result<Job> {
+        let job = self.common.start(sample)?.in_sensor_depth();
+        Ok(if job.input.is_color() && matches!(job.depth(), Depth::U8 | Depth::U16) {
+            job.in_color()
+        } else {
+            job
+        })
+    }
+
     pub fn settings(&self) -> Clahe {
         let space = match self.space {
             Space::Lab => ColorSpace::Lab,
@@ -83,16 +95,16 @@ impl ClaheOptions {
         ContinuousClahe::new().clip_limit(self.clip).grid(self.grid.0, self.grid.1)
     }
 
-    /// The rule that suits the input, and the depth that it gives.
-    pub fn rule(&self, job: &Job) -> Result<(ClaheRule<'static>, Depth)> {
-        Ok(match job.image.pixel_type() {
+    /// The rule that suits a part, and the depth that it gives.
+    pub fn rule(&self, job: &Job, part: &Part<'_>) -> Result<(ClaheRule<'static>, Depth)> {
+        Ok(match job.pixel_type() {
             PixelType { depth: Depth::U8, channels: 3 } => {
                 (ClaheRule::color(self.settings(), ChannelOrder::Rgb), Depth::U8)
             }
             PixelType { depth: depth @ (Depth::U8 | Depth::U16), .. } => (self.settings().into(), depth),
             PixelType { depth, channels } => {
                 let whole = dynamic::tone_range(AutoRange::new().joint_channels(true).joint_frames(true));
-                let ends = job.numbers(&job.stream.apply(whole, &job.image)?)?;
+                let ends = job.numbers(&job.stream.apply(under(part.mask(), whole), &part.image)?)?;
                 let rule = ClaheRule::continuous(self.continuous(), [ends[0] as f32, ends[channels] as f32]);
                 (rule, if depth == Depth::I16 { Depth::U16 } else { Depth::F32 })
             }
@@ -101,15 +113,15 @@ impl ClaheOptions {
 }
 
 /// Colour CLAHE for 16 bits. Adding what the luma gains to each channel keeps the chroma, as a way through YCrCb does.
-pub fn through_luma(stream: &Stream, rgb: &DynImage, settings: &Clahe) -> cutone::Result<DynImage> {
-    let floats = stream.apply(dynamic::convert_scale(&[1.0], &[0.0], Depth::F32), rgb)?;
+pub fn through_luma(stream: &Stream, rgb: &Part<'_>, settings: &Clahe) -> cutone::Result<DynImage> {
+    let floats = stream.apply(dynamic::convert_scale(&[1.0], &[0.0], Depth::F32), &rgb.image)?;
     let [red, green, blue] =
         [0, 1, 2].map(|channel| stream.apply(dynamic::pick_channels(&[channel]), &floats));
     let yellow = stream.apply(dynamic::add_weighted(0.299, &green?, 0.587, 0.0, Depth::F32), &red?)?;
     let luma = stream.apply(dynamic::add_weighted(1.0, &blue?, 0.114, 0.0, Depth::U16), &yellow)?;
     let gain = stream.apply(
         dynamic::subtract(&luma, Depth::F32),
-        &stream.apply(dynamic::clahe(settings, Depth::U16), &luma)?,
+        &stream.apply(under(rgb.mask(), dynamic::clahe(settings, Depth::U16)), &luma)?,
     )?;
     stream.apply(dynamic::add(&stream.apply(dynamic::pick_channels(&[0; 3]), &gain)?, Depth::U16), &floats)
 }

@@ -9,6 +9,7 @@ use cutone::Shape;
 use cutone::dynamic::{Depth, PixelType};
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
+use crate::number::{is_float, load_all};
 use crate::{Picture, tiff_file};
 
 impl Picture {
@@ -22,7 +23,15 @@ impl Picture {
             _ if tiff_file::is_tiff(file) => tiff_file::decode(file),
             format => decode_single(file, format?),
         });
-        Ok(Self { name: name.to_owned(), ..decoded.with_context(|| format!("cannot read {name}"))? })
+        let picture = decoded.with_context(|| format!("cannot read {name}"))?;
+        // NaN needs no tag to be no-data.
+        let depth = picture.pixel_type.depth;
+        let has_nan = is_float(depth) && load_all(depth, &picture.bytes).any(f64::is_nan);
+        Ok(Self {
+            name: name.to_owned(),
+            no_data: picture.no_data.or(has_nan.then_some(f64::NAN)),
+            ..picture
+        })
     }
 }
 
@@ -53,11 +62,10 @@ pub fn decode_single(file: &[u8], format: ImageFormat) -> Result<Picture> {
         2 => Depth::U16,
         _ => Depth::F32,
     };
+    let shape = Shape::new(decoded.width() as usize, decoded.height() as usize);
     Ok(Picture {
-        name: String::new(),
-        shape: Shape::new(decoded.width() as usize, decoded.height() as usize),
-        pixel_type: PixelType::new(depth, color.channel_count().into()),
+        is_rgb: color.has_color(),
         has_alpha: color.has_alpha(),
-        bytes: decoded.into_bytes(),
+        ..Picture::new(shape, PixelType::new(depth, color.channel_count().into()), decoded.into_bytes())
     })
 }

@@ -1,7 +1,7 @@
 //! Writes files, without any conversion.
 
-use std::fs;
-use std::io::Cursor;
+use std::fs::File;
+use std::io::{Cursor, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -20,14 +20,15 @@ impl Picture {
             Depth::U16 => [L16, La16, Rgb16, Rgba16],
             _ => return None,
         };
-        Some(types[self.pixel_type.channels - 1])
-            .filter(|color| color.has_alpha() == self.has_alpha && self.shape.frames == 1)
+        let color = *types.get(self.pixel_type.channels - 1)?;
+        (color.has_alpha() == self.has_alpha && self.shape.frames == 1).then_some(color)
     }
 
     /// Encodes in memory first, so that a format that cannot hold the pixels leaves the file as it was.
-    pub fn write(&self, path: &Path) -> Result<()> {
+    pub fn write(&self, path: &Path, may_replace: bool) -> Result<()> {
+        let open = if may_replace { File::create } else { File::create_new };
         self.encode(path)
-            .and_then(|file| Ok(fs::write(path, file)?))
+            .and_then(|bytes| Ok(open(path)?.write_all(&bytes)?))
             .with_context(|| format!("cannot write {}", path.display()))
     }
 
@@ -57,6 +58,9 @@ impl Picture {
             None => image::write_buffer_with_format(&mut file, &self.bytes, width, height, color, format),
         }
         .with_context(unfit)?;
+        if self.is_map() {
+            println!("only a .tif keeps the place on Earth and the no-data value");
+        }
         Ok(file.into_inner())
     }
 }

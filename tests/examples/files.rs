@@ -52,7 +52,7 @@ impl Folder {
     #[track_caller]
     fn assert_refused(&self, name: &str, cause: &str) {
         fs::write(self.0.join("kept.tif"), "as it was").unwrap();
-        let message = self.run("clahe", &format!("{name} kept.tif")).unwrap_err();
+        let message = self.run("clahe", &format!("{name} kept.tif --overwrite")).unwrap_err();
         assert!(
             message.contains(name) && message.contains(cause) && !message.contains("panicked"),
             "{message}"
@@ -79,7 +79,7 @@ fn photographs_come_out_upright() {
         let mut upright = image::DynamicImage::from(stored.clone());
         upright.apply_orientation(image::metadata::Orientation::from_exif(orientation).unwrap());
         for input in ["in.jpg", "in.tif"] {
-            folder.run("otsu", &format!("{input} out.png")).unwrap();
+            folder.run("otsu", &format!("{input} out.png --overwrite")).unwrap();
             assert!(folder.open("out.png") == upright, "{input} with orientation {orientation}");
         }
     }
@@ -91,10 +91,10 @@ fn stacks_of_signed_and_float_pages_are_read_and_written_back() {
     folder.save_pages::<GrayI16>("signed.tif", &[ramp(|index| index - 500), ramp(|index| -3 * index)], &[]);
     folder.save_pages::<Gray32Float>("float.tif", &vec![ramp(|index| f32::from(index) / 7.0 - 9.0); 3], &[]);
     for (name, pages) in [("signed.tif", 2), ("float.tif", 3)] {
-        folder.run("convert_scale", &format!("{name} out.tif {UNCHANGED}")).unwrap();
+        folder.run("convert_scale", &format!("{name} out.tif --overwrite {UNCHANGED}")).unwrap();
         assert_eq!(folder.pages("out.tif"), folder.pages(name));
         for example in ["clahe", "clahe_continuous", "clahe_video", "stretch"] {
-            folder.run(example, &format!("{name} out.tif")).unwrap();
+            folder.run(example, &format!("{name} out.tif --overwrite")).unwrap();
             assert_eq!(folder.pages("out.tif").len(), pages, "{example} of {name}");
         }
         assert!(folder.run("clahe", &format!("{name} out.png")).unwrap_err().contains("use .tif"));
@@ -120,7 +120,7 @@ fn every_example_takes_each_kind_or_says_why_not() {
         examples().flat_map(|example| refusals.iter().map(move |kind| (example.clone(), kind)))
     {
         let flags = if example == "match_histogram" { format!("--reference {input}") } else { String::new() };
-        let outcome = folder.run(&example, &format!("{input} out.tif {flags}"));
+        let outcome = folder.run(&example, &format!("{input} out.tif --overwrite {flags}"));
         match refusing.split(' ').any(|name| name == example) {
             true => assert!(
                 outcome.is_err_and(|message| message.contains(input) && message.contains("must")),
@@ -195,7 +195,7 @@ fn tiles_give_their_pixels_or_a_refusal() {
         let planes: Vec<_> =
             (1..=channels).map(|channel| ramp(|index| (index as u16).wrapping_mul(977 * channel))).collect();
         fs::write(folder.0.join("tiled.tif"), tiled(&planes, is_compressed)).unwrap();
-        if folder.run("convert_scale", &format!("tiled.tif out.tif {UNCHANGED}")).is_err() {
+        if folder.run("convert_scale", &format!("tiled.tif out.tif --overwrite {UNCHANGED}")).is_err() {
             assert!(channels > 1 || is_compressed);
             folder.assert_refused("tiled.tif", "cannot read");
             continue;
