@@ -33,8 +33,8 @@ fn main() -> Result<()> {
             let spread = format!("from {minimum} to {maximum}, mean {mean:.3}, deviation {deviation:.3}");
             part.report(&format!("{page}{channel}{count} samples {spread}"));
         }
+        let (mean, deviation) = over_pages(rows.iter().step_by(channels));
         // A constant image has no deviation, and still needs a window.
-        let [.., mean, deviation] = *rows.iter().find(|[count, ..]| *count > 0.0).unwrap_or(&rows[0]);
         let gain = 127.5 / (args.deviations * if deviation > 0.0 { deviation } else { 0.5 });
         // In f64, so that samples far from 0 stay apart.
         let window = job
@@ -42,4 +42,14 @@ fn main() -> Result<()> {
             .apply(dynamic::convert_scale(&[gain], &[127.5 - gain * mean], Depth::F64), &part.image)?;
         job.convert(&window, Depth::U8)
     })
+}
+
+/// The mean and the deviation of all pages together.
+fn over_pages<'a>(pages: impl Iterator<Item = &'a [f64; 6]> + Clone) -> (f64, f64) {
+    let pages = pages.filter(|[count, ..]| *count > 0.0);
+    let total: f64 = pages.clone().map(|[count, ..]| count).sum();
+    let mean: f64 = pages.clone().map(|[count, .., own, _]| count / total * own).sum();
+    let variances =
+        pages.map(|[count, .., own, deviation]| count / total * (deviation.powi(2) + (own - mean).powi(2)));
+    (mean, variances.sum::<f64>().sqrt())
 }

@@ -3,6 +3,14 @@
 
 #[path = "examples/files.rs"]
 mod files;
+#[path = "examples/maps.rs"]
+mod maps;
+#[path = "examples/raster.rs"]
+mod raster;
+#[path = "examples/stacks.rs"]
+mod stacks;
+#[path = "examples/wide_samples.rs"]
+mod wide_samples;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -119,5 +127,25 @@ fn bad_input_is_named_and_nothing_is_written() {
         let message = folder.run("clahe", arguments).unwrap_err();
         assert!(message.contains(cause), "{arguments}: {message}");
         assert_eq!(fs::read_dir(&folder.0).unwrap().count(), 3, "{arguments}");
+    }
+}
+
+#[test]
+fn only_the_default_output_is_replaced_unasked() {
+    let folder = Folder::new("overwrite");
+    folder.save_ramps("first.png", ColorType::L8);
+    let second = folder.save_ramps("second.png", ColorType::Rgb8);
+    for example in examples() {
+        let message = folder.run(&example, "first.png second.png").unwrap_err();
+        assert!(message.contains("second.png exists") && message.contains("--overwrite"), "{message}");
+        assert_eq!(folder.open("second.png"), second, "{example}");
+    }
+    folder.run("clahe", "first.png second.png --overwrite").unwrap();
+    assert_eq!(folder.open("second.png").color(), ColorType::L8);
+
+    for (input, color) in [("", ColorType::L8), ("deep.png", ColorType::L16)] {
+        folder.save_ramps("deep.png", ColorType::L16);
+        folder.run("clahe", input).unwrap();
+        assert_eq!(folder.open("example-output/clahe.png").color(), color);
     }
 }

@@ -50,7 +50,7 @@ impl Folder {
     }
 
     #[track_caller]
-    fn assert_refused(&self, name: &str, cause: &str) {
+    pub fn assert_refused(&self, name: &str, cause: &str) {
         fs::write(self.0.join("kept.tif"), "as it was").unwrap();
         let message = self.run("clahe", &format!("{name} kept.tif --overwrite")).unwrap_err();
         assert!(
@@ -196,7 +196,7 @@ fn tiles_give_their_pixels_or_a_refusal() {
             (1..=channels).map(|channel| ramp(|index| (index as u16).wrapping_mul(977 * channel))).collect();
         fs::write(folder.0.join("tiled.tif"), tiled(&planes, is_compressed)).unwrap();
         if folder.run("convert_scale", &format!("tiled.tif out.tif --overwrite {UNCHANGED}")).is_err() {
-            assert!(channels > 1 || is_compressed);
+            assert!(is_compressed);
             folder.assert_refused("tiled.tif", "cannot read");
             continue;
         }
