@@ -33,9 +33,8 @@ pub fn run_array(
     let outline = operation.outline(&subject)?;
     outline.check(&subject)?;
     // SAFETY: `Destination` holds the exclusive borrow, or says that the caller does.
-    if let Some(call) =
-        given.and_then(|dst| unsafe { plain::call(backend, &outline, (&subject, &roles, src), dst) })
-    {
+    let plain_call = |dst| unsafe { plain::call(backend, &outline, (&subject, &roles, src), dst) };
+    if let Some(call) = given.and_then(plain_call) {
         return operation.run(call);
     }
     let result = Description::new(&outline, &subject, &roles, &src.strided)?;

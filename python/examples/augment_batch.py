@@ -11,15 +11,19 @@ from torchvision.utils import make_grid
 import cutone
 
 SAMPLE = Path(__file__).resolve().parents[2] / "examples/images/coffee.png"
+OUTPUT = Path("example-output/augmented.png")
 IMAGENET_MEAN, IMAGENET_DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photo", nargs="?", type=Path, default=SAMPLE)
-    parser.add_argument("--output", type=Path, default=Path("example-output/augmented.png"))
+    parser.add_argument("--output", type=Path, default=OUTPUT)
+    parser.add_argument("--overwrite", action="store_true", help="replace an output that exists")
     parser.add_argument("--device", default="cuda" if torch.cuda.is_available() else "cpu")
     args = parser.parse_args()
+    if args.output != OUTPUT and args.output.exists() and not args.overwrite:
+        parser.error(f"{args.output} exists: pass --overwrite to replace it")
 
     torch.manual_seed(0)
     photo = v2.functional.to_dtype(decode_image(args.photo, ImageReadMode.RGB, True), torch.uint8, scale=True)

@@ -34,9 +34,10 @@ pub fn run(
     // The last chunk may need the most room for merged counts, and nothing may fail once the first is written.
     let merged_bytes = chunks
         .clone()
+        .filter(|_| small_tiles.is_none())
         .map(|frames| plan::tables::large(gpu.properties, tiles, format, frames.len()).merged_bytes as usize)
         .max()
-        .filter(|&bytes| bytes > 0 && small_tiles.is_none());
+        .filter(|&bytes| bytes > 0);
     for frames in chunks {
         let [tables] = scratch.work.images(gpu.queue, [tiles.tables(pixels, frames.len())])?;
         let merged_counts = merged_bytes.map(|bytes| scratch.zeros.bytes(gpu.queue, bytes)).transpose()?;
