@@ -34,6 +34,13 @@ def test_augmenting_a_batch(tmp_path, device):
         assert sheet.mode == "RGB"
 
 
+def test_the_example_keeps_an_output_that_exists(tmp_path):
+    (tmp_path / "mine.png").write_text("mine")
+    with pytest.raises(subprocess.CalledProcessError):
+        run_example("augment_batch.py", "--output", "mine.png", folder=tmp_path)
+    assert (tmp_path / "mine.png").read_text() == "mine"
+
+
 def test_a_zarr_image(tmp_path):
     import zarr
 
