@@ -235,7 +235,11 @@ pub fn align<'a>(
         let part = match task.parts.last().filter(|_| operand.masks_previous) {
             Some(previous) => {
                 let frame = Frame { sizes: previous.samples.strided.sizes.clone(), ..frame.clone() };
-                Part { form: previous.form, ..frame.part(operand, Slot::Operand(index))? }
+                let mut mask = Part { form: previous.form, ..frame.part(operand, Slot::Operand(index))? };
+                // The slices become rows of one image, so a mask that serves all must have as many.
+                let own = &mut mask.samples.strided;
+                (own.strides[Z], own.sizes[Z]) = (own.step(Z), frame.sizes[Z]);
+                mask
             }
             None => frame.part(operand, Slot::Operand(index))?,
         };

@@ -194,10 +194,13 @@ impl Task<'_> {
     pub fn ways_of_channels(&self) -> SmallVec<[Channels; 5]> {
         let planes = |src, dst| Channels::Together { are_planes: [src, dst] };
         let most = |part: &Part<'_>| if part.is_plane { 1 } else { MAX_CHANNELS };
+        let fit_images =
+            self.sizes[C] <= MAX_CHANNELS && self.parts.iter().all(|part| part.size(C) <= most(part));
         let mut ways = match self.outline.channels {
             _ if self.sizes[C] == 1 && self.source().size(C) == 1 => return smallvec![INTERLEAVED],
             ChannelUse::OneByOne => smallvec![Channels::AsAxis],
-            ChannelUse::Interleaved => smallvec![INTERLEAVED],
+            ChannelUse::InterleavedUnlessMasked if !fit_images => smallvec![Channels::AsAxis],
+            ChannelUse::Interleaved | ChannelUse::InterleavedUnlessMasked => smallvec![INTERLEAVED],
             ChannelUse::Alike | ChannelUse::Apart | ChannelUse::Joined(_) => {
                 smallvec![INTERLEAVED, Channels::AsAxis]
             }
@@ -212,7 +215,7 @@ impl Task<'_> {
                 ]
             }
         };
-        if self.sizes[C] > MAX_CHANNELS || self.parts.iter().any(|part| part.size(C) > most(part)) {
+        if !fit_images {
             ways.retain(|way| *way == Channels::AsAxis);
         } else if self.source().samples.strided.step(C) > 1 {
             ways.reverse();

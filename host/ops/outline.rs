@@ -130,6 +130,8 @@ pub enum ChannelUse {
     Joined(usize),
     /// Up to four, in one call, as the channels of an image.
     Interleaved,
+    /// The same, unless a mask has several. They then come one by one.
+    InterleavedUnlessMasked,
     /// Up to four, in one call, where both sides may be [planes](super::Call::planes) instead.
     Mixed,
     /// Each of the result's comes from this one of the source's. Either side may be planes.

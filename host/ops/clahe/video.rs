@@ -7,11 +7,11 @@ use cutone_kernels::formula::depth::Depth;
 
 use super::rule::ClaheRule;
 use crate::driver::Contents;
-use crate::job::Previous;
+use crate::job::{Channels, Previous, Regrouping, Target};
 use crate::layout::PixelType;
-use crate::ops::{Call, ChannelUse, ContinuousClahe, DynRange, Operation, Outline, Subject};
+use crate::ops::{Backend, Call, ChannelUse, ContinuousClahe, DynRange, Operation, Outline, Subject};
 use crate::runtime::Buffer;
-use crate::{Error, Result, Shape};
+use crate::{Error, Rect, Result, Shape};
 
 /// What is kept of some channels.
 struct Latest {
@@ -20,12 +20,28 @@ struct Latest {
     is_running: bool,
 }
 
+impl Latest {
+    /// A copy of what it keeps of one `channel`.
+    fn plane(&self, backend: Backend<'_>, channel: usize) -> Result<Self> {
+        let (ranges, all_tables) = (self.range.region(), self.tables.region());
+        let (entries, gray) =
+            (all_tables.shape.width / ranges.pixel_type.channels, PixelType::new(Depth::F32, 1));
+        let own = all_tables.crop(Rect::new(channel * entries, 0, entries, all_tables.shape.height))?;
+        let mut range = Buffer::new(backend.queue, ranges.shape, gray, Contents::Unwritten)?;
+        let mut tables = Buffer::new(backend.queue, own.shape, gray, Contents::Unwritten)?;
+        let (src, dst) = (Channels::interleaved(ranges), Channels::interleaved(range.region_mut()));
+        backend.regroup(Regrouping { picks: [channel; _], ..Regrouping::copying(Some(src), dst) })?;
+        backend.copy(Target { src: Some(own), ..Target::in_place(tables.region_mut()) })?;
+        Ok(Self { range, tables, is_running: self.is_running })
+    }
+}
+
 /// The memory of a video for [`Stream::clahe_video`](crate::Stream::clahe_video): the range and the tables of its
 /// latest frame. They stay on the device of its first frame.
 pub struct ClaheVideo {
     settings: ContinuousClahe,
     smoothing: f32,
-    /// One for all channels, or one for each if the first frame was planar.
+    /// One for all channels, or one for each once they have come one by one.
     latest: Vec<Option<Latest>>,
 }
 
@@ -71,6 +87,12 @@ impl ClaheVideo {
             Buffer::new(backend.queue, shape, pixel_type, Contents::Zeros)
                 .map_err(|error| scene.explain(error))
         };
+        if let [Some(whole @ Latest { is_running: true, .. })] = &self.latest[..]
+            && channels < call.all_channels
+        {
+            let planes = (0..call.all_channels).map(|channel| whole.plane(backend, channel).map(Some));
+            self.latest = planes.collect::<Result<_>>()?;
+        }
         self.latest.resize_with(call.all_channels / channels, || None);
         let place = &mut self.latest[call.first_channel];
         let latest = match place.take().filter(fits) {
@@ -133,10 +155,14 @@ impl Operation for NextFrames<'_, '_> {
         };
         if is_planar && must_interleave {
             return Err(Error::Unsupported {
-                what: "an image or joint channels in a video that began with planes",
+                what: "an image or joint channels in a video that has had planes",
             });
         }
-        let channels = if is_planar { ChannelUse::OneByOne } else { ChannelUse::Interleaved };
+        let channels = match (is_planar, must_interleave) {
+            (true, _) => ChannelUse::OneByOne,
+            (_, true) => ChannelUse::Interleaved,
+            _ => ChannelUse::InterleavedUnlessMasked,
+        };
         Ok(Outline { channels, is_sequence: true, takes_lists: false, ..outline })
     }
 

@@ -623,3 +623,22 @@ fn a_prepared_table_serves_planes_and_colours_gray() {
         }
     }
 }
+
+#[test]
+fn one_slice_masks_a_whole_reference_volume() {
+    for stream in streams() {
+        let random = &mut Random(3);
+        let [src, reference] =
+            [[1, 1, 1, 2, 5, 9], [1, 1, 1, 3, 4, 7]].map(|sizes| Values::noise(random, U8, sizes));
+        let mask = Values::from_fn(U8, [1, 1, 1, 1, 4, 7], |at| (at[5] < 3).into());
+        let whole_mask = Placed::of(random, &stream, &mask.repeated(reference.sizes()), "ZYX");
+        let mask = Placed::of(random, &stream, &mask, "YX");
+        let [src, reference] = [src, reference].map(|values| Placed::of(random, &stream, &values, "ZYX"));
+        let [found, expected] = [mask, whole_mask].map(|mask| {
+            let (reference, mask) = (reference.view(), mask.view());
+            let operation = dynamic::match_array(&reference, Some(&mask), Matching::new());
+            read(&stream, &stream.apply_array(operation, &src.view().with_layout("ZYX").unwrap()).unwrap())
+        });
+        assert_bits(&found, &expected, "matched");
+    }
+}

@@ -144,18 +144,28 @@ fn a_video_follows_each_channel_however_its_frames_lie() {
         let mut video = ClaheVideo::new(settings.clone(), 0.3);
         let mut plain_videos: Vec<_> =
             (0..channels).map(|_| ClaheVideo::new(settings.clone(), 0.3)).collect();
-        for clip in &clips {
+        for (index, clip) in clips.iter().enumerate() {
             let layout = random.pick(&["TNCYX", "TNYXC", "CTYNX"]);
             let placed = Placed::of(random, stream, clip, layout);
+            // A mask for each channel makes them come one by one, whatever the earlier frames did.
+            let mask = Values::from_fn(Depth::U8, clip.sizes(), |at| {
+                ((at[2] + at[5]) % 3 != 0 || index == 0).into()
+            });
+            let (placed_mask, is_masked) =
+                (Placed::of(random, stream, &mask, layout), index == 1 || random.below(3) == 0);
+            let mask_view = placed_mask.view();
             let operation = dynamic::clahe_video(AutoRange::new(), &mut video, Depth::U8);
+            let operation: Box<dyn Operation> =
+                if is_masked { Box::new(operation.masked(&mask_view)) } else { Box::new(operation) };
             let found = read(
                 stream,
                 &stream.apply_array(operation, &placed.view().with_layout(layout).unwrap()).expect(what),
             );
             for (channel, plain) in plain_videos.iter_mut().enumerate() {
                 let frames = clip.part("C", &[channel; 6]).image("TN", false);
-                let expected =
-                    cpu().apply(dynamic::clahe_video(AutoRange::new(), plain, Depth::U8), &frames).unwrap();
+                let own_mask = mask.part("C", &[channel; 6]).image("TN", false);
+                let operation = dynamic::clahe_video(AutoRange::new(), plain, Depth::U8).masked(&own_mask);
+                let expected = cpu().apply(operation, &frames).unwrap();
                 let order: Vec<_> = "CTNYX".chars().map(|letter| layout.find(letter).unwrap()).collect();
                 let own = found.view().permuted_axes(order).index_axis_move(Axis(0), channel);
                 assert!(own.iter().map(|&bits| bits as u8).eq(cpu().download(expected).unwrap()), "{what}");
