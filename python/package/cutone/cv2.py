@@ -1,17 +1,20 @@
 """Functions with the names, signatures and results of cv2 5, for any kind of array that cutone takes.
 
-`cv2.createCLAHE = cutone.cv2.createCLAHE` is enough to move a program or a library over. What cutone lacks, such as
-bool images or two images of different types, raises its error.
+`cv2.createCLAHE = cutone.cv2.createCLAHE` is enough to move a program or a library over. What cv2 refuses, and what
+cutone lacks, such as a histogram of several channels, raises a `ValueError` or `TypeError`.
 """
 
+import operator
 from collections.abc import Callable, Sequence
+from math import prod
 
 import numpy as np
 
 import cutone
 
-from ._frameworks import dtype_name, framework_of
-from ._numbers import is_numbers, numbers
+from . import _cv2_matrices as _matrices
+from . import _cv2_operands as _operands
+from ._numbers import numbers
 from ._types import Array, Numbers
 
 __all__ = [
@@ -27,49 +30,35 @@ __all__ = [
     "equalizeHist",
 ]
 
-# By the values of CV_8U to CV_64F.
-_DEPTHS = ("uint8", "int8", "uint16", "int16", "int32", "float32", "float64")
+# By the values of CV_8U to CV_16F.
+_DEPTHS = ("uint8", "int8", "uint16", "int16", "int32", "float32", "float64", "float16")
 _DEPTH_BITS = 31
+_MOST_BINS = 65_536
+# cv2 looks a signed sample up by its bits.
+_INDEX_TYPES = {"uint8": "uint8", "int8": "uint8", "uint16": "uint16", "int16": "uint16"}
+# Where bits are only moved or combined, another type of the same size serves for one that cutone lacks.
+_ENTRY_STAND_INS = {"bool": "uint8", "uint64": "int64"}
+_BITWISE_STAND_INS = {"bool": "uint8", "float16": "int16", "uint32": "int32"}
 
 
-def _image(array: Array) -> Array:
-    """cv2 drops the axis of a single channel."""
-    if not hasattr(array, "__dlpack__"):
-        array = framework_of(array).viewed(array)
-    return array[..., 0] if array.ndim == 3 and array.shape[2] == 1 else array
+def _check_type(image: Array, *types: str) -> None:
+    if _matrices.type_of(image) not in types:
+        raise TypeError(f"the image is of {_matrices.type_of(image)}, but must be of one of {', '.join(types)}")
 
 
-def _gray(array: Array) -> Array:
-    if (array := _image(array)).ndim != 2:
-        raise ValueError(f"an image of one channel is needed, not one of the shape {tuple(array.shape)}")
-    return array
+def _gray(src: Array) -> Array:
+    if (src := _matrices.matrix(src)).ndim > 2:
+        raise ValueError(f"an image of one channel is needed, not one of the shape {tuple(src.shape)}")
+    _check_type(src, "uint8", "uint16")
+    return _matrices.picture(src)
 
 
-def _is_scalar(value: Array) -> bool:
-    """To cv2, a longer row is an image."""
-    return is_numbers(value) and (np.ndim(value) == 0 or len(value) <= 4)
-
-
-def _out(dst: Array | None, shape: Sequence[int], dtype: str) -> Array | None:
-    """cv2 allocates where `dst` does not fit."""
-    if dst is None or (tuple((dst := _image(dst)).shape), dtype_name(dst.dtype)) != (tuple(shape), dtype):
-        return None
-    return dst
-
-
-def _out_like(dst: Array | None, src: Array) -> Array | None:
-    return _out(dst, src.shape, dtype_name(src.dtype))
-
-
-def _scalar(values: Numbers, image: Array, is_for_all: bool) -> list[float]:
-    """Unless it is for all channels, cv2 fills a scalar up with zeros."""
-    return numbers(values) if is_for_all else [*numbers(values), 0, 0, 0][: image.shape[2] if image.ndim == 3 else 1]
-
-
-def _check_sizes(a: Array, b: Array) -> None:
-    """cutone would take a row for numbers, or one frame for a batch."""
-    if not isinstance(a, list) and not isinstance(b, list) and a.ndim != b.ndim:
-        raise ValueError(f"the images have the shapes {tuple(a.shape)} and {tuple(b.shape)}")
+def _map_gray(compute: Callable[[Array, Array | None], Array], src: Array, dst: Array | None) -> Array:
+    shape, dtype = tuple(src.shape), _matrices.type_of(src)
+    # A new result has two axes, but a row also fits a `dst` of one.
+    if shape[0] == 1 and _matrices.fitting(dst, shape[1:], dtype) is not None:
+        shape = shape[1:]
+    return _matrices.deliver(lambda out: compute(src, out), dst, shape, dtype)
 
 
 class CLAHE:
@@ -81,17 +70,24 @@ class CLAHE:
         self.setBitShift(0)
 
     def apply(self, src: Array, dst: Array | None = None) -> Array:
-        src = _gray(src)
-        return cutone.clahe(src, self._clip_limit, self._grid, shift=self._shift, out=_out_like(dst, src))
+        def compute(image: Array, out: Array | None) -> Array:
+            return cutone.clahe(image, self._clip_limit, self._grid, shift=self._shift, out=out)
+
+        return _map_gray(compute, _gray(src), dst)
 
     def setClipLimit(self, clipLimit: float) -> None:
+        if not hasattr(clipLimit, "__float__"):
+            raise TypeError(f"`clipLimit` must be a number, not {clipLimit!r}")
         self._clip_limit = float(clipLimit)
 
     def getClipLimit(self) -> float:
         return self._clip_limit
 
     def setTilesGridSize(self, tileGridSize: Sequence[int]) -> None:
-        across, down = tileGridSize
+        try:
+            across, down = map(operator.index, tileGridSize)
+        except (TypeError, ValueError):
+            raise TypeError(f"`tileGridSize` must be two integers, not {tileGridSize!r}") from None
         self._grid = (across, down)
 
     def getTilesGridSize(self) -> tuple[int, int]:
@@ -107,20 +103,72 @@ class CLAHE:
         """The object holds no buffers, so there is nothing to free."""
 
 
-def createCLAHE(clipLimit: float = 40.0, tileGridSize: Sequence[int] = (8, 8)) -> CLAHE:
+def createCLAHE(clipLimit: float | None = 40.0, tileGridSize: Sequence[int] | None = (8, 8)) -> CLAHE:
     """An object that applies `cutone.clahe` to gray images."""
-    return CLAHE(clipLimit, tileGridSize)
+    return CLAHE(40.0 if clipLimit is None else clipLimit, (8, 8) if tileGridSize is None else tileGridSize)
 
 
 def equalizeHist(src: Array, dst: Array | None = None) -> Array:
     """`cutone.equalize_hist` of a gray image."""
-    src = _gray(src)
-    return cutone.equalize_hist(src, out=_out_like(dst, src))
+    if _matrices.is_empty(src := _gray(src)):
+        return None
+    return _map_gray(lambda image, out: cutone.equalize_hist(image, out=out), src, dst)
+
+
+def _plane(images: Sequence[Array], channels: Sequence[int] | None) -> Array:
+    """The one of the `channels`, which are numbered through all images."""
+    matrices = [_matrices.matrix(image) for image in images]
+    planes = [(image, channel) for image in matrices for channel in range(_matrices.channels_of(image))]
+    if channels is None or len(channels) == 0:
+        channels = range(len(planes))
+    if len(channels) != 1:
+        raise ValueError(f"only a histogram of one channel is supported, not of {len(channels)}")
+    if not 0 <= channels[0] < len(planes):
+        raise ValueError(f"there is no channel {channels[0]} among the images' {len(planes)}")
+    image, channel = planes[channels[0]]
+    plane, first = _matrices.picture(image[..., channel] if image.ndim == 3 else image), _matrices.picture(matrices[0])
+    if (axes := max(image.ndim, first.ndim)) > 3:
+        raise ValueError(f"an image has at most three axes, not {axes}")
+    if tuple(plane.shape) != tuple(first.shape[:2]) or _matrices.type_of(plane) != _matrices.type_of(first):
+        raise ValueError(f"the image with channel {channels[0]} differs from the first in its size or type")
+    return plane
+
+
+def _even_bins(plane: Array, histSize: Sequence[int], ranges: Sequence[float] | None) -> tuple[int, float, float]:
+    if ranges is None or len(ranges) == 0:
+        if _matrices.type_of(plane) != "uint8":
+            raise ValueError(f"`ranges` may be left empty only for uint8, not for {_matrices.type_of(plane)}")
+        ranges = (0, 256)
+    if (len(histSize), len(ranges)) != (1, 2):
+        raise ValueError("only one channel in even bins is supported: give one `histSize` and two `ranges`")
+    # cv2 keeps the ends as float32.
+    with np.errstate(over="ignore"):
+        lower, upper = np.array(numbers(ranges), np.float32).tolist()
+    if not (-np.inf < lower < upper < np.inf and 1 <= histSize[0] <= _MOST_BINS):
+        raise ValueError(
+            f"`histSize` must be 1 to {_MOST_BINS} and `ranges` must be finite and rise, but they are {histSize} and "
+            f"{ranges}"
+        )
+    return operator.index(histSize[0]), lower, upper
+
+
+def _count(plane: Array, mask: Array | None, bins: int, lower: float, upper: float) -> Array:
+    if _matrices.is_empty(plane):
+        return _matrices.beside(np.zeros(bins, np.int32), plane)
+    is_float, limits = _matrices.type_of(plane) == "float32", np.iinfo(np.int32)
+    if not is_float and lower.is_integer() and upper.is_integer() and limits.min <= lower and upper <= limits.max:
+        return cutone.hist_even(plane, bins, int(lower), int(upper), mask=mask)
+    # Each level is the least sample that lies at or above its edge.
+    edges = np.linspace(lower, upper, bins + 1)
+    if not is_float:
+        return cutone.hist_range(plane, np.ceil(edges).clip(limits.min, limits.max), mask=mask)
+    levels = edges.astype(np.float32)
+    return cutone.hist_range(plane, np.nextafter(levels, np.inf, out=levels, where=levels < edges), mask=mask)
 
 
 def calcHist(
     images: Sequence[Array],
-    channels: Sequence[int],
+    channels: Sequence[int] | None,
     mask: Array | None,
     histSize: Sequence[int],
     ranges: Sequence[float] | None,
@@ -128,94 +176,149 @@ def calcHist(
     accumulate: bool = False,
 ) -> Array:
     """The counts of one channel in even bins, as float32. A value on an edge always falls in the upper bin."""
-    ranges = (0, 256) if ranges is None else ranges
-    if (len(channels), len(histSize), len(ranges)) != (1, 1, 2):
-        raise ValueError(
-            "only one channel in even bins is supported: give one of `channels`, one `histSize` and two `ranges`"
-        )
-    planes = [
-        (image, channel) for image in map(_image, images) for channel in range(image.shape[2] if image.ndim == 3 else 1)
-    ]
-    if not 0 <= channels[0] < len(planes):
-        raise ValueError(f"there is no channel {channels[0]} among the images' {len(planes)}")
-    (image, channel), (bins,), (lower, upper) = planes[channels[0]], histSize, ranges
-    if not (lower < upper and 1 <= bins <= 65_536):
-        raise ValueError(f"`histSize` must be 1 to 65536 and `ranges` must rise, but they are {histSize} and {ranges}")
-    image, edges = image[..., channel] if image.ndim == 3 else image, np.linspace(lower, upper, bins + 1)
-    if dtype_name(image.dtype) == "float32":
-        levels = edges.astype(np.float32)
-        counts = cutone.hist_range(image, np.where(levels < edges, np.nextafter(levels, np.inf), levels), mask=mask)
-    elif lower == int(lower) and upper == int(upper):
-        counts = cutone.hist_even(image, bins, int(lower), int(upper), mask=mask)
-    else:
-        counts = cutone.hist_range(image, np.ceil(edges), mask=mask)
-    row = cutone.convert_scale(counts[None], dtype="float32")
-    if (out := _out(hist, [bins], "float32")) is None:
-        return row[0]
-    cutone.add(row, out[None] if accumulate else 0, out=out[None])
-    return out
+    plane = _plane(images, channels)
+    _check_type(plane, "uint8", "uint16", "int16", "float32")
+    bins, lower, upper = _even_bins(plane, histSize, ranges)
+    if (mask := _matrices.mask_matrix(mask, ("uint8", "bool"))) is not None:
+        mask = _matrices.picture(mask)
+        if tuple(mask.shape) != tuple(plane.shape):
+            raise ValueError(f"`mask` has the shape {tuple(mask.shape)}, but the image's is {tuple(plane.shape)}")
+    counts = _count(plane, mask, bins, lower, upper)
+    is_column = _matrices.fitting(hist, (bins, 1), "float32") is not None
+    counts = counts[:, None] if is_column else counts[None]
+
+    def compute(out: Array | None) -> Array:
+        if out is None or not accumulate:
+            return cutone.convert_scale(counts, dtype="float32", out=out)
+        return cutone.add(cutone.convert_scale(counts, dtype="float32"), out, out=out)
+
+    return _matrices.deliver(compute, hist, (bins, 1) if is_column else (bins,), "float32")
 
 
 def LUT(src: Array, lut: Array, dst: Array | None = None) -> Array:
-    """`cutone.look_up` of uint8 or uint16, with an entry of uint8, uint16 or float32 for each value."""
-    src, lut = _image(src), _image(lut)
-    entries, channels = 256 if dtype_name(src.dtype) == "uint8" else 65_536, lut.shape[2] if lut.ndim == 3 else 1
-    if np.prod(lut.shape) != entries * channels or (channels > 1 and tuple(src.shape[2:]) != (channels,)):
+    """`cutone.look_up` by the bit patterns of 8 or 16 bits, with an entry of any type for each."""
+    src, lut = _matrices.matrix(src), _matrices.matrix(lut)
+    _check_type(src, *_INDEX_TYPES)
+    index_type, dtype = _INDEX_TYPES[_matrices.type_of(src)], _matrices.type_of(lut)
+    entries, columns, channels = np.iinfo(index_type).max + 1, _matrices.channels_of(lut), _matrices.channels_of(src)
+    if prod(lut.shape) != entries * columns or columns not in (1, channels):
         raise ValueError(
             f"`lut` has the shape {tuple(lut.shape)}, but needs {entries} entries of 1 or the image's channels"
         )
-    return cutone.look_up(src, lut.reshape(entries, channels), out=_out(dst, src.shape, dtype_name(lut.dtype)))
+    stand_in = _ENTRY_STAND_INS.get(dtype, dtype)
+
+    def compute(out: Array | None) -> Array:
+        if _matrices.is_empty(src):
+            return _matrices.beside(np.empty(src.shape, dtype), src)
+        result = cutone.look_up(
+            _matrices.as_type(_matrices.picture(src), index_type),
+            _matrices.as_type(lut.reshape(entries, columns), stand_in),
+            layout=_matrices.layout_for(src.shape, channels),
+            out=None if out is None else _matrices.as_type(out, stand_in),
+        )
+        return _matrices.as_type(result, dtype)
+
+    return _matrices.deliver(compute, dst, tuple(src.shape), dtype)
+
+
+def _term(value: Array | Numbers) -> Array:
+    """In arithmetic a number is for all channels, and up to four in a row are filled up with zeros."""
+    if isinstance(value, _matrices.NUMBER):
+        return _matrices.column([value] * _operands.SCALAR_CHANNELS)
+    term = _matrices.matrix(value)
+    if (term.ndim == 1 or isinstance(value, (tuple, list))) and 0 < len(term) <= _operands.SCALAR_CHANNELS:
+        return _matrices.column([*numbers(term.reshape(-1)), 0, 0, 0][: _operands.SCALAR_CHANNELS])
+    return term
 
 
 def divide(
-    src1: Array | Numbers, src2: Array | Numbers, dst: Array | None = None, scale: float = 1.0, dtype: int = -1
+    src1: Array | Numbers | None = None,
+    src2: Array | Numbers | None = None,
+    dst: Array | None = None,
+    scale: float | None = None,
+    dtype: int | None = -1,
 ) -> Array:
-    """`cutone.divide`, in which a float over zero is infinite. NaN stored in an integer is 0."""
-    image = _image(src2 if _is_scalar(src1) else src1)
-    a, b = (_scalar(src, image, np.isscalar(src)) if _is_scalar(src) else _image(src) for src in (src1, src2))
-    if dtype >= 0 and dtype & _DEPTH_BITS >= len(_DEPTHS):
-        raise TypeError(f"`dtype` is {dtype}, but must be -1 or CV_8U to CV_64F")
-    name = dtype_name(image.dtype) if dtype < 0 else _DEPTHS[dtype & _DEPTH_BITS]
-    is_float = dtype_name(image.dtype).startswith("float")
-    _check_sizes(a, b)
-    return cutone.divide(a, b, scale=scale, ieee=is_float, dtype=name, out=_out(dst, image.shape, name))
+    """`cutone.divide`, or `scale / src2` without `src1`. A float over zero is infinite, and NaN in an integer is 0."""
+    if src1 is None and scale is None:
+        raise TypeError("`divide` needs `src1` or `scale` to divide by `src2`")
+    if dtype is not None and dtype >= 0 and dtype & _DEPTH_BITS >= len(_DEPTHS):
+        raise TypeError(f"`dtype` is {dtype}, but must be -1 or CV_8U to CV_16F")
+    b = _term(src2)
+    a = np.ones(()) if src1 is None else _term(src1)
+    if _matrices.is_empty(b) if src1 is None else _operands.are_empty(a, b):
+        return None
+    a, b, types = (a, b, [_matrices.type_of(b)]) if src1 is None else _operands.paired(a, b)
+    name = types[0] if dtype is None or dtype < 0 else _DEPTHS[dtype & _DEPTH_BITS]
+    extent, is_float = _operands.common_extent(a, b), any("float" in each for each in types)
+    if len(set(types)) > 1:
+        # cutone divides images of one type. This one holds both exactly, and is the one that it would work in.
+        common = "float64" if {"int32", "float64"} & {*types} else "float32"
+        a, b = _operands.converted(a, common), _operands.converted(b, common)
+    a, b = _operands.operands(a, b, extent)
+    layout, scale = _matrices.layout_for(extent.shape, extent.channels), 1.0 if scale is None else scale
+
+    def compute(out: Array | None) -> Array:
+        return cutone.divide(a, b, scale=scale, ieee=is_float, dtype=name, layout=layout, out=out)
+
+    return _matrices.deliver(compute, dst, extent.shape, name)
 
 
-def _bitwise(function: Callable[..., Array], src1: Array, src2: Array, dst: Array | None, mask: Array | None) -> Array:
-    image, other = (_image(src2), src1) if _is_scalar(src1) else (_image(src1), src2)
-    if not _is_scalar(other):
-        other = _image(other)
-        _check_sizes(image, other)
-        return function(image, other, mask=mask, out=_out_like(dst, image))
-    # cv2 saturates the numbers, and gives a bare one to the first channel alone.
-    scalar = np.array([_scalar(other, image, np.shape(other) == (1,))], np.float64)
-    return function(
-        image, cutone.convert_scale(scalar, dtype=image.dtype)[0].tolist(), mask=mask, out=_out_like(dst, image)
-    )
+def _bitwise(function: Callable[..., Array], terms: list[Array], dtype: str, dst: Array, mask: Array | None) -> Array:
+    """Of one or two matrices, which become `dtype` first."""
+    mask = _matrices.mask_matrix(mask, ("uint8", "int8", "bool"))
+    extent = _operands.common_extent(*terms, *([] if mask is None else [mask]))
+    if mask is not None:
+        mask = _operands.spread(mask, extent._replace(channels=1))
+    stand_in = _BITWISE_STAND_INS.get(dtype, dtype)
+    layout = _matrices.layout_for(extent.shape, extent.channels, has_mask=mask is not None)
+    terms = [_matrices.as_type(_operands.converted(term, dtype), stand_in) for term in terms]
+    if len(terms) == 1:
+        terms = [_operands.spread(terms[0], extent)]
+    else:
+        a, b = _operands.operands(terms[0], terms[1], extent)
+        terms = [b, a] if isinstance(a, list) else [a, b]
+
+    def compute(out: Array | None) -> Array:
+        out = None if out is None else _matrices.as_type(out, stand_in)
+        return _matrices.as_type(function(*terms, mask=mask, layout=layout, out=out), dtype)
+
+    return _matrices.deliver(compute, dst, extent.shape, dtype)
+
+
+def _combine(function: Callable[..., Array], src1: Array, src2: Array, dst: Array | None, mask: Array | None) -> Array:
+    a, b = _matrices.matrix(src1), _matrices.matrix(src2)
+    if _operands.are_empty(a, b):
+        return None
+    a, b, types = _operands.paired(a, b)
+    return _bitwise(function, [a, b], types[0], dst, mask)
 
 
 def bitwise_and(
     src1: Array | Numbers, src2: Array | Numbers, dst: Array | None = None, mask: Array | None = None
 ) -> Array:
     """`cutone.bitwise_and`."""
-    return _bitwise(cutone.bitwise_and, src1, src2, dst, mask)
+    return _combine(cutone.bitwise_and, src1, src2, dst, mask)
 
 
 def bitwise_or(
     src1: Array | Numbers, src2: Array | Numbers, dst: Array | None = None, mask: Array | None = None
 ) -> Array:
     """`cutone.bitwise_or`."""
-    return _bitwise(cutone.bitwise_or, src1, src2, dst, mask)
+    return _combine(cutone.bitwise_or, src1, src2, dst, mask)
 
 
 def bitwise_xor(
     src1: Array | Numbers, src2: Array | Numbers, dst: Array | None = None, mask: Array | None = None
 ) -> Array:
     """`cutone.bitwise_xor`."""
-    return _bitwise(cutone.bitwise_xor, src1, src2, dst, mask)
+    return _combine(cutone.bitwise_xor, src1, src2, dst, mask)
 
 
 def bitwise_not(src: Array, dst: Array | None = None, mask: Array | None = None) -> Array:
     """`cutone.bitwise_not`."""
-    src = _image(src)
-    return cutone.bitwise_not(src, mask=mask, out=_out_like(dst, src))
+    if _matrices.is_empty(src := _matrices.matrix(src)):
+        return None
+    if (dtype := _matrices.type_of(src)) == "bool":
+        # Only the lowest bit of a bool may change.
+        return _bitwise(cutone.bitwise_xor, [src, np.ones((), bool)], dtype, dst, mask)
+    return _bitwise(cutone.bitwise_not, [src], dtype, dst, mask)
