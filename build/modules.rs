@@ -10,6 +10,8 @@ use crate::header::{BASELINE, OVERLAP_ONLY};
 
 pub const ENTRY: &str = ".visible .entry ";
 const MAX_THREADS: &str = "// @max-threads ";
+/// The compiler declares one anew wherever it takes half of a double word.
+const SPARE_REGISTER: &str = "{ .reg .b32 tmp;";
 const ONE_BLOCK: &str = "// @one-block";
 
 /// Replaces the modules in `folder`.
@@ -27,7 +29,8 @@ pub fn write(ptx: &str, folder: &Path) -> Result<()> {
     list(folder)?.iter().try_for_each(fs::remove_file)?;
     for kernel in pieces {
         let name = kernel.split('(').next().unwrap_or_default();
-        let text = tidy(kernel).with_context(|| format!("in kernel {name}"))?;
+        let kernel = kernel.replace(&format!("{name}_param_0"), "args");
+        let text = tidy(&kernel).with_context(|| format!("in kernel {name}"))?;
         fs::write(folder.join(name).with_extension("ptx"), format!("{header}{ENTRY}{text}"))?;
     }
     Ok(())
@@ -43,10 +46,14 @@ fn tidy(kernel: &str) -> Result<String> {
         let code =
             if line.starts_with(OVERLAP_ONLY) { line } else { line.split("//").next().unwrap_or_default() };
         let words: Vec<_> = code.split_whitespace().map(without_function_number).collect();
-        if words == [")"] {
+        if let Some(unpacking) = line.strip_prefix(SPARE_REGISTER).and_then(|rest| rest.strip_suffix('}')) {
+            writeln!(text, "{}", unpacking.trim().replace(", ", ","))?;
+        } else if line.starts_with(".reg .b32") {
+            writeln!(text, "{},tmp;", words.join(" ").trim_end_matches(';'))?;
+        } else if words == [")"] {
             writeln!(text, ")\n.maxntid {max_threads}{least_blocks}")?;
         } else if !words.is_empty() {
-            writeln!(text, "{}", words.join(" "))?;
+            writeln!(text, "{}", words.join(" ").replace(", ", ",").replace("{ ", "{").replace("; }", ";}"))?;
         }
     }
     Ok(text)

@@ -77,6 +77,20 @@ impl Layout {
         Self { address, ..self }
     }
 
+    /// The same bytes as pixels of another type, of which a row has a whole, aligned number.
+    pub fn retyped(&self, pixel_type: PixelType) -> Self {
+        let offsets = self.address as usize | self.pitch | self.frame_stride;
+        assert!(
+            self.row_bytes().is_multiple_of(pixel_type.pixel_bytes())
+                && offsets.is_multiple_of(pixel_type.sample_bytes())
+        );
+        Self {
+            shape: Shape { width: self.row_bytes() / pixel_type.pixel_bytes(), ..self.shape },
+            pixel_type,
+            ..*self
+        }
+    }
+
     pub fn row_bytes(&self) -> usize {
         self.shape.width * self.pixel_type.pixel_bytes()
     }

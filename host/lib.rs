@@ -65,11 +65,11 @@ pub use api::traits;
 pub use error::{Error, Result};
 pub use geometry::{Origin, Rect, Shape};
 #[doc(no_inline)]
-pub use half::f16;
+pub use half::{bf16, f16};
 pub use job::{ChannelOrder, ColorModel, ColorSpace};
 pub use ops::{
     AutoRange, Clahe, ClaheRule, ClaheVideo, ContinuousClahe, Divide, Equalize, EqualizeRule, EvenBins,
-    Matching, Planar, even_levels,
+    Matching, Planar, Stretch, even_levels,
 };
 
 // Only a checkout's tests turn `__twin` on, and a published package has no docs/.

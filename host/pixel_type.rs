@@ -37,9 +37,34 @@ impl PixelType {
         self.sample_bytes() * self.channels
     }
 
-    /// The leading channels that an operation changes. To keep alpha, it leaves the last of two or four.
-    pub(crate) fn changed_channels(self, keeps_alpha: bool) -> usize {
+    /// The leading channels that a tone operation changes. Alpha is the last of two or four, and unless the caller says
+    /// whether to keep it, only four bytes have it.
+    pub(crate) fn toned_channels(self, keep_alpha: Option<bool>) -> usize {
+        let keeps_alpha = keep_alpha.unwrap_or(self == Self::new(Depth::U8, 4));
         self.channels - usize::from(keeps_alpha && matches!(self.channels, 2 | 4))
+    }
+
+    /// Whether it has values that an `f32` cannot hold.
+    pub(crate) fn is_wide(self) -> bool {
+        Depths::WIDE.contains(self.depth)
+    }
+
+    pub(crate) fn is_countable(self) -> bool {
+        Depths::COUNTABLE.contains(self.depth)
+    }
+
+    /// The type of its tone ranges.
+    pub(crate) fn range(self) -> Self {
+        self.with_depth(if self.is_wide() { Depth::F64 } else { Depth::F32 })
+    }
+
+    /// The usual type of its tones.
+    pub(crate) fn tones(self) -> Self {
+        match self.sample_bytes() {
+            _ if is_float(self.depth) => self,
+            1 => self.with_depth(Depth::U8),
+            _ => self.with_depth(Depth::U16),
+        }
     }
 
     /// How many values an 8- or 16-bit sample can take.
@@ -66,7 +91,7 @@ impl PixelType {
 }
 
 pub fn is_float(depth: Depth) -> bool {
-    matches!(depth, Depth::F32 | Depth::F64)
+    Depths::FLOATS.contains(depth)
 }
 
 impl fmt::Display for PixelType {

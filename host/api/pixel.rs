@@ -3,7 +3,8 @@
 use std::fmt::Debug;
 
 use bytemuck::Pod;
-use cutone_kernels::formula::number::{Depth, Number};
+use cutone_kernels::formula::depth::Depth;
+use half::{bf16, f16};
 
 use crate::api::traits::sealed::Sealed;
 use crate::layout::PixelType;
@@ -11,7 +12,7 @@ use crate::layout::PixelType;
 /// A [`Sample`], or an array of two to four of them.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a pixel type",
-    note = "a pixel is u8, i8, u16, i16, i32, f32 or f64, or an array of 2 to 4 of them"
+    note = "a pixel is u8, i8, u16, i16, u32, i32, i64, f16, bf16, f32 or f64, or an array of 2 to 4 of them"
 )]
 pub trait Pixel: Pod + Debug + PartialEq + Send + Sync + Sealed {
     /// The type of each channel.
@@ -24,24 +25,26 @@ pub trait Pixel: Pod + Debug + PartialEq + Send + Sync + Sealed {
     const CHANNELS: usize;
 }
 
-/// One channel of a pixel: `u8`, `i8`, `u16`, `i16`, `i32`, `f32` or `f64`.
+/// One channel of a pixel: `u8`, `i8`, `u16`, `i16`, `u32`, `i32`, `i64`, [`f16`](struct@f16), [`bf16`], `f32` or
+/// `f64`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a sample type",
-    note = "a sample is u8, i8, u16, i16, i32, f32 or f64"
+    note = "a sample is u8, i8, u16, i16, u32, i32, i64, f16, bf16, f32 or f64"
 )]
 pub trait Sample: Pixel<Sample = Self, Channels = [(); 1]> + PartialOrd {
-    /// The same type. Going through it keeps the formulas' methods out of callers' generic code.
+    /// The type of a [tone range](crate::Stream::tone_range) of such samples: `f32`, or `f64` where that cannot hold them.
+    type End: Sample;
+
     #[doc(hidden)]
-    type Number: Number;
+    const DEPTH: Depth;
 }
 
 macro_rules! samples {
-    ($($sample:ty),*) => {$(
-        impl Sealed for $sample {}
+    ($end:ty; $($sample:ty = $depth:ident),*) => {$( impl Sealed for $sample {}
 
-        impl Sample for $sample {
-            type Number = Self;
-        }
+impl Sample for $sample { type End = $end;
+
+const DEPTH: Depth = Depth::$depth; }
 
         impl Pixel for $sample {
             type Sample = Self;
@@ -65,7 +68,8 @@ macro_rules! arrays {
     )*};
 }
 
-samples!(u8, i8, u16, i16, i32, f32, f64);
+samples!(f32; u8 = U8, i8 = I8, u16 = U16, i16 = I16, f16 = F16, bf16 = BF16, f32 = F32);
+samples!(f64; u32 = U32, i32 = I32, i64 = I64, f64 = F64);
 arrays!(2, 3, 4);
 
 impl PixelType {
@@ -76,5 +80,5 @@ impl PixelType {
 }
 
 pub(crate) fn depth_of<P: Pixel>() -> Depth {
-    <P::Sample as Sample>::Number::DEPTH
+    <P::Sample as Sample>::DEPTH
 }

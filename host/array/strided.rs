@@ -39,7 +39,7 @@ impl Strided {
         check_size(depth, sizes)?;
         Error::check_length("strides for the array's axes", sizes.len(), strides.len())?;
         if sizes.contains(&0) {
-            return Self::dense(depth, sizes, (0..sizes.len()).rev());
+            return Self::in_index_order(depth, sizes);
         }
         let reaches = sizes
             .iter()
@@ -66,6 +66,11 @@ impl Strided {
             stride *= sizes[axis].max(1) as isize;
         }
         Ok(Self { address: 0, depth, sizes: PerAxis::from_slice(sizes), strides })
+    }
+
+    /// [`dense`](Self::dense), with the last axis innermost.
+    pub fn in_index_order(depth: Depth, sizes: &[usize]) -> Result<Self> {
+        Self::dense(depth, sizes, (0..sizes.len()).rev())
     }
 
     /// An image's frames, rows, columns and channels.

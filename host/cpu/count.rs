@@ -6,15 +6,19 @@ use std::sync::Mutex;
 
 use bytemuck::Pod;
 use cutone_kernels::abi::MAX_CHANNELS;
-use cutone_kernels::formula::bins::NO_BIN;
+use cutone_kernels::formula::bins::{BinKind, Binner, NO_BIN};
+use cutone_kernels::formula::number::{Depth, Number};
 use rayon::prelude::*;
 
 use super::bands::{BANDS_PER_THREAD, LEAST_SHARED_WORK, for_each_band};
+use super::map::load;
+use super::runs::RUN;
+use super::vectors::vectorised;
 use crate::Shape;
 use crate::job::{Binning, Rules, Source};
+use crate::layout::PixelType;
 use crate::runtime::RegionMut;
 use crate::sync::lock;
-use cutone_kernels::formula::number::{Depth, Number};
 
 /// Counts of bytes, spread over several tables so that equal neighbours do not wait for each other's store.
 pub struct ByteCounts([[u32; ByteCounts::STRIDE]; ByteCounts::TABLES]);
@@ -68,34 +72,95 @@ pub fn with_counters(len: usize, work: impl FnOnce(&mut [u32])) {
 
 /// Overwrites `counts`, which has a row of all the bins for each frame.
 pub fn count(src: Source<'_>, binning: &Binning<'_>, counts: RegionMut<'_>) {
-    match src.pixels.pixel_type.depth {
-        Depth::U8 => count_samples::<u8>(src, binning, counts),
-        Depth::U16 => count_samples::<u16>(src, binning, counts),
-        Depth::I16 => count_samples::<i16>(src, binning, counts),
-        Depth::F32 => count_samples::<f32>(src, binning, counts),
-        depth => unreachable!("no operation counts {depth:?}"),
-    }
+    let first_bins = std::array::from_fn(|channel| binning.first_bin(channel));
+    share_out(src, counts, &|frame, rows, counts| match (binning.rules, src.pixels.pixel_type.depth) {
+        (Rules::Values(kind, bins, table), _) => {
+            let table = table.map_or(&[][..], |table| table.row::<f64>(frame, 0));
+            let channels = src.pixels.pixel_type.channels;
+            let binners = std::array::from_fn(|channel| {
+                let mut own = bins[channel % channels];
+                if kind != BinKind::Levels && !table.is_empty() {
+                    own.range = [table[channel % channels], table[channels + channel % channels]];
+                }
+                Binner::new(kind, own)
+            });
+            count_values(src, frame, rows, (first_bins, &binners, table), counts);
+        }
+        (rules, Depth::U8) => count_samples::<u8>(src, frame, rows, (first_bins, rules), counts),
+        (rules, Depth::I8) => count_samples::<i8>(src, frame, rows, (first_bins, rules), counts),
+        (rules, Depth::U16) => count_samples::<u16>(src, frame, rows, (first_bins, rules), counts),
+        (rules, Depth::I16) => count_samples::<i16>(src, frame, rows, (first_bins, rules), counts),
+        (rules, _) => count_samples::<f32>(src, frame, rows, (first_bins, rules), counts),
+    });
 }
 
-fn count_samples<S: Number>(src: Source<'_>, binning: &Binning<'_>, counts: RegionMut<'_>) {
-    let first_bins = std::array::from_fn(|channel| binning.first_bin(channel));
-    match binning.rules {
+fn count_samples<S: Number>(
+    src: Source<'_>,
+    frame: usize,
+    rows: Range<usize>,
+    (first_bins, rules): ([usize; MAX_CHANNELS], Rules<'_>),
+    counts: &mut [u32],
+) {
+    match rules {
         Rules::Even(scales) => {
-            let bin = |channel: usize, sample: S| scales[channel].bin(sample.as_());
-            share_out(src, counts, &|frame, rows, counts| {
-                count_rows(src, frame, rows, (first_bins, bin), counts)
-            });
+            let bin = |channel: usize, sample: S| scales[channel].bin(sample.pattern() as i32);
+            count_rows(src, frame, rows, (first_bins, bin), counts);
         }
         Rules::Range(searches, table) => {
             let words = table.row::<u32>(0, 0);
             let bin = |channel: usize, sample: S| {
                 searches[channel].bin(sample.to_f32(), |word| words[word as usize])
             };
-            share_out(src, counts, &|frame, rows, counts| {
-                count_rows(src, frame, rows, (first_bins, bin), counts)
-            });
+            count_rows(src, frame, rows, (first_bins, bin), counts);
         }
+        Rules::Values(..) => unreachable!("those are counted as values"),
     }
+}
+
+/// Takes samples of any depth to `f64`, and bins a run of one channel at a time.
+fn count_values(
+    src: Source<'_>,
+    frame: usize,
+    rows: Range<usize>,
+    (first_bins, binners, levels): ([usize; MAX_CHANNELS], &[Binner; MAX_CHANNELS], &[f64]),
+    counts: &mut [u32],
+) {
+    let PixelType { depth, channels } = src.pixels.pixel_type;
+    let (mut loaded, mut apart, mut bins) = ([0.0; RUN], [0.0; RUN], [0; RUN]);
+    for_each_selected(src, frame, rows, |bytes: &[u8]| {
+        for run in bytes.chunks(RUN * depth.bytes()) {
+            let values = &load::<f64>(run, depth, &mut loaded)[..run.len() / depth.bytes()];
+            let (apart, bins) = (&mut apart[..values.len() / channels], &mut bins[..values.len() / channels]);
+            for channel in 0..channels {
+                if channels > 1 {
+                    apart
+                        .iter_mut()
+                        .zip(values.chunks_exact(channels))
+                        .for_each(|(own, pixel)| *own = pixel[channel]);
+                }
+                let (own, binner) = (if channels > 1 { &*apart } else { values }, binners[channel]);
+                vectorised(
+                    #[inline(always)]
+                    || binner.sort(own, bins, |index| levels[index as usize]),
+                );
+                bins.iter()
+                    .filter(|&&bin| bin != NO_BIN)
+                    .for_each(|&bin| counts[first_bins[channel] + bin as usize] += 1);
+            }
+        }
+    });
+}
+
+/// The frames, from the `first` on, and their rows in a `span`. The rows of pooled frames are numbered on from each other.
+pub fn frames_in(
+    src: Source<'_>,
+    first: usize,
+    Range { start, end }: Range<usize>,
+) -> impl Iterator<Item = (usize, Range<usize>)> {
+    let height = src.pixels.shape.height;
+    (start / height..end.div_ceil(height)).map(move |frame| {
+        (first + frame, start.saturating_sub(frame * height)..height.min(end - frame * height))
+    })
 }
 
 /// Adds some rows of a frame to the counts.
@@ -104,16 +169,12 @@ pub type CountRows<'a> = dyn Fn(usize, Range<usize>, &mut [u32]) + Sync + 'a;
 /// Overwrites `counts`, which has a row for each frame, or one for all if they are pooled.
 pub fn share_out(src: Source<'_>, counts: RegionMut<'_>, count_rows: &CountRows<'_>) {
     let (Shape { width, height, .. }, Shape { width: bins, frames, .. }) = (src.pixels.shape, counts.shape);
-    // The rows of pooled frames are numbered on from each other.
     let rows = height * src.pooled_frames();
     let samples = rows * width * src.pixels.pixel_type.channels;
     for_each_band(counts, samples + bins, &|mut band| {
         let (first_frame, counts) = (band.frame, band.row_mut::<u32>(0));
-        let count_span = |Range { start, end }: Range<usize>, counts: &mut [u32]| {
-            for frame in start / height..end.div_ceil(height) {
-                let top = frame * height;
-                count_rows(first_frame + frame, start.saturating_sub(top)..height.min(end - top), counts);
-            }
+        let count_span = |span: Range<usize>, counts: &mut [u32]| {
+            frames_in(src, first_frame, span).for_each(|(frame, rows)| count_rows(frame, rows, counts));
         };
         counts.fill(0);
         // Each part has its own counters to clear and add up.

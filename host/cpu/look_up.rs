@@ -2,10 +2,10 @@
 
 use std::array;
 
-use bytemuck::{Pod, cast_slice, cast_slice_mut};
-use cutone_kernels::formula::depth::Depth;
+use bytemuck::{Pod, bytes_of_mut, cast_slice, cast_slice_mut};
+use cutone_kernels::formula::depth::{Depth, Depths};
 
-use super::runs::share_out;
+use super::runs::{RUN, share_out};
 use super::vectors::look_up_leading;
 use crate::job::{SOURCE, Target};
 use crate::layout::PixelType;
@@ -16,13 +16,23 @@ pub fn look_up(target: Target<'_>, tables: Region<'_>) {
     let index = target.src().pixel_type.depth;
     share_out(target, [SOURCE], &|runs| {
         let table = tables.row(runs.frame(), 0);
-        runs.for_each_long(&mut |[src], dst| apply_table(table, tables.pixel_type, index, src, dst));
+        let mut keys = [0u64; RUN];
+        runs.for_each_long(&mut |[src], dst| {
+            if Depths::UNSIGNED.contains(index) {
+                return apply_table(table, tables.pixel_type, index, src, dst);
+            }
+            // The lowest value has the first entry.
+            let keys = &mut bytes_of_mut(&mut keys)[..src.len()];
+            keys.copy_from_slice(src);
+            keys.chunks_exact_mut(index.bytes()).for_each(|key| key[index.bytes() - 1] ^= 0x80);
+            apply_table(table, tables.pixel_type, index, keys, dst);
+        });
     });
 }
 
-/// `src` has samples of the `index` depth, `u8` or `u16`. Those beyond the `table` get its last `entry`.
+/// `src` has unsigned samples of the size of the `index` depth. Those beyond the `table` get its last `entry`.
 pub fn apply_table(table: &[u8], entry: PixelType, index: Depth, src: &[u8], dst: &mut [u8]) {
-    match (index == Depth::U8, entry.sample_bytes()) {
+    match (index.bytes() == 1, entry.sample_bytes()) {
         (true, 1) if entry.channels == 1 && table.len() >= 256 => {
             let done = look_up_leading(table, src, dst);
             by_columns::<u8, u8, 1>(table, &src[done..], &mut dst[done..]);
@@ -33,7 +43,8 @@ pub fn apply_table(table: &[u8], entry: PixelType, index: Depth, src: &[u8], dst
         (true, _) => by_types::<u8, u64>(table, entry.channels, src, dst),
         (false, 1) => by_types::<u16, u8>(table, entry.channels, src, dst),
         (false, 2) => by_types::<u16, u16>(table, entry.channels, src, dst),
-        (false, _) => by_types::<u16, u32>(table, entry.channels, src, dst),
+        (false, 4) => by_types::<u16, u32>(table, entry.channels, src, dst),
+        (false, _) => by_types::<u16, u64>(table, entry.channels, src, dst),
     }
 }
 

@@ -26,18 +26,32 @@ const LEAST_TABULATED_PIXELS: usize = 1024;
 
 #[derive(Clone, Copy)]
 struct HostRow<'a> {
-    rows: Option<&'a Region<'a>>,
-    frame: usize,
+    /// Empty if there is none.
+    bytes: &'a [u8],
+    depth: Depth,
+}
+
+impl<'a> HostRow<'a> {
+    fn of(rows: Option<Region<'a>>, frame: usize) -> Self {
+        rows.map_or(Self { bytes: &[], depth: Depth::U8 }, |rows| Self {
+            bytes: rows.row(frame, 0),
+            depth: rows.pixel_type.depth,
+        })
+    }
 }
 
 impl FrameRow for HostRow<'_> {
     fn is_present(self) -> bool {
-        self.rows.is_some()
+        !self.bytes.is_empty()
     }
 
     fn sample<V: Value>(self, index: u32) -> V {
-        let rows = self.rows.expect("an operation gives its functor the row that it reads");
-        with_number!(rows.pixel_type.depth, |S| V::from_sample(rows.row::<S>(self.frame, 0)[index as usize]))
+        with_number!(self.depth, |S| V::from_sample(cast_slice::<_, S>(self.bytes)[index as usize]))
+    }
+
+    #[inline(always)]
+    fn word(self, index: u32) -> u32 {
+        u32::from_le_bytes(self.bytes.as_chunks().0[index as usize])
     }
 }
 
@@ -46,7 +60,7 @@ pub fn map<F: Functor<N>, const N: usize>(target: Target<'_>, map: Map<'_, F, N>
     let has_one_byte = matches!(depths[..], [Depth::U8 | Depth::I8]);
     let tabulates = F::IS_COSTLY && has_one_byte && target.dst.shape.area() >= LEAST_TABULATED_PIXELS;
     share_out(target, map.inputs, &|runs| {
-        let (functor, row) = (map.functor, HostRow { rows: map.rows.as_ref(), frame: runs.frame() });
+        let (functor, row) = (map.functor, HostRow::of(map.rows, runs.frame()));
         let period: [_; PERIOD] =
             array::from_fn(|index| functor.constants((index % result.channels) as u32, row));
         let constants = [period; RUN / PERIOD];
@@ -125,7 +139,7 @@ pub fn map_bits<F: Functor<N, Value = u64, Constants: Bits>, const N: usize>(
 ) {
     let result = target.dst.pixel_type;
     share_out(target, map.inputs, &|runs| {
-        let (functor, row) = (map.functor, HostRow { rows: map.rows.as_ref(), frame: runs.frame() });
+        let (functor, row) = (map.functor, HostRow::of(map.rows, runs.frame()));
         let mut period = [0; PERIOD * size_of::<u64>()];
         for (sample, channel) in
             period.chunks_mut(result.sample_bytes()).zip((0..result.channels as u32).cycle())

@@ -11,6 +11,8 @@ pub mod color;
 #[forbid(unsafe_code)]
 pub mod count;
 #[forbid(unsafe_code)]
+mod keys;
+#[forbid(unsafe_code)]
 pub mod look_up;
 #[forbid(unsafe_code)]
 pub mod map;
@@ -18,6 +20,8 @@ pub mod map;
 pub mod measure;
 #[forbid(unsafe_code)]
 mod moments;
+#[forbid(unsafe_code)]
+pub mod relight;
 pub mod restride;
 #[forbid(unsafe_code)]
 mod runs;

@@ -1,6 +1,7 @@
 //! The moments of a batch of samples, which is folded in lanes that each see one channel.
 
 use cutone_kernels::formula::MAX_CHANNELS;
+use cutone_kernels::formula::depth::Depths;
 use cutone_kernels::formula::moments::Moments;
 use cutone_kernels::formula::number::{Number, is_finite};
 
@@ -15,7 +16,11 @@ pub const BATCH_BYTES: usize = 64 * LANES * size_of::<f64>();
 /// Takes in a `batch` of whole pixels.
 pub fn add<S: Number>(moments: &mut [Moments], batch: &[S]) {
     let channels = moments.len();
-    let own = if size_of::<S>() <= 2 { of_short_integers(batch, channels) } else { of_wide(batch, channels) };
+    let own = if Depths::COUNTABLE.contains(S::DEPTH) {
+        of_short_integers(batch, channels)
+    } else {
+        of_wide(batch, channels)
+    };
     for (moments, own) in moments.iter_mut().zip(own) {
         *moments = moments.merged(own, !is_float(S::DEPTH));
     }
@@ -59,10 +64,6 @@ fn by_channel<T: Copy>(
     std::array::from_fn(|channel| lanes[channel])
 }
 
-fn wide<S: Number>(sample: S) -> f64 {
-    sample.as_()
-}
-
 /// The least and the greatest of the finite samples. A NaN fails every comparison.
 #[inline(always)]
 fn extremes<S: Number, const ARE_FINITE: bool>(batch: &[S], channels: usize) -> [[f64; MAX_CHANNELS]; 2] {
@@ -73,12 +74,12 @@ fn extremes<S: Number, const ARE_FINITE: bool>(batch: &[S], channels: usize) -> 
         move |most: S, next: S| if (ARE_FINITE || next < top) & (next > most) { next } else { most };
     let least = fold(batch, top, move |least, sample, _| lesser(least, sample));
     let most = fold(batch, bottom, move |most, sample, _| greater(most, sample));
-    [by_channel(least, channels, lesser).map(wide), by_channel(most, channels, greater).map(wide)]
+    [by_channel(least, channels, lesser).map(S::to_f64), by_channel(most, channels, greater).map(S::to_f64)]
 }
 
 /// A batch is so small that no sum here wraps, and that of the squares is exact in an `f64`.
 fn of_short_integers<S: Number>(batch: &[S], channels: usize) -> [Moments; MAX_CHANNELS] {
-    let value = |sample: S| -> i32 { sample.as_() };
+    let value = |sample: S| sample.pattern() as i32;
     let square = |sample: S| value(sample).wrapping_mul(value(sample)) as u32;
     let [least, most] = extremes::<S, true>(batch, channels);
     let sums = fold(batch, 0i32, |sum, sample, _| sum.wrapping_add(value(sample)));
@@ -118,9 +119,11 @@ fn totals<S: Number>(
     channels: usize,
     term: impl Fn(f64, usize) -> f64 + Copy,
 ) -> [f64; MAX_CHANNELS] {
-    by_channel(fold(batch, 0.0, move |sum, sample, lane| sum + term(wide(sample), lane)), channels, |a, b| {
-        a + b
-    })
+    by_channel(
+        fold(batch, 0.0, move |sum, sample, lane| sum + term(sample.to_f64(), lane)),
+        channels,
+        |a, b| a + b,
+    )
 }
 
 #[inline(always)]

@@ -1,28 +1,23 @@
-//! Percentiles and tone ranges. Integers are counted by value, and floats a digit of their keys at a time.
+//! Percentiles and tone ranges, by the steps of a [selection](cutone_kernels::formula::selection). Countable samples are
+//! counted by value first, and the steps then read those counts.
 
 use std::array;
 use std::ops::Range;
 use std::sync::Arc;
 
-use cutone_kernels::abi::count::{MOST_SELECTED, Selection};
-use cutone_kernels::formula::depth::Depth;
-use cutone_kernels::formula::{MAX_CHANNELS, order, tone};
+use cutone_kernels::formula::MAX_CHANNELS;
+use cutone_kernels::formula::functor::Value;
+use cutone_kernels::formula::selection::{Goal, MOST_SELECTED, Pass, Progress, Selection};
 
-use super::bands::for_each_band;
-use super::count::{count, for_each_selected, share_out};
+use super::bands::{for_each_band, for_each_frame};
+use super::count::{count, share_out};
+use super::keys::{self, DIGIT_BITS, DIGITS, SLOTS_PER_CHANNEL, widest};
 use crate::Result;
 use crate::job::{Binning, Row, Source, Summary, with_rows};
 use crate::layout::PixelType;
 use crate::runtime::{Buffers, Queue, Region, RegionMut};
 
 const SEARCHES: usize = MOST_SELECTED as usize;
-const DIGIT_BITS: u32 = 11;
-const DIGITS: usize = 1 << DIGIT_BITS;
-/// Where each digit of a float's key starts. The first has one bit fewer.
-const SHIFTS: [u32; 3] = [2 * DIGIT_BITS, DIGIT_BITS, 0];
-
-/// One percentile of one channel: the digits of its key that are known, and its rank among the samples that have them.
-type Search = [u32; 2];
 
 pub fn select(
     queue: &Arc<Queue>,
@@ -31,117 +26,170 @@ pub fn select(
     mut dst: RegionMut<'_>,
     scratch: &mut Buffers,
 ) -> Result<()> {
-    let pixel_type @ PixelType { depth, channels } = src.pixels.pixel_type;
-    let per_channel = |words: usize| Row(channels * words, PixelType::WORDS);
-    let counts = if depth == Depth::F32 { per_channel(SEARCHES * DIGITS) } else { Row::counts(pixel_type) };
-    let rows = [counts, per_channel(2 * SEARCHES)];
-    with_rows(queue, scratch, dst.shape.frames, rows, |frames, [mut counts, mut searches]| {
+    let pixels @ PixelType { depth, channels } = src.pixels.pixel_type;
+    let counts = if pixels.is_countable() {
+        Row::counts(pixels)
+    } else {
+        Row(channels * SLOTS_PER_CHANNEL, PixelType::WORDS)
+    };
+    let rows = [counts, Row(channels * size_of::<Progress>(), PixelType::BYTES)];
+    with_rows(queue, scratch, dst.shape.frames, rows, |frames, [mut counts, mut progress]| {
         let (src, mut dst) = (src.serving(frames.clone())?, dst.reborrow().frames(frames)?);
-        if depth != Depth::F32 {
-            count(src, &Binning::by_value(pixel_type), counts.reborrow());
+        if pixels.is_countable() {
+            count(src, &Binning::by_value(pixels), counts.reborrow());
         }
         for (x, selection) in summary.selections(depth) {
-            if depth == Depth::F32 {
-                for shift in SHIFTS {
-                    count_digits(src, searches.shared(), shift, counts.reborrow());
-                    narrow(counts.shared(), DIGITS, &selection, shift == SHIFTS[0], searches.reborrow());
-                }
+            if pixels.is_countable() {
+                among_counts(counts.shared(), &selection, progress.reborrow());
             } else {
-                narrow(counts.shared(), pixel_type.values(), &selection, true, searches.reborrow());
+                among_samples(src, &selection, counts.reborrow(), progress.reborrow());
             }
-            write(searches.shared(), &selection, x, dst.reborrow());
+            write(progress.shared(), &selection, x, dst.reborrow());
         }
         Ok(())
     })
 }
 
-/// Counts the digit at `shift` for each search, or the first digit once for each channel.
-fn count_digits(src: Source<'_>, searches: Region<'_>, shift: u32, counts: RegionMut<'_>) {
-    let channels = src.pixels.pixel_type.channels;
-    share_out(src, counts, &|frame, rows, counts| {
-        let searches = searches.row::<[Search; SEARCHES]>(frame, 0);
-        for_each_selected(src, frame, rows, |samples: &[f32]| {
-            for (channel, counts) in counts.chunks_mut(SEARCHES * DIGITS).enumerate() {
-                let keys = samples[channel..]
-                    .iter()
-                    .step_by(channels)
-                    .map(|sample| order::key_of_float(sample.to_bits()));
-                if shift == SHIFTS[0] {
-                    keys.filter(|&key| order::is_finite_key(key))
-                        .for_each(|key| counts[(key >> shift) as usize] += 1);
-                    continue;
-                }
-                let prefixes = searches[channel].map(|[prefix, _]| prefix);
-                for digits in
-                    keys.map(|key| key >> shift).filter(|digits| prefixes.contains(&(digits >> DIGIT_BITS)))
-                {
-                    for (index, prefix) in prefixes.into_iter().enumerate() {
-                        counts[index * DIGITS + digits as usize % DIGITS] +=
-                            u32::from(digits >> DIGIT_BITS == prefix);
-                    }
-                }
+fn channels_with(selection: &Selection, channel: usize) -> impl Iterator<Item = usize> + Clone {
+    selection.channels_with(channel as u32).map(|channel| channel as usize)
+}
+
+/// With a count for each key, one digit has all their bits.
+fn among_counts(counts: Region<'_>, selection: &Selection, progress: RegionMut<'_>) {
+    let bits = 8 * selection.order.depth.bytes() as u32;
+    for_each_band(progress, counts.shape.width, &|mut band| {
+        let counts = counts.row::<u32>(band.frame, 0);
+        for (channel, progress) in band.row_mut::<Progress>(0).iter_mut().enumerate() {
+            let joined =
+                channels_with(selection, channel).map(|channel| &counts[channel << bits..][..1 << bits]);
+            let extremes = |[first, last]: [u64; 2]| {
+                let of_channel = |counts: &[u32]| {
+                    let occurs = |&key: &u64| counts[key as usize] > 0;
+                    [
+                        (first..=last).find(occurs).unwrap_or(u64::MAX),
+                        (first..=last).rfind(occurs).unwrap_or(0),
+                    ]
+                };
+                joined.clone().map(of_channel).fold([u64::MAX, 0], widest)
+            };
+            *progress = Progress::new(selection, extremes(selection.order.finite));
+            if progress.needs_digit() {
+                let [first, end] = [progress.bounds[0] as usize, progress.bounds[1] as usize + 1];
+                let keys = |digits: Range<usize>| end.min(first + digits.start)..end.min(first + digits.end);
+                narrow(progress, selection, channel, bits, |_, digits| {
+                    joined.clone().map(|counts| counts[keys(digits.clone())].iter().sum::<u32>()).sum()
+                });
+            }
+            if progress.next == Pass::EXTREMES {
+                progress.take_extremes(extremes(progress.bounds));
+            }
+        }
+    });
+}
+
+fn among_samples(
+    src: Source<'_>,
+    selection: &Selection,
+    mut counts: RegionMut<'_>,
+    mut progress: RegionMut<'_>,
+) {
+    find_extremes(src, selection, true, progress.reborrow());
+    let needs_digit = |progress: Region<'_>| {
+        (0..progress.shape.frames).any(|frame| progress.row(frame, 0).iter().any(Progress::needs_digit))
+    };
+    while needs_digit(progress.shared()) {
+        let so_far = progress.shared();
+        share_out(src, counts.reborrow(), &|frame, rows, counts| {
+            keys::count_digits(src, frame, rows, selection.order, so_far.row(frame, 0), counts);
+        });
+        let counts = counts.shared();
+        for_each_band(progress.reborrow(), counts.shape.width, &|mut band| {
+            let counts = counts.row::<u32>(band.frame, 0);
+            for (channel, progress) in
+                band.row_mut::<Progress>(0).iter_mut().enumerate().filter(|(_, own)| own.needs_digit())
+            {
+                narrow(progress, selection, channel, DIGIT_BITS, |row, digits| {
+                    let of_channel = |channel: usize| {
+                        &counts[channel * SLOTS_PER_CHANNEL + row * DIGITS..][digits.clone()]
+                    };
+                    channels_with(selection, channel)
+                        .map(|channel| of_channel(channel).iter().sum::<u32>())
+                        .sum()
+                });
             }
         });
-    });
+    }
+    if selection.goal == Goal::OwnRange {
+        find_extremes(src, selection, false, progress);
+    }
 }
 
-/// Finds the next digit of every search, which is one of so many `digits`.
-fn narrow(counts: Region<'_>, digits: usize, selection: &Selection, is_first: bool, searches: RegionMut<'_>) {
-    for_each_band(searches, counts.shape.width, &|mut band| {
-        let counts = counts.row::<u32>(band.frame, 0);
-        let searches = band.row_mut::<[Search; SEARCHES]>(0);
-        let (per_channel, joined) = (counts.len() / searches.len(), selection.joined_channels as usize);
-        for (channel, searches) in searches.iter_mut().enumerate() {
-            let channels = if channel < joined { 0..joined } else { channel..channel + 1 };
-            for (index, search) in searches.iter_mut().enumerate() {
-                let first = if is_first { 0 } else { index * digits };
-                let sum = |Range { start, end }: Range<usize>| -> u32 {
-                    let of_channel = |channel: usize| &counts[channel * per_channel + first..][start..end];
-                    channels.clone().map(|channel| of_channel(channel).iter().sum::<u32>()).sum()
-                };
-                let [prefix, rank] =
-                    if is_first { [0, selection.percents[index].rank(sum(0..digits))] } else { *search };
-                let (digit, rank) = locate(rank, digits, sum);
-                *search = [prefix << DIGIT_BITS | digit as u32, rank];
+fn find_extremes(src: Source<'_>, selection: &Selection, is_first: bool, progress: RegionMut<'_>) {
+    let rows = src.pixels.shape.height * src.pooled_frames();
+    for_each_frame(progress, rows * src.pixels.shape.width, &|mut band| {
+        let (frame, progress) = (band.frame, band.row_mut::<Progress>(0));
+        if !is_first && progress.iter().all(|own| own.next != Pass::EXTREMES) {
+            return;
+        }
+        let bounds = array::from_fn(|channel| {
+            if is_first { selection.order.finite } else { progress[channel % progress.len()].bounds }
+        });
+        let found = keys::extremes(src, frame, 0..rows, selection.order, bounds);
+        for (channel, progress) in progress.iter_mut().enumerate() {
+            let extremes =
+                channels_with(selection, channel).map(|channel| found[channel]).fold(found[channel], widest);
+            if is_first {
+                *progress = Progress::new(selection, extremes);
+            } else if progress.next == Pass::EXTREMES {
+                progress.take_extremes(extremes);
             }
         }
     });
 }
 
-/// The lowest of so many `digits` with `rank` samples at or below it, and that rank among its own samples.
-fn locate(mut rank: u32, digits: usize, sum: impl Fn(Range<usize>) -> u32) -> (usize, u32) {
-    let mut digit = 0;
-    for step in (0..digits.ilog2()).rev().map(|bit| 1 << bit) {
-        let below = sum(digit..digit + step);
-        if below < rank {
-            (digit, rank) = (digit + step, rank - below);
+/// Finds the next digit of a channel's searches, of at most so many `bits`. `sum(row, digits)` adds up some counts.
+fn narrow(
+    progress: &mut Progress,
+    selection: &Selection,
+    channel: usize,
+    bits: u32,
+    sum: impl Fn(usize, Range<usize>) -> u32,
+) {
+    let before = *progress;
+    let total = (before.next == Pass::FIRST_DIGIT).then(|| sum(0, 0..1 << bits));
+    progress.take_digits(selection, bits, |search| {
+        let search = search as usize;
+        let row = before.first_search_with(before.prefixes[search]) as usize;
+        let mut rank =
+            total.map_or(before.ranks[search], |total| selection.percents[channel][search].rank(total));
+        let mut digit = 0;
+        for step in (0..bits).rev().map(|bit| 1 << bit) {
+            let below = sum(row, digit..digit + step);
+            if below < rank {
+                (digit, rank) = (digit + step, rank - below);
+            }
         }
-    }
-    (digit, rank)
+        (digit as u32, rank)
+    });
 }
 
 /// Writes what the searches have found, from column `x` on.
-fn write(searches: Region<'_>, selection: &Selection, x: usize, dst: RegionMut<'_>) {
-    let (depth, channels, bytes) = (selection.depth, dst.pixel_type.channels, dst.pixel_type.sample_bytes());
+fn write(progress: Region<'_>, selection: &Selection, x: usize, dst: RegionMut<'_>) {
+    let PixelType { depth, channels } = dst.pixel_type;
     for_each_band(dst, SEARCHES * MAX_CHANNELS, &|mut band| {
-        let (searches, row) = (searches.row::<[Search; SEARCHES]>(band.frame, 0), band.row_mut::<u8>(0));
-        for (channel, searches) in searches.iter().enumerate() {
-            let mut put = |x: usize, pattern: u32| {
-                row[(x * channels + channel) * bytes..][..bytes]
-                    .copy_from_slice(&pattern.to_le_bytes()[..bytes]);
+        let (progress, row) = (progress.row::<Progress>(band.frame, 0), band.row_mut::<u8>(0));
+        for (channel, progress) in progress.iter().enumerate() {
+            let mut put = |x: usize, pattern: u64| {
+                row[(x * channels + channel) * depth.bytes()..][..depth.bytes()]
+                    .copy_from_slice(&pattern.to_le_bytes()[..depth.bytes()]);
             };
-            // Only a search among no samples has rank 0.
-            let patterns =
-                searches.map(|[key, rank]| if rank == 0 { 0 } else { order::pattern_of(key, depth) });
-            if selection.is_tone_range {
-                let is_ranged = channel < selection.ranged_channels as usize;
-                let values =
-                    array::from_fn(
-                        |index| if is_ranged { order::value_of(patterns[index], depth) } else { 0.0 },
-                    );
-                (x..).zip(tone::tone_range(values, depth)).for_each(|(x, end)| put(x, end.to_bits()));
+            if selection.goal == Goal::Percentiles {
+                (0..selection.searches as usize)
+                    .for_each(|search| put(x + search, progress.percentile(selection, search)));
             } else {
-                (x..).zip(&patterns[..selection.searches as usize]).for_each(|(x, &pattern)| put(x, pattern));
+                (x..)
+                    .zip(progress.range(selection, channel as u32))
+                    .for_each(|(x, end)| put(x, end.encode(depth)));
             }
         }
     });

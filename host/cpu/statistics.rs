@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use cutone_kernels::formula::otsu::Split;
+use bytemuck::Pod;
+use cutone_kernels::formula::order::Order;
+use cutone_kernels::formula::otsu::Totals;
 use cutone_kernels::formula::tone::{self, Equalizer};
 
 use super::bands::for_each_band;
@@ -13,32 +15,44 @@ use crate::job::{Binning, Row, Source, Summary, with_rows};
 use crate::layout::PixelType;
 use crate::runtime::{Buffers, Queue, Region, RegionMut};
 
-/// One channel of a row of `u8` or `u16` pixels.
+/// One channel of a row of countable pixels.
 struct Channel<'a> {
     row: &'a mut [u8],
     pixel_type: PixelType,
     frame: usize,
     index: usize,
+    flipped_bits: u32,
 }
 
 impl Channel<'_> {
-    fn set(&mut self, x: usize, value: usize) {
-        let bytes = self.pixel_type.sample_bytes();
+    /// To the value of a `bin`.
+    fn set(&mut self, x: usize, bin: u32) {
+        let (bytes, value) = (self.pixel_type.sample_bytes(), bin ^ self.flipped_bits);
         self.row[(x * self.pixel_type.channels + self.index) * bytes..][..bytes]
             .copy_from_slice(&value.to_le_bytes()[..bytes]);
     }
 
     /// This frame's and channel's part of `counts`.
-    fn bins<'c>(&self, counts: Region<'c>) -> &'c [u32] {
+    fn bins<'c, T: Pod>(&self, counts: Region<'c>) -> &'c [T] {
         &counts.row(self.frame, 0)[self.index * self.pixel_type.values()..][..self.pixel_type.values()]
+    }
+
+    /// Reads the same, of 32 or 64 bits.
+    fn numbers<'c>(&self, numbers: Region<'c>) -> impl Fn(u32) -> u64 + use<'c> {
+        let (short, long): (&[u32], &[u64]) = if numbers.pixel_type.sample_bytes() == 4 {
+            (self.bins(numbers), &[])
+        } else {
+            (&[], self.bins(numbers))
+        };
+        move |bin| short.get(bin as usize).map_or_else(|| long[bin as usize], |&number| number.into())
     }
 }
 
 fn for_each_channel(dst: RegionMut<'_>, compute: &(dyn Fn(Channel<'_>) + Sync)) {
-    let pixel_type = dst.pixel_type;
+    let (pixel_type, flipped_bits) = (dst.pixel_type, Order::of(dst.pixel_type.depth).flipped_bits());
     for_each_band(dst, pixel_type.channels * pixel_type.values(), &|mut band| {
         for index in 0..pixel_type.channels {
-            compute(Channel { frame: band.frame, row: band.row_mut(0), pixel_type, index });
+            compute(Channel { frame: band.frame, row: band.row_mut(0), pixel_type, index, flipped_bits });
         }
     });
 }
@@ -58,10 +72,10 @@ pub fn summarise(
     mut dst: RegionMut<'_>,
     scratch: &mut Buffers,
 ) -> Result<()> {
-    if let Summary::Percentiles(_) | Summary::ToneRange { .. } = summary {
+    if let Summary::Percentiles(_) | Summary::ToneRange(_) = summary {
         return select(queue, src, summary, dst, scratch);
     }
-    let pixel_type = dst.pixel_type;
+    let pixel_type = src.pixels.pixel_type;
     with_rows(queue, scratch, dst.shape.frames, [Row::counts(pixel_type)], |frames, [mut counts]| {
         count(src.serving(frames.clone())?, &Binning::by_value(pixel_type), counts.reborrow());
         let (counts, dst) = (counts.shared(), dst.reborrow().frames(frames)?);
@@ -77,7 +91,7 @@ pub fn summarise(
 
 fn equalizing_tables(counts: Region<'_>, channels: usize, is_pillow: bool, tables: RegionMut<'_>) {
     for_each_channel(tables, &|mut table| {
-        let counts = table.bins(counts);
+        let counts = table.bins::<u32>(counts);
         // With no pixels, a table changes nothing.
         let present = || counts.iter().copied().filter(|&count| count > 0 && table.index < channels);
         let (darkest, brightest) = (present().next().unwrap_or(0), present().next_back().unwrap_or(0));
@@ -89,55 +103,58 @@ fn equalizing_tables(counts: Region<'_>, channels: usize, is_pillow: bool, table
             } else {
                 equalizer.opencv(value, at_or_below, top)
             };
-            table.set(value as usize, entry as usize);
+            table.set(value as usize, entry);
         }
     });
 }
 
-/// A caller's counts may add up to 2^32 or more. Their total then wraps, as on a GPU.
 pub fn otsu(counts: Region<'_>, levels: RegionMut<'_>) {
     for_each_channel(levels, &|mut dst| {
-        let counts = dst.bins(counts);
-        let sum = counts.iter().zip(0..).map(|(&count, level)| u64::from(count) * level).sum();
-        let total = counts.iter().fold(0, |total, &count| count.wrapping_add(total));
-        let (mut split, mut best_variance, mut best_level) = (Split::new(total, sum), 0.0, 0);
-        for (level, &count) in counts.iter().enumerate().filter(|&(_, &count)| count > 0) {
-            split.advance(level as u32, count);
-            if split.variance() > best_variance {
-                (best_variance, best_level) = (split.variance(), level);
-            }
-        }
-        dst.set(0, best_level);
+        let (numbers, levels) = (dst.numbers(counts), dst.pixel_type.values() as u32);
+        let count = |level| tone::given_count(numbers(level));
+        let totals = (0..levels).fold(Totals::default(), |totals, level| totals.with(level, count(level)));
+        dst.set(0, totals.best_level(levels, count));
     });
 }
 
-/// Writes the running totals of `counts`. Without them, `totals` holds the counts and is overwritten.
-///
-/// A caller's counts may add up to 2^32 or more. The totals then wrap, as on a GPU.
+/// Writes the running totals of a caller's `counts`, in 64 bits. Without them, `totals` holds the counts and is overwritten.
 pub fn accumulate(counts: Option<Region<'_>>, pixel_type: PixelType, totals: RegionMut<'_>) {
+    fn in_place<T: Copy + std::ops::AddAssign>(totals: &mut [T], bins: usize) {
+        for channel in totals.chunks_mut(bins) {
+            (1..bins).for_each(|bin| {
+                let below = channel[bin - 1];
+                channel[bin] += below;
+            });
+        }
+    }
     for_each_band(totals, pixel_type.channels * pixel_type.values(), &|mut band| {
-        let (frame, totals) = (band.frame, band.row_mut::<u32>(0));
-        if let Some(counts) = counts {
-            totals.copy_from_slice(counts.row(frame, 0));
+        let Some(counts) = counts else { return in_place(band.row_mut::<u32>(0), pixel_type.values()) };
+        let (frame, totals) = (band.frame, band.row_mut::<u64>(0));
+        match counts.pixel_type.sample_bytes() {
+            4 => totals
+                .iter_mut()
+                .zip(counts.row::<u32>(frame, 0))
+                .for_each(|(total, &count)| *total = count.into()),
+            _ => totals
+                .iter_mut()
+                .zip(counts.row(frame, 0))
+                .for_each(|(total, &count)| *total = tone::given_count(count)),
         }
-        for channel in totals.chunks_mut(pixel_type.values()) {
-            (1..channel.len()).for_each(|bin| channel[bin] = channel[bin].wrapping_add(channel[bin - 1]));
-        }
+        in_place(totals, pixel_type.values());
     });
 }
 
 /// Tables that match the leading `channels` to the `reference`. Both have running totals.
 pub fn matching_tables(totals: Region<'_>, reference: Region<'_>, channels: usize, tables: RegionMut<'_>) {
     for_each_channel(tables, &|mut table| {
-        let (totals, reference) = (table.bins(totals), table.bins(reference));
+        let (totals, reference) = (table.bins::<u32>(totals), table.numbers(reference));
         for value in 0..totals.len() as u32 {
-            let (own, wanted) = (|bin| totals[bin as usize], |bin| reference[bin as usize]);
             let entry = if table.index < channels {
-                tone::matching_value(value, totals.len() as u32, own, wanted)
+                tone::matching_value(value, totals.len() as u32, |bin| totals[bin as usize], &reference)
             } else {
                 value
             };
-            table.set(value as usize, entry as usize);
+            table.set(value as usize, entry);
         }
     });
 }

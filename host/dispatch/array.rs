@@ -5,7 +5,7 @@ use super::plain;
 use super::run::{check_memory, run};
 use crate::Result;
 use crate::array::{DynArray, Memory};
-use crate::driver::Contents;
+
 use crate::ops::{Backend, Description, Operation, Subject};
 use crate::runtime::Allocation;
 
@@ -40,9 +40,9 @@ pub fn run_array(
     let result = Description::new(&outline, &subject, &roles, &src.strided)?;
     let mut task = align(backend, &outline, (&subject, &roles, src), (&result, given))?;
     if let Some(slot) = slot {
-        let contents = if outline.keeps_content() { Contents::Zeros } else { Contents::Unwritten };
-        let (allocation, address) = Allocation::for_array(backend.queue, result.strided.bytes(), contents)
-            .map_err(|error| outline.explain(error))?;
+        let (allocation, address) =
+            Allocation::for_array(backend.queue, result.strided.bytes(), outline.new_contents())
+                .map_err(|error| outline.explain(error))?;
         let (memory, strided) = (Memory::Owned(allocation), result.strided.clone().at(address));
         let dst =
             slot.insert(DynArray { memory, strided, roles: result.roles(outline.form), is_read_only: false });

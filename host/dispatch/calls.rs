@@ -5,10 +5,10 @@ use smallvec::{SmallVec, smallvec};
 use super::fold::{Channels, Fold};
 use super::task::{Part, Slot, Task};
 use crate::array::PerAxis;
-use crate::job::Target;
+
 use crate::layout::Layout;
 use crate::ops::form::C;
-use crate::ops::{Backend, Call, ChannelUse, MaskUse};
+use crate::ops::{Backend, Call, ChannelUse};
 use crate::runtime::Region;
 
 impl<'a> Task<'a> {
@@ -74,22 +74,16 @@ impl<'a> Task<'a> {
                 }
             }
             let (memory, dst) = image(1, index[C]);
-            let target = Target {
-                src: if self.is_overwritten(self.source()) { None } else { read(source, picked) },
-                // SAFETY: the image consists of the destination's samples, which the caller lends to this call alone.
-                dst: unsafe { memory.region_mut(dst) },
-                write_mask: mask.filter(|_| self.outline.mask_use == MaskUse::Writing),
-            };
+            let src = if self.is_overwritten(self.source()) { None } else { read(source, picked) };
+            // SAFETY: the image consists of the destination's samples, which the caller lends to this call alone.
+            let dst = unsafe { memory.region_mut(dst) };
             Call {
-                backend,
-                target,
-                count_mask: mask.filter(|_| self.outline.mask_use == MaskUse::Counting),
-                operands,
                 planes: [fold.planes(self.source()), fold.planes(self.destination())],
                 is_pooled: fold.is_pooled(self),
                 first_channel: self.start[C] + index[C],
-                all_channels: self.all_channels,
+
                 position: self.outer.iter().map(|&axis| self.start[axis] + index[axis]).collect(),
+                ..Call::new(backend, self.outline, (src, dst), mask, operands, self.all_channels)
             }
         })
     }

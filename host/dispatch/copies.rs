@@ -183,7 +183,7 @@ pub unsafe fn on_device(
 /// Waits for `src`, and fills `bytes` with its samples in the order of their indices.
 pub fn read_back(backend: Backend<'_>, src: &Samples<'_>, bytes: &mut [u8]) -> Result<()> {
     let Strided { depth, sizes, .. } = &src.strided;
-    let dense = Strided::dense(*depth, sizes, (0..sizes.len()).rev())?;
+    let dense = Strided::in_index_order(*depth, sizes)?;
     assert!(
         bytes.len() == dense.bytes()
             && (bytes.is_empty() || bytes.as_ptr().addr().is_multiple_of(depth.bytes()))
@@ -203,7 +203,7 @@ pub fn read_back(backend: Backend<'_>, src: &Samples<'_>, bytes: &mut [u8]) -> R
         } else if is_on_host {
             cpu::restride::restride(&Restriding::new(src, &dst));
             Ok(())
-        } else if src.strided.is_same_view(&dense.clone().at(src.strided.address)) {
+        } else if src.strided.is_in_index_order() {
             download(backend, src, &dst)
         } else {
             let (allocation, address) =

@@ -199,8 +199,8 @@ impl Task<'_> {
         let mut ways = match self.outline.channels {
             _ if self.sizes[C] == 1 && self.source().size(C) == 1 => return smallvec![INTERLEAVED],
             ChannelUse::OneByOne => smallvec![Channels::AsAxis],
-            ChannelUse::InterleavedUnlessMasked if !fit_images => smallvec![Channels::AsAxis],
-            ChannelUse::Interleaved | ChannelUse::InterleavedUnlessMasked => smallvec![INTERLEAVED],
+
+            ChannelUse::Interleaved => smallvec![INTERLEAVED],
             ChannelUse::Alike | ChannelUse::Apart | ChannelUse::Joined(_) => {
                 smallvec![INTERLEAVED, Channels::AsAxis]
             }

@@ -1,11 +1,7 @@
 //! Runs an operation on images. The destination is allocated last, so that a refused call has taken and written nothing.
 
-use smallvec::SmallVec;
-
-use crate::driver::Contents;
-use crate::job::Target;
 use crate::layout::{Layout, PixelType};
-use crate::ops::{Backend, Call, DynView, Form, MaskUse, Operation, Outline, Subject};
+use crate::ops::{Backend, Call, DynView, Form, Operation, Outline, Subject};
 use crate::pixel_type::check_channel_count;
 use crate::runtime::{Buffer, Region, RegionMut};
 use crate::{Error, Result};
@@ -114,25 +110,14 @@ impl<'a> Checked<'a> {
         let all_channels = place.src().pixel_type.channels * outline.planes[0];
         let (src, dst) = match place {
             Place::New { src, slot, .. } => {
-                let contents = if outline.keeps_content() { Contents::Zeros } else { Contents::Unwritten };
-                let buffer = Buffer::with_layout(backend.queue, result, contents)
+                let buffer = Buffer::with_layout(backend.queue, result, outline.new_contents())
                     .map_err(|error| outline.explain(error))?;
                 (Some(src), slot.insert(buffer).region_mut())
             }
             Place::Given { src, dst } => (Some(src), dst),
             Place::Same(image) => (None, image),
         };
-        Ok(Call {
-            backend,
-            target: Target { src, dst, write_mask: mask.filter(|_| outline.mask_use == MaskUse::Writing) },
-            count_mask: mask.filter(|_| outline.mask_use == MaskUse::Counting),
-            operands,
-            planes: outline.planes,
-            is_pooled: outline.joins_pictures,
-            first_channel: 0,
-            all_channels,
-            position: SmallVec::new(),
-        })
+        Ok(Call::new(backend, &outline, (src, dst), mask, operands, all_channels))
     }
 }
 

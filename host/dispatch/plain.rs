@@ -1,12 +1,10 @@
 //! The commonest call on arrays, in which all have one shape and no gaps. They are images as they are, and a small call
 //! would spend much of its time on finding that out by aligning and folding them.
 
-use smallvec::SmallVec;
-
 use crate::array::{DynArray, Role, Roles};
-use crate::job::Target;
+
 use crate::layout::{Layout, PixelType};
-use crate::ops::{Backend, Call, ChannelUse, Form, Given, MaskUse, Operand, Outline, Reach, Subject};
+use crate::ops::{Backend, Call, ChannelUse, Form, Given, Operand, Outline, Reach, Subject};
 
 /// The channels of an image, if the axes are those of one or of its planes.
 fn channels_of_image(outline: &Outline<'_>, src: &Subject<'_>, roles: &Roles) -> Option<usize> {
@@ -74,21 +72,8 @@ pub unsafe fn call<'a>(
     let (source, mask) = (image(src, subject.pixel_type.depth)?, operand(outline.mask())?);
     let operands =
         [operand(outline.operands[0])?, operand(outline.operands[1])?, operand(outline.operands[2])?];
-    let target = Target {
-        src: if source == written { None } else { Some(read(src, source)?) },
-        // SAFETY: the image is the destination's samples, and all else that the call reads lies apart from them.
-        dst: unsafe { dst.allocation().region_mut(written) },
-        write_mask: mask.filter(|_| outline.mask_use == MaskUse::Writing),
-    };
-    Some(Call {
-        backend,
-        target,
-        count_mask: mask.filter(|_| outline.mask_use == MaskUse::Counting),
-        operands,
-        planes: [1; 2],
-        is_pooled: false,
-        first_channel: 0,
-        all_channels: subject.pixel_type.channels,
-        position: SmallVec::new(),
-    })
+    let src = if source == written { None } else { Some(read(src, source)?) };
+    // SAFETY: the image is the destination's samples, and all else that the call reads lies apart from them.
+    let dst = unsafe { dst.allocation().region_mut(written) };
+    Some(Call::new(backend, outline, (src, dst), mask, operands, subject.pixel_type.channels))
 }

@@ -7,6 +7,7 @@ use cutone_kernels::abi::{MAX_CHANNELS, Plane, color};
 use cutone_kernels::entry::channels::{RECOLOR_PLANES, converting, copying, recoloring};
 use cutone_kernels::formula::arithmetic::Linear;
 use cutone_kernels::formula::color::{Conversion, LAB_TABLE_BYTES, lab_tables};
+use cutone_kernels::formula::depth::Depth;
 
 use super::Gpu;
 use super::plan::channels::{self as plan, Tiling};
@@ -61,6 +62,7 @@ impl Gpu<'_> {
             tile_rows,
             tiles_across,
             segment_bytes,
+            is_brain_float: [from, to.pixel_type.depth].contains(&Depth::BF16),
         };
         let operands: [_; 2 * MAX_CHANNELS] =
             std::array::from_fn(|index| match index.checked_sub(MAX_CHANNELS) {

@@ -1,12 +1,14 @@
 //! Everything that counts whole frames: histograms, and the results that follow from counts in the same launch.
 
-use cutone_kernels::abi::MAX_CHANNELS;
 use cutone_kernels::abi::count::{
-    BYTE_VALUES, ByteCounting, ChannelBins, Counting, FromTotals, Histogram, Selection, WideSelection,
+    BYTE_VALUES, ByteCounting, ChannelBins, Counting, FromTotals, Histogram, Merging, WideSelection,
     histogram_spare_bytes,
 };
+use cutone_kernels::abi::{Kernel, MAX_CHANNELS};
 use cutone_kernels::entry::count::{self, CountKernels};
+use cutone_kernels::formula::bins::BinKind;
 use cutone_kernels::formula::number::Depth;
+use cutone_kernels::formula::selection::Selection;
 
 use super::Gpu;
 use super::plan::count::{self as plan, CountPlan};
@@ -24,44 +26,53 @@ fn channel_bins<Rule: Copy>(
     std::array::from_fn(|channel| ChannelBins::new(rules[channel], binning.first_bin(channel) as u32))
 }
 
+fn kernel_for<'k, P>(family: &'k CountKernels<P>, src: Source<'_>) -> &'k Kernel<P> {
+    family.kernel(src.pixels.pixel_type.channels as u32, src.count_mask.is_some())
+}
+
 impl Gpu<'_> {
     /// Overwrites `counts`, which has a row of all the bins for each frame.
     pub fn count(self, src: Source<'_>, binning: &Binning<'_>, counts: RegionMut<'_>) -> Result<()> {
-        let bins = binning.total_bins() as u32;
-        match (binning.rules, src.pixels.pixel_type.depth) {
+        let (bins, pixels) = (binning.total_bins() as u32, src.pixels.pixel_type);
+        match (binning.rules, pixels.depth) {
+            (Rules::Even(_), Depth::U8 | Depth::I8) if binning.is_by_value(pixels) => {
+                self.count_bytes(src, FromTotals::Counts, None, counts)
+            }
+            (Rules::Even(scales), Depth::U8 | Depth::I8) => self.count_bytes(
+                src,
+                FromTotals::EvenBins { bins, channel_bins: channel_bins(scales, binning) },
+                None,
+                counts,
+            ),
             (Rules::Even(scales), depth) => {
-                let channel_bins = channel_bins(scales, binning);
-                let family = match depth {
-                    Depth::U8 if binning.is_by_value(src.pixels.pixel_type) => {
-                        return self.count_bytes(src, FromTotals::Counts, None, counts);
-                    }
-                    Depth::U8 => {
-                        return self.count_bytes(
-                            src,
-                            FromTotals::EvenBins { bins, channel_bins },
-                            None,
-                            counts,
-                        );
-                    }
-                    Depth::U16 => &count::EVEN_U16,
-                    Depth::I16 => &count::EVEN_I16,
-                    _ => unreachable!("{depth:?} is no HistEvenSample"),
+                let family = if depth == Depth::I16 { &count::EVEN_I16 } else { &count::EVEN_U16 };
+                self.count_wide(kernel_for(family, src), src, channel_bins(scales, binning), None, counts)
+            }
+            (Rules::Range(searches, table), Depth::U8 | Depth::I8) => {
+                let result = FromTotals::RangeBins {
+                    bins,
+                    channel_bins: channel_bins(searches, binning),
+                    table: table.address,
                 };
-                self.count_wide(family, src, channel_bins, None, counts)
+                self.count_bytes(src, result, Some(table), counts)
             }
             (Rules::Range(searches, table), depth) => {
-                let channel_bins = channel_bins(searches, binning);
-                let family = match depth {
-                    Depth::U8 => {
-                        let result = FromTotals::RangeBins { bins, channel_bins, table: table.address };
-                        return self.count_bytes(src, result, Some(table), counts);
-                    }
-                    Depth::U16 => &count::RANGE_U16,
-                    Depth::I16 => &count::RANGE_I16,
-                    Depth::F32 => &count::RANGE_F32,
-                    _ => unreachable!("{depth:?} is no HistRangeSample"),
-                };
-                self.count_wide(family, src, channel_bins, Some(table), counts)
+                let family = if depth == Depth::F32 { &count::RANGE_F32 } else { &count::RANGE_U16 };
+                self.count_wide(
+                    kernel_for(family, src),
+                    src,
+                    channel_bins(searches, binning),
+                    Some(table),
+                    counts,
+                )
+            }
+            (Rules::Values(BinKind::Even, own, None), Depth::F32)
+                if pixels.channels == 1 && src.count_mask.is_none() =>
+            {
+                self.count_wide(&count::EVEN_F32, src, channel_bins(own, binning), None, counts)
+            }
+            (Rules::Values(kind, own, table), _) => {
+                self.count_values(src, kind, channel_bins(own, binning), table, counts)
             }
         }
     }
@@ -74,12 +85,19 @@ impl Gpu<'_> {
         table: Option<Region<'_>>,
         dst: RegionMut<'_>,
     ) -> Result<()> {
-        let parameters = |counting| ByteCounting { counting, dst: dst.plane(), result };
+        let is_signed = src.pixels.pixel_type.depth == Depth::I8;
+        let parameters = |counting| ByteCounting { counting, dst: dst.plane(), result, is_signed };
         let operands = [dst.write(), table.and_then(|table| table.read())];
-        self.launch_counting(&count::BYTES, src, self.gathering(src, BYTE_VALUES), parameters, operands)
+        self.launch_counting(
+            kernel_for(&count::BYTES, src),
+            src,
+            self.gathering(src, BYTE_VALUES),
+            parameters,
+            operands,
+        )
     }
 
-    /// Selects among samples of 16 or 32 bits. `narrowed` is scratch, as [`WideSelection`] describes it.
+    /// Selects among `u16`, `i16` or `f32`. `narrowed` is scratch, as [`WideSelection`] describes it.
     pub(super) fn select_wide(
         self,
         src: Source<'_>,
@@ -87,9 +105,9 @@ impl Gpu<'_> {
         narrowed: RegionMut<'_>,
         dst: RegionMut<'_>,
     ) -> Result<()> {
-        let highest = selection.depth.bytes() as u32 - 1;
+        let highest = selection.order.depth.bytes() as u32 - 1;
         (0..=highest).rev().try_for_each(|byte| {
-            let family = match (selection.depth, byte) {
+            let family = match (selection.order.depth, byte) {
                 (Depth::F32, _) => &count::FLOAT_BYTES,
                 (_, 0) => &count::LOW_BYTES,
                 _ => &count::HIGH_BYTES,
@@ -103,19 +121,24 @@ impl Gpu<'_> {
                 narrowed: narrowed.plane(),
                 dst: dst.plane(),
             };
-            self.launch_counting(family, src, plan, parameters, [narrowed.write(), dst.write()])
+            self.launch_counting(
+                kernel_for(family, src),
+                src,
+                plan,
+                parameters,
+                [narrowed.write(), dst.write()],
+            )
         })
     }
 
     fn gathering(self, src: Source<'_>, slots_per_channel: u32) -> CountPlan {
         let slots = slots_per_channel * src.pixels.pixel_type.channels as u32;
-        let plan = plan::gathering(self.properties, &src.pixels, src.count_mask.as_deref(), slots);
-        if src.is_pooled { plan.pooled() } else { plan }
+        plan::gathering(self.properties, src, slots)
     }
 
     fn count_wide<Rule: Copy>(
         self,
-        family: &CountKernels<Histogram<Rule>>,
+        kernel: &Kernel<Histogram<Rule>>,
         src: Source<'_>,
         channel_bins: [ChannelBins<Rule>; MAX_CHANNELS],
         table: Option<Region<'_>>,
@@ -124,14 +147,8 @@ impl Gpu<'_> {
         let bins = counts.shape.width as u32;
         let staged_words =
             plan::staged_words(self.properties, table.map_or(0, |table| table.shape.width as u32));
-        let plan = plan::plan(
-            self.properties,
-            &src.pixels,
-            src.count_mask.as_deref(),
-            bins,
-            histogram_spare_bytes(staged_words),
-        );
-        let is_cleared = plan.counting.parts > 1 && bins > MOST_SUMMED_BINS;
+        let plan = plan::plan(self.properties, src, bins, histogram_spare_bytes(staged_words));
+        let is_cleared = plan.counting.merging.contributors > 1 && bins > MOST_SUMMED_BINS;
         let [pixels, mask, table_access] =
             [Some(src.pixels), src.count_mask, table].map(|input| input?.read());
         let (counts_plane, windows) = (counts.plane(), plan.windows);
@@ -146,9 +163,9 @@ impl Gpu<'_> {
             channel_bins,
         };
         if bins <= MOST_SUMMED_BINS {
-            return self.launch_counting(family, src, plan, parameters, [counts.write(), table_access]);
+            return self.launch_counting(kernel, src, plan, parameters, [counts.write(), table_access]);
         }
-        let kernel = family.kernel(plan.counting.channels, mask.is_some());
+
         if is_cleared {
             self.queue.rehearse(kernel, &[pixels, mask, table_access])?;
             self.clear(counts.reborrow())?;
@@ -165,18 +182,19 @@ impl Gpu<'_> {
     /// for lack of memory after the earlier chunks have been written.
     fn launch_counting<P>(
         self,
-        family: &CountKernels<P>,
+        kernel: &Kernel<P>,
         src: Source<'_>,
         CountPlan { grid, counting, .. }: CountPlan,
         parameters: impl FnOnce(Counting) -> P,
         [written, other]: [Option<Access<'_>>; 2],
     ) -> Result<()> {
         let mut scratch = Scratch::of(self.queue)?;
-        let bytes = plan::partial_sum_bytes(self.properties, counting.counters.slots);
+        let bytes = plan::partial_sum_bytes(self.properties, counting.merging.counters.slots);
         let partial_sums = scratch.buffers.zeros.bytes(self.queue, bytes)?;
-        let parameters = parameters(Counting { partial_sums: partial_sums.address, ..counting });
+        let merging = Merging { partial_sums: partial_sums.address, ..counting.merging };
+        let parameters = parameters(Counting { merging, ..counting });
         let [pixels, mask] = [Some(src.pixels), src.count_mask].map(|input| input?.read());
-        let kernel = family.kernel(counting.channels, mask.is_some());
+
         // SAFETY: the plan is for this source and mask, and the kernel is for their format. The partial sums are
         // zero and as many as the plan's slots need. The callers' parameters add only `written` and `other`.
         unsafe {

@@ -1,12 +1,18 @@
 //! Operations that compute each sample by itself.
 
+use std::marker::PhantomData;
+
 use cutone_kernels::abi::map::{Parameters, Signature, TypedPlane};
 use cutone_kernels::entry::map::Compiled;
 use cutone_kernels::formula::bitwise::Fill;
+use cutone_kernels::formula::depth::Depth;
+use cutone_kernels::formula::mapping::LookUp;
+use cutone_kernels::formula::order::Order;
 
 use super::Gpu;
 use super::plan::map::plan;
-use crate::job::{Map, Target};
+use crate::job::{Map, SOURCE, Target};
+use crate::layout::PixelType;
 use crate::runtime::{Region, RegionMut};
 use crate::{Error, Result};
 
@@ -68,6 +74,35 @@ impl Gpu<'_> {
         // SAFETY: the kernel's signature admits these depths, and the plan sweeps `dst`, whose shape every input
         // and the mask have. In place, each thread reads only the samples that it then writes.
         unsafe { self.queue.launch(kernel, grid, &parameters, &operands) }
+    }
+
+    /// Kernels move entries by their size, and index by unsigned samples.
+    pub fn look_up(
+        self,
+        Target { src, dst, write_mask }: Target<'_>,
+        tables: Region<'_>,
+        texture: Option<u64>,
+    ) -> Result<()> {
+        let by_size = |pixels: PixelType| {
+            pixels.with_depth(
+                [Depth::U8, Depth::U16, Depth::F32, Depth::F64][pixels.sample_bytes().ilog2() as usize],
+            )
+        };
+        let (flipped_bits, result) =
+            (Order::of(src.unwrap_or(dst.shared()).pixel_type.depth).flipped_bits(), by_size(dst.pixel_type));
+        let target = Target {
+            src: src.map(|src| src.retyped(by_size(src.pixel_type))),
+            dst: dst.retyped(result),
+            write_mask,
+        };
+        let (columns, last) = (tables.pixel_type.channels as u32, tables.shape.width as u32 - 1);
+        let rows = Some(tables.retyped(by_size(tables.pixel_type)));
+        if result.depth == Depth::F64 {
+            let functor = LookUp::<u64> { columns, last, flipped_bits, entry: PhantomData };
+            return self.map(target, Map::new(functor, [SOURCE]).with_rows(rows));
+        }
+        let functor = LookUp::<u32> { columns, last, flipped_bits, entry: PhantomData };
+        self.map(target, Map { functor, inputs: [SOURCE], rows, texture })
     }
 
     pub fn clear(self, dst: RegionMut<'_>) -> Result<()> {

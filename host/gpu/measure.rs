@@ -1,38 +1,37 @@
 //! The statistics of each frame, and the mean of a batch.
 
+use cutone_kernels::abi::Grid;
 use cutone_kernels::abi::count::FromTotals;
-use cutone_kernels::abi::measure::{Averaging, MOMENTS_BYTES, Measuring};
-use cutone_kernels::entry::measure::{AVERAGE, FLOATS, INTEGERS};
+use cutone_kernels::abi::measure::{Averaging, MOMENTS_BYTES, Measuring, SHARED_BYTES};
+use cutone_kernels::entry::measure::{AVERAGE, INTEGERS, OTHERS};
 use cutone_kernels::formula::MAX_CHANNELS;
 use cutone_kernels::formula::depth::Depth;
 
 use super::Gpu;
-use super::plan::measure as plan;
+use super::plan::{measure as plan, survey};
 use crate::job::Source;
 use crate::layout::PixelType;
-use crate::pixel_type::is_float;
+
 use crate::runtime::{Region, RegionMut, Scratch};
 use crate::{Result, Shape};
 
 impl Gpu<'_> {
     /// Each frame of `dst` gets a row of results for each channel.
     pub fn measure(self, src: Source<'_>, dst: RegionMut<'_>) -> Result<()> {
-        if let depth @ (Depth::U8 | Depth::I8) = src.pixels.pixel_type.depth {
-            return self.count_bytes(
-                src,
-                FromTotals::Statistics { is_signed: depth == Depth::I8 },
-                None,
-                dst,
-            );
-        }
-        let (grid, parameters) =
-            plan::measuring(self.properties, &src.pixels, src.count_mask.as_deref(), &dst);
-        let (mut scratch, parts) = (Scratch::of(self.queue)?, plan::most_parts(self.properties));
+        let kernel = match src.pixels.pixel_type.depth {
+            Depth::U8 | Depth::I8 => return self.count_bytes(src, FromTotals::Statistics, None, dst),
+            Depth::U16 | Depth::I16 | Depth::I32 => &INTEGERS,
+
+            _ => &OTHERS,
+        };
+        let (grid, columns) = survey::columns(self.properties, src, kernel.max_threads, 1);
+        let (mut scratch, parts) = (Scratch::of(self.queue)?, survey::most_parts(self.properties));
         let room = Shape::new(MAX_CHANNELS * MOMENTS_BYTES as usize, parts);
         let [moments] = scratch.buffers.work.images(self.queue, [(room, PixelType::BYTES)])?;
         let arrivals = scratch.buffers.zeros.bytes(self.queue, 4 * MAX_CHANNELS * parts)?;
-        let parameters = Measuring { moments: moments.address, arrivals: arrivals.address, ..parameters };
-        let kernel = if is_float(parameters.depth) { &FLOATS } else { &INTEGERS };
+        let parameters =
+            Measuring { columns, dst: dst.plane(), moments: moments.address, arrivals: arrivals.address };
+        let grid = Grid { shared_bytes: SHARED_BYTES, ..grid };
         let operands = [
             dst.write(),
             moments.write(),

@@ -12,8 +12,10 @@ mod map;
 mod measure;
 #[forbid(unsafe_code)]
 mod plan;
+mod relight;
 mod restride;
 mod statistics;
+mod survey;
 
 use std::sync::Arc;
 

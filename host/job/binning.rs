@@ -1,8 +1,8 @@
 //! The bins of a histogram.
 
 use cutone_kernels::abi::MAX_CHANNELS;
-use cutone_kernels::formula::bins::{EvenScale, LevelSearch};
-use cutone_kernels::formula::depth::Depth;
+use cutone_kernels::formula::bins::{BinKind, EvenScale, LevelSearch, ValueBins};
+use cutone_kernels::formula::range::whole_range;
 
 use crate::layout::PixelType;
 use crate::runtime::Region;
@@ -20,13 +20,21 @@ pub enum Rules<'a> {
     Even([EvenScale; MAX_CHANNELS]),
     /// With the row of words that the searches read.
     Range([LevelSearch; MAX_CHANNELS], Region<'a>),
+    /// For any depth. The region has the levels, or each frame's range in `f64`.
+    Values(BinKind, [ValueBins; MAX_CHANNELS], Option<Region<'a>>),
 }
 
-impl Binning<'_> {
-    /// A bin for each value of `u8`, `u16` or `i16`, from the lowest up.
+impl<'a> Binning<'a> {
+    /// So many `bins` for each of the `channels`, over each frame's range.
+    pub fn over(kind: BinKind, bins: u32, channels: usize, ranges: Option<Region<'a>>) -> Self {
+        let rules = Rules::Values(kind, [ValueBins { bins, ..ValueBins::default() }; _], ranges);
+        Self { bins: for_channels(channels, |_| bins as usize), rules }
+    }
+
+    /// A bin for each value of a countable type, from the lowest up.
     pub fn by_value(pixel_type: PixelType) -> Self {
         let values = pixel_type.values();
-        let lowest = if pixel_type.depth == Depth::I16 { i16::MIN.into() } else { 0 };
+        let lowest = whole_range::<f64>(pixel_type.depth)[0] as i32;
         let scale = EvenScale::new(values as u32, lowest, lowest + values as i32, lowest);
         Self {
             bins: for_channels(pixel_type.channels, |_| values),

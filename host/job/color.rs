@@ -1,6 +1,6 @@
 //! What a caller can say about colour.
 
-/// The space whose first channel colour CLAHE enhances. Both are OpenCV's 8-bit forms.
+/// The space whose first channel colour CLAHE enhances. By OpenCV's rule, both are its 8-bit forms.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ColorSpace {

@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use cutone_kernels::formula::clahe::Clipping;
-use cutone_kernels::formula::mapping::Ends;
+use cutone_kernels::formula::range::{Ends, Toned};
+use cutone_kernels::formula::video::Following;
 
 use super::images::serving;
-use super::{Route, Target, TileGrid, Tiles};
+use super::{Route, Target, TileGrid, Tiles, ToneRanges};
 use crate::runtime::{Region, RegionMut};
 use crate::{Result, Shape};
 
@@ -19,11 +20,21 @@ pub struct PerFrameSettings<'a> {
     pub ends: Ends,
     /// The rows that `ends` reads, unless it has numbers.
     pub ranges: Option<Region<'a>>,
+    /// The caller's range is one that `f32` would not do for.
+    pub needs_f64: bool,
 }
 
-impl PerFrameSettings<'_> {
+impl<'a> PerFrameSettings<'a> {
     pub fn new(clip_limit: f64) -> Self {
-        Self { clip_limit, limits: None, ends: Ends { numbers: [0.0; 2], columns: 1 }, ranges: None }
+        Self { clip_limit, limits: None, ends: Ends::in_rows(1), ranges: None, needs_f64: false }
+    }
+
+    pub fn ranges_of(&self, scene: &TileGrid) -> ToneRanges<'a> {
+        ToneRanges {
+            ends: self.ends,
+            rows: self.ranges,
+            toned: Toned::new(scene.toned_channels, scene.pixel_type.depth),
+        }
     }
 
     pub fn serving(&self, layers: &Range<usize>) -> Result<Self> {
@@ -46,6 +57,11 @@ impl<'a> Patch<'a> {
     /// The size of pixels of this `shape`, counted like the origin.
     pub fn size(&self, shape: Shape) -> [u32; 3] {
         [shape.width, shape.height, shape.frames / self.scene.planes].map(|side| side as u32)
+    }
+
+    /// Whether its samples meet their range in `f64`.
+    pub fn is_wide(&self) -> bool {
+        self.scene.pixel_type.is_wide() || self.per_frame.needs_f64
     }
 
     /// Some `pictures` of a whole batch, as a batch of their own.
@@ -76,9 +92,8 @@ pub struct Picture<'a> {
 
 /// What a video keeps of its latest frame.
 pub struct Previous<'a> {
+    /// A row for each channel, with the words of what was [followed](cutone_kernels::formula::video::Followed).
     pub range: RegionMut<'a>,
     pub tables: RegionMut<'a>,
-    /// There has been no frame since the start or a cut.
-    pub is_absent: bool,
-    pub smoothing: f32,
+    pub following: Following,
 }

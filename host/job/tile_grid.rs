@@ -19,6 +19,8 @@ pub struct TileGrid {
     pub pixel_type: PixelType,
     /// The frames of a picture: one, or the channels of planar colour.
     pub planes: usize,
+    /// The leading channels, which are enhanced. The others are alpha.
+    pub toned_channels: usize,
     pub rule: Rule,
     /// The continuous rule has only a number of bins here.
     pub field: BitField,
@@ -26,6 +28,25 @@ pub struct TileGrid {
 }
 
 impl TileGrid {
+    /// One tile over each frame, with all its channels.
+    pub fn of_one_tile(
+        Shape { width, height, frames }: Shape,
+        pixel_type: PixelType,
+        rule: Rule,
+        bins: usize,
+    ) -> Self {
+        let [across, down] = Axis::pair([width as u32, height as u32], [1, 1]);
+        Self {
+            axes: [across, down, Axis::deep(frames as u32, 0)],
+            pixel_type,
+            planes: 1,
+            toned_channels: pixel_type.channels,
+            rule,
+            field: BitField { shift: 0, last_bin: bins as u32 - 1 },
+            color: None,
+        }
+    }
+
     pub fn shape(&self) -> Shape {
         let [width, height, pictures] = self.axes.map(|axis| axis.length as usize);
         Shape { width, height, frames: pictures * self.planes }
@@ -118,12 +139,18 @@ impl fmt::Display for TileGrid {
         if self.field.shift > 0 {
             write!(f, " at a shift of {}", self.field.shift)?;
         }
+        if self.toned_channels < self.channels() {
+            f.write_str(", keeping alpha")?;
+        }
+        if self.is_continuous() {
+            f.write_str(", continuous")?;
+        }
         match self.color {
             Some((space, order)) if self.planes > 1 => {
                 write!(f, ", {} planes of {order:?} through {space:?}", self.planes)
             }
             Some((space, order)) => write!(f, ", {order:?} through {space:?}"),
-            None if self.is_continuous() => f.write_str(", continuous"),
+
             None => Ok(()),
         }
     }

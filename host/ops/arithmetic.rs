@@ -2,7 +2,7 @@
 
 use cutone_kernels::entry::map::Compiled;
 use cutone_kernels::formula::arithmetic::{Arithmetic, Combination, Real};
-use cutone_kernels::formula::depth::{Depth, Depths};
+use cutone_kernels::formula::depth::Depth;
 use cutone_kernels::formula::functor::WithNumber;
 
 use super::{Call, Input, Operation, Outline, Subject};
@@ -96,8 +96,7 @@ impl<'a> Combining<'a> {
 
 impl Operation for Combining<'_> {
     fn outline(&self, src: &Subject<'_>) -> Result<Outline<'_>> {
-        src.check_depth(Depths::NUMBERS)?;
-        Outline::per_pixel(src.result(self.depth)).writing_under_mask().with_input(
+        Outline::of_arithmetic(src, self.depth)?.writing_under_mask().with_input(
             src,
             "second image",
             self.other,

@@ -6,12 +6,11 @@ use cutone_kernels::entry::map::Compiled;
 use cutone_kernels::formula::bitwise::{Bits, Logic};
 use cutone_kernels::formula::color::Conversion;
 use cutone_kernels::formula::functor::WithNumber;
-use cutone_kernels::formula::mapping::LookUp;
 
 use crate::gpu::Gpu;
 use crate::job::{
-    Binning, Map, Patch, PerFrameSettings, Previous, Regrouping, SOURCE, Source, Summary, Target, TileGrid,
-    Tiles,
+    Binning, Lighting, Map, Patch, PerFrameSettings, Previous, Regrouping, SOURCE, Source, Summary, Target,
+    TileGrid, Tiles, ToneRanges,
 };
 use crate::layout::PixelType;
 use crate::runtime::{Buffers, Constant, Queue, Region, RegionMut, Zeros};
@@ -73,13 +72,7 @@ impl Backend<'_> {
 
     /// `tables` has a row of entries for each frame, or one for all. Samples beyond a row get its last entry.
     pub fn look_up(self, target: Target<'_>, tables: Region<'_>, texture: Option<u64>) -> Result<()> {
-        let Some(gpu) = self.gpu else {
-            cpu::look_up::look_up(target, tables);
-            return Ok(());
-        };
-        let functor =
-            LookUp { columns: tables.pixel_type.channels as u32, last: tables.shape.width as u32 - 1 };
-        gpu.map(target, Map { functor, inputs: [SOURCE], rows: Some(tables), texture })
+        either!(self, look_up, cpu::look_up::look_up, target, tables; texture)
     }
 
     /// Overwrites `counts`, which has a row of all the bins for each frame.
@@ -87,7 +80,7 @@ impl Backend<'_> {
         either!(self, count, cpu::count::count, src, binning, counts)
     }
 
-    /// Running totals of the `counts` of each value of `counted`, or else of what `totals` holds.
+    /// Running totals in 64 bits of a caller's `counts` of each value of `counted`, or else of what `totals` holds.
     pub fn accumulate(
         self,
         counts: Option<Region<'_>>,
@@ -114,6 +107,16 @@ impl Backend<'_> {
     /// The level of each row of `counts`, which starts on 16 bytes.
     pub fn otsu(self, counts: Region<'_>, levels: RegionMut<'_>) -> Result<()> {
         either!(self, otsu, cpu::statistics::otsu, counts, levels)
+    }
+
+    /// The same for a caller's counts. `spare` has room for them in 32 bits.
+    pub fn otsu_of_given(
+        self,
+        counts: Region<'_>,
+        levels: RegionMut<'_>,
+        spare: RegionMut<'_>,
+    ) -> Result<()> {
+        either!(self, otsu_of_given, cpu::statistics::otsu, counts, levels; spare)
     }
 
     /// Each frame of `dst` gets a row of statistics for each channel.
@@ -206,10 +209,29 @@ impl Backend<'_> {
         either!(self, apply_tiles, cpu::stages::apply_tiles, patch, target, tables; lab)
     }
 
+    pub fn to_lightness(
+        self,
+        lighting: &Lighting<'_>,
+        src: Region<'_>,
+        lightness: RegionMut<'_>,
+    ) -> Result<()> {
+        either!(self, to_lightness, cpu::relight::to_lightness, lighting, src, lightness)
+    }
+
+    /// Gives the source's colours this `lightness`.
+    pub fn with_lightness(
+        self,
+        lighting: &Lighting<'_>,
+        target: Target<'_>,
+        lightness: Region<'_>,
+    ) -> Result<()> {
+        either!(self, with_lightness, cpu::relight::with_lightness, lighting, target, lightness)
+    }
+
     /// `followed` gets the previous range, and then the smoothed one of each frame.
     pub fn follow_ranges(
         self,
-        own: &PerFrameSettings<'_>,
+        own: &ToneRanges<'_>,
         previous: &Previous<'_>,
         followed: RegionMut<'_>,
     ) -> Result<()> {

@@ -1,7 +1,6 @@
 //! And, or, xor and not, and the copying and filling that share their kernels.
 
 use cutone_kernels::formula::bitwise::{Fill, Logic};
-use cutone_kernels::formula::depth::Depths;
 use cutone_kernels::formula::functor::WithNumber;
 
 use super::{Call, Input, Operation, Outline, Subject};
@@ -40,8 +39,8 @@ pub fn fill<'a>(value: impl Into<Input<'a>>) -> impl Operation {
 }
 
 /// A result of the source's type, which a mask can leave unwritten.
-fn in_kind<'a>(src: &Subject<'_>) -> Result<Outline<'a>> {
-    src.check_depth(Depths::NUMBERS).map(|()| Outline::per_pixel(src.pixel_type).writing_under_mask())
+fn in_kind<'a>(src: &Subject<'_>) -> Outline<'a> {
+    Outline::per_pixel(src.pixel_type).writing_under_mask()
 }
 
 #[derive(Clone, Copy)]
@@ -49,7 +48,7 @@ struct WithInput<'a>(Logic, Input<'a>);
 
 impl Operation for WithInput<'_> {
     fn outline(&self, src: &Subject<'_>) -> Result<Outline<'_>> {
-        let outline = in_kind(src)?.with_input(src, "second image", self.1)?;
+        let outline = in_kind(src).with_input(src, "second image", self.1)?;
         self.1.check_exact(src.pixel_type.depth).map(|()| outline)
     }
 
@@ -67,7 +66,7 @@ struct Inverting;
 
 impl Operation for Inverting {
     fn outline(&self, src: &Subject<'_>) -> Result<Outline<'_>> {
-        in_kind(src)
+        Ok(in_kind(src))
     }
 
     fn run(&self, call: Call<'_>) -> Result<()> {
@@ -80,7 +79,7 @@ struct Copying;
 
 impl Operation for Copying {
     fn outline(&self, src: &Subject<'_>) -> Result<Outline<'_>> {
-        Ok(Outline { is_copy: true, ..in_kind(src)? })
+        Ok(Outline { is_copy: true, ..in_kind(src) })
     }
 
     fn run(&self, call: Call<'_>) -> Result<()> {
@@ -92,7 +91,7 @@ struct Filling<'a>(Input<'a>);
 
 impl Operation for Filling<'_> {
     fn outline(&self, src: &Subject<'_>) -> Result<Outline<'_>> {
-        let outline = in_kind(src)?.with_numbers(src, self.0)?;
+        let outline = in_kind(src).with_numbers(src, self.0)?;
         self.0.check_exact(src.pixel_type.depth).map(|()| outline)
     }
 

@@ -6,6 +6,7 @@ use std::array;
 use cutone_kernels::formula::MAX_CHANNELS;
 
 use super::backend::Backend;
+use super::outline::{MaskUse, Outline};
 use crate::Shape;
 use crate::array::PerAxis;
 use crate::job::{Source, Target};
@@ -26,11 +27,36 @@ pub struct Call<'a> {
     /// Which of the caller's channels it starts with, and how many the caller's source has.
     pub(crate) first_channel: usize,
     pub(crate) all_channels: usize,
+    /// How many of those are not alpha.
+    pub(crate) all_toned_channels: usize,
     /// Where it starts along each of an array's axes of pictures and slices.
     pub(crate) position: PerAxis<usize>,
 }
 
 impl<'a> Call<'a> {
+    /// With the source's first channels and pictures, of which it has `all_channels`. There is no `src` in place.
+    pub(crate) fn new(
+        backend: Backend<'a>,
+        outline: &Outline<'_>,
+        (src, dst): (Option<Region<'a>>, RegionMut<'a>),
+        mask: Option<Region<'a>>,
+        operands: [Option<Region<'a>>; 3],
+        all_channels: usize,
+    ) -> Self {
+        Self {
+            backend,
+            target: Target { src, dst, write_mask: mask.filter(|_| outline.mask_use == MaskUse::Writing) },
+            count_mask: mask.filter(|_| outline.mask_use == MaskUse::Counting),
+            operands,
+            planes: outline.planes,
+            is_pooled: outline.joins_pictures,
+            first_channel: 0,
+            all_channels,
+            all_toned_channels: outline.toned_channels,
+            position: PerAxis::new(),
+        }
+    }
+
     /// The source's.
     pub(super) fn pixel_type(&self) -> PixelType {
         self.target.src().pixel_type
@@ -56,11 +82,9 @@ impl<'a> Call<'a> {
         self.per_channel(|channel| values[channel % values.len()])
     }
 
-    /// How many of its leading channels an operation changes.
-    pub(super) fn changed_channels(&self, keeps_alpha: bool) -> usize {
-        let PixelType { depth, channels } = self.pixel_type();
-        let changed = PixelType::new(depth, self.all_channels).changed_channels(keeps_alpha);
-        changed.saturating_sub(self.first_channel).min(channels)
+    /// How many of its leading channels are not alpha.
+    pub(super) fn toned_channels(&self) -> usize {
+        self.all_toned_channels.saturating_sub(self.first_channel).min(self.pixel_type().channels)
     }
 
     /// The pixels to count, and a destination that is no image.

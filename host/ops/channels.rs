@@ -2,7 +2,6 @@
 
 use cutone_kernels::formula::MAX_CHANNELS;
 use cutone_kernels::formula::arithmetic::Linear;
-use cutone_kernels::formula::depth::Depths;
 
 use super::{Backend, Call, ChannelUse, DynOperand, DynView, Form, Operand, Operation, Outline, Subject};
 use crate::array::DynArray;
@@ -71,7 +70,6 @@ struct Picking<'a>(&'a [usize]);
 
 impl Operation for Picking<'_> {
     fn outline(&self, src: &Subject<'_>) -> Result<Outline<'_>> {
-        src.check_depth(Depths::NUMBERS)?;
         picking(src, src.pixel_type.channels, self.0.iter().copied(), Form::WithChannels)
     }
 
@@ -102,7 +100,6 @@ impl Mergeable for DynArray<'_> {
 impl<T: Mergeable> Operation for Merging<'_, T> {
     fn outline(&self, src: &Subject<'_>) -> Result<Outline<'_>> {
         let gray = PixelType::new(src.pixel_type.depth, 1);
-        src.check_depth(Depths::NUMBERS)?;
         src.pixel_type.check("source", gray)?;
         let names = ["second channel", "third channel", "fourth channel"]
             .into_iter()

@@ -1,10 +1,12 @@
-//! The depths that several operations take.
+//! The depths that several operations take, and what their refusals suggest.
 
 use cutone_kernels::formula::depth::{Depth, Depths};
 
-/// Those with few enough values to count each one.
-pub const TONE_DEPTHS: Depths = Depths::of(&[Depth::U8, Depth::U16]);
-/// What a table or a stretch can give.
-pub const ENTRY_DEPTHS: Depths = Depths::of(&[Depth::U8, Depth::U16, Depth::F32]);
-/// What cameras and scanners give.
-pub const SENSOR_DEPTHS: Depths = Depths::of(&[Depth::U8, Depth::U16, Depth::I16, Depth::F32]);
+/// Arithmetic works in `f64` at most, which would round an `i64`.
+pub const ARITHMETIC_DEPTHS: Depths = Depths::ALL.without(Depths::of(&[Depth::I64]));
+/// What cameras and scanners give, and the halves.
+pub const SENSOR_DEPTHS: Depths = Depths::NARROW.without(Depths::of(&[Depth::I8]));
+/// Those of a caller's counts.
+pub const COUNT_DEPTHS: Depths = Depths::WIDE.without(Depths::FLOATS);
+
+pub const CONVERT: &str = "`convert_scale` gives another type";

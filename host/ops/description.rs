@@ -30,7 +30,7 @@ impl Description {
             && outline.result.channels == src.pixel_type.channels
             && source.is_in_index_order()
         {
-            let strided = Strided::dense(outline.result.depth, &source.sizes, (0..source_axes.len()).rev())?;
+            let strided = Strided::in_index_order(outline.result.depth, &source.sizes)?;
             return Ok(Self { strided, axes: source_axes, needs_zeros });
         }
         let place = |axis: usize| source_axes.iter().position(|&common| common == axis);

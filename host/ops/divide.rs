@@ -2,10 +2,10 @@
 
 use cutone_kernels::entry::map::Compiled;
 use cutone_kernels::formula::arithmetic::{Division, Real};
-use cutone_kernels::formula::depth::{Depth, Depths};
+use cutone_kernels::formula::depth::Depth;
 use cutone_kernels::formula::functor::{EitherWay, WithNumber};
 
-use super::depths::SENSOR_DEPTHS;
+use super::depths::{CONVERT, SENSOR_DEPTHS};
 use super::{Call, Divide, DynOperand, Form, Input, Operand, Operation, Outline, Subject};
 use crate::Result;
 use crate::job::{Map, SOURCE};
@@ -44,8 +44,7 @@ struct Quotient<'a> {
 
 impl Operation for Quotient<'_> {
     fn outline(&self, src: &Subject<'_>) -> Result<Outline<'_>> {
-        src.check_depth(Depths::NUMBERS)?;
-        Outline::per_pixel(src.result(self.depth)).with_input(src, "divisor", self.other)
+        Outline::of_arithmetic(src, self.depth)?.with_input(src, "divisor", self.other)
     }
 
     fn run(&self, call: Call<'_>) -> Result<()> {
@@ -77,7 +76,7 @@ struct OverPlane<'a>(DynOperand<'a>);
 
 impl Operation for OverPlane<'_> {
     fn outline(&self, src: &Subject<'_>) -> Result<Outline<'_>> {
-        src.check_depth(SENSOR_DEPTHS)?;
+        src.check_depth(SENSOR_DEPTHS, CONVERT)?;
         Ok(Outline::per_pixel(src.pixel_type).with(Operand::plane("plane", self.0, Form::Image, Depth::F32)))
     }
 

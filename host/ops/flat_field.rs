@@ -3,7 +3,7 @@
 use cutone_kernels::formula::arithmetic::FlatField;
 use cutone_kernels::formula::depth::{Depth, Depths};
 
-use super::depths::SENSOR_DEPTHS;
+use super::depths::{CONVERT, SENSOR_DEPTHS};
 use super::{Call, DynOperand, Form, Operand, Operation, Outline, Subject};
 use crate::Result;
 use crate::job::{Map, SOURCE};
@@ -29,7 +29,7 @@ struct Correction<'a> {
 impl<'a> Operation for Correction<'a> {
     fn outline(&self, src: &Subject<'_>) -> Result<Outline<'_>> {
         let (raw, result) = (src.pixel_type, src.result(self.depth));
-        src.check_depth(SENSOR_DEPTHS)?;
+        src.check_depth(SENSOR_DEPTHS, CONVERT)?;
         result.check_depth("result", SENSOR_DEPTHS)?;
         let calibration = |name, image: DynOperand<'a>| {
             let found = image.pixel_type();

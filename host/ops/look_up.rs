@@ -2,7 +2,6 @@
 
 use cutone_kernels::formula::depth::Depths;
 
-use super::depths::{ENTRY_DEPTHS, TONE_DEPTHS};
 use super::operands::{Given, OperandChannels};
 use super::{Call, DynOperand, Form, Operand, Operation, Outline, Subject};
 use crate::Result;
@@ -12,7 +11,7 @@ use crate::layout::PixelType;
 /// or one for all. Samples beyond a row get its last entry. As an array it has the axes `W` or `WC`, and
 /// those of pictures may precede the latter.
 pub fn look_up_rows<'a>(rows: impl Into<DynOperand<'a>>) -> impl Operation {
-    ThroughTable { rows: rows.into(), index: TONE_DEPTHS, texture: None }
+    ThroughTable { rows: rows.into(), index: Depths::COUNTABLE, texture: None }
 }
 
 pub struct ThroughTable<'a> {
@@ -26,8 +25,8 @@ pub struct ThroughTable<'a> {
 impl Operation for ThroughTable<'_> {
     fn outline(&self, src: &Subject<'_>) -> Result<Outline<'_>> {
         let (channels, entry) = (src.pixel_type.channels, self.rows.pixel_type());
-        src.check_depth(self.index)?;
-        entry.check_depth("table", ENTRY_DEPTHS)?;
+        src.check_depth(self.index, "`stretch` takes any type to u8 or u16")?;
+
         if channels > 1 && entry.channels != 1 && channels != entry.channels {
             return Err(entry.mismatch("table", format_args!("1 or {channels} channels")));
         }

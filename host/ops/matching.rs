@@ -1,19 +1,21 @@
 //! Histogram matching.
 
-use cutone_kernels::formula::depth::Depth;
+use cutone_kernels::formula::curve::Purpose;
+use cutone_kernels::formula::depth::{Depth, Depths};
 
-use super::depths::TONE_DEPTHS;
-use super::summary::aligned;
+use super::curves::map_by_curves;
+use super::depths::COUNT_DEPTHS;
 use super::{
     Backend, Call, DynOperand, DynView, Form, Matching, Operand, Operation, Outline, Subject, check_countable,
 };
 use crate::array::DynArray;
 use crate::job::{Binning, Row, Source, with_rows};
+use crate::layout::PixelType;
 use crate::runtime::{RegionMut, Scratch};
 use crate::{Error, Result};
 
 /// [`Stream::match_histogram_with`](crate::Stream::match_histogram_with) to an image, or to the pixels that its
-/// `mask` selects.
+/// `mask` selects. The result has the reference's depth.
 pub fn match_histogram<'a>(
     reference: impl Into<DynView<'a>>,
     mask: Option<DynView<'a>>,
@@ -23,22 +25,19 @@ pub fn match_histogram<'a>(
 }
 
 /// [`Stream::match_histogram_with`](crate::Stream::match_histogram_with) to the result of
-/// [`calc_hist`](super::calc_hist). Where a channel's counts add up to 2^32 or more, its result has no meaning.
+/// [`calc_hist`](super::calc_hist), or to sums of them in `u32` or `i64`.
 pub fn match_counts<'a>(counts: impl Into<DynOperand<'a>>, settings: Matching) -> impl Operation {
     Match { wanted: Distribution::Counts(counts.into()), settings }
 }
 
-/// [`match_histogram`] to an array with the source's axes and any size, or [`match_counts`] if that is of `i32`.
+/// [`match_histogram`] to an array with the source's axes and any size, or [`match_counts`] if that is of wide
+/// integers and the source of 8- or 16-bit ones.
 pub fn match_array<'a>(
     reference: &'a DynArray<'a>,
     mask: Option<&'a DynArray<'a>>,
     settings: Matching,
 ) -> impl Operation {
-    let wanted = match (reference.strided.depth, mask) {
-        (Depth::I32, None) => Distribution::Counts(reference.into()),
-        _ => Distribution::Image(reference.into(), mask.map(Into::into)),
-    };
-    Match { wanted, settings }
+    Match { wanted: Distribution::Either(reference.into(), mask.map(Into::into)), settings }
 }
 
 pub struct Match<'a> {
@@ -46,9 +45,24 @@ pub struct Match<'a> {
     pub settings: Matching,
 }
 
+#[derive(Clone, Copy)]
 pub enum Distribution<'a> {
     Image(DynOperand<'a>, Option<DynOperand<'a>>),
     Counts(DynOperand<'a>),
+    /// One of those, by the types.
+    Either(DynOperand<'a>, Option<DynOperand<'a>>),
+}
+
+impl Distribution<'_> {
+    fn is_counts(self, source: PixelType) -> bool {
+        match self {
+            Self::Image(..) => false,
+            Self::Counts(_) => true,
+            Self::Either(reference, _) => {
+                source.is_countable() && COUNT_DEPTHS.contains(reference.pixel_type().depth)
+            }
+        }
+    }
 }
 
 /// Writes the running totals of the `src`'s pixels.
@@ -59,38 +73,46 @@ fn total_pixels(backend: Backend<'_>, src: Source<'_>, mut totals: RegionMut<'_>
 
 impl Operation for Match<'_> {
     fn outline(&self, src: &Subject<'_>) -> Result<Outline<'_>> {
-        let pixels = src.pixel_type;
-        src.check_depth(TONE_DEPTHS)?;
-        let outline =
-            Outline::counting(src, pixels, Form::Image)?.keeping_alpha(src, self.settings.get_keep_alpha());
-        Ok(match self.wanted {
-            Distribution::Counts(counts) => outline.with(Operand::new(
-                "reference",
-                counts,
-                Form::Counts(pixels.values()),
-                pixels.with_depth(Depth::I32),
-            )),
-            Distribution::Image(image, Some(_))
-                if src.array.is_some() && image.pixel_type().depth == Depth::I32 =>
-            {
-                return Err(Error::Unsupported { what: "a mask for a reference that is counts" });
-            }
-            Distribution::Image(image, mask) => {
-                let mask = mask.map(|mask| Operand::plane("reference's mask", mask, Form::Image, Depth::U8));
-                let mask = mask.map(|mask| Operand { masks_previous: true, ..mask });
-                outline.with(Operand::new("reference", image, Form::Reference, pixels)).with(mask)
-            }
-        })
+        let (reference, mask) = match self.wanted {
+            Distribution::Image(image, mask) | Distribution::Either(image, mask) => (image, mask),
+            Distribution::Counts(counts) => (counts, None),
+        };
+        let (pixels, own) = (src.pixel_type, src.pixel_type.with_depth(reference.pixel_type().depth));
+        let outline = |result| {
+            Outline::counting(src, result, Form::Image)
+                .map(|outline| outline.toning(src, src.toned_channels(self.settings.keep_alpha)))
+        };
+        if !self.wanted.is_counts(pixels) {
+            let mask = mask.map(|mask| Operand::plane("reference's mask", mask, Form::Image, Depth::U8));
+            let mask = mask.map(|mask| Operand { masks_previous: true, ..mask });
+            return Ok(outline(own)?
+                .with(Operand::new("reference", reference, Form::Reference, own))
+                .with(mask));
+        }
+        src.check_depth(Depths::COUNTABLE, "any other type is matched to an image")?;
+        reference.pixel_type().check_depth("reference", COUNT_DEPTHS)?;
+        if mask.is_some() {
+            return Err(Error::Unsupported { what: "a mask for a reference that is counts" });
+        }
+        Ok(outline(pixels)?.with(Operand::new("reference", reference, Form::Counts(pixels.values()), own)))
     }
 
     fn run(&self, call: Call<'_>) -> Result<()> {
-        let (pixel_type, shape, channels) =
-            (call.pixel_type(), call.shape(), call.changed_channels(self.settings.get_keep_alpha()));
-        let Call { backend, mut target, count_mask, operands: [reference, reference_mask, _], .. } = call;
+        let (pixels, shape, channels) = (call.pixel_type(), call.shape(), call.toned_channels());
+        let ([reference, reference_mask, _], is_counts) = (call.operands, self.wanted.is_counts(pixels));
         let reference = Source::new(reference.expect("the outline has a reference"), reference_mask);
         check_countable("pixels in a frame to count", reference.pixels.shape.area())?;
+        if !pixels.is_countable() || call.result() != pixels {
+            return map_by_curves(call, Purpose::Match, Some(reference));
+        }
+        let Call { backend, mut target, count_mask, .. } = call;
+        let Row(bins, words) = Row::counts(pixels);
+        let rows = [
+            Row(bins, words),
+            Row(bins, if is_counts { words.with_depth(Depth::I64) } else { words }),
+            Row::table(pixels),
+        ];
         backend.with_threads_awake(shape, || {
-            let rows = [Row::counts(pixel_type), Row::counts(pixel_type), Row::table(pixel_type)];
             let scratch = &mut Scratch::of(backend.queue)?.buffers;
             with_rows(
                 backend.queue,
@@ -100,12 +122,9 @@ impl Operation for Match<'_> {
                 |frames, [mut totals, wanted, mut tables]| {
                     let reference = reference.serving(frames.clone())?;
                     let mut wanted = wanted.frames(0..reference.pixels.shape.frames)?;
-                    match self.wanted {
-                        Distribution::Image(..) => total_pixels(backend, reference, wanted.reborrow())?,
-                        Distribution::Counts(_) => {
-                            let counts = aligned(backend, reference.pixels, wanted.reborrow())?;
-                            backend.accumulate(counts, pixel_type, wanted.reborrow())?;
-                        }
+                    match is_counts {
+                        true => backend.accumulate(Some(reference.pixels), pixels, wanted.reborrow())?,
+                        false => total_pixels(backend, reference, wanted.reborrow())?,
                     }
                     total_pixels(
                         backend,

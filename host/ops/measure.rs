@@ -1,6 +1,6 @@
 //! The statistics of each frame, and the mean of a batch.
 
-use cutone_kernels::formula::depth::{Depth, Depths};
+use cutone_kernels::formula::depth::Depth;
 
 use super::{Call, Form, Operation, Outline, Subject};
 use crate::array::Role;
@@ -20,7 +20,6 @@ struct Measurement;
 
 impl Operation for Measurement {
     fn outline(&self, src: &Subject<'_>) -> Result<Outline<'_>> {
-        src.check_depth(Depths::NUMBERS)?;
         Outline::counting(src, src.pixel_type.with_depth(Depth::F64), Form::Statistics)
     }
 
@@ -34,7 +33,6 @@ struct MeanOfFrames;
 
 impl Operation for MeanOfFrames {
     fn outline(&self, src: &Subject<'_>) -> Result<Outline<'_>> {
-        src.check_depth(Depths::NUMBERS)?;
         if src.axes(Role::Picture) == Some(0) {
             let reason = "a mean needs a batch, but the layout has no axis of pictures: try NHW".into();
             return Err(Error::InvalidAxes { reason });

@@ -8,6 +8,7 @@ mod channels;
 mod clahe;
 mod color;
 mod convert;
+mod curves;
 mod depths;
 mod description;
 mod divide;
@@ -34,7 +35,7 @@ mod transfer;
 pub use backend::Backend;
 pub use call::Call;
 pub use clahe::{ClaheRule, ClaheVideo, SceneSettings};
-pub use depths::{ENTRY_DEPTHS, TONE_DEPTHS};
+
 pub use description::Description;
 pub use form::Form;
 pub use functions::*;
@@ -50,6 +51,7 @@ pub use settings::{
     AutoRange, Clahe, ContinuousClahe, Divide, Equalize, EqualizeRule, EvenBins, Matching, Planar,
     check_bin_count, check_level_count, even_levels,
 };
+pub use stretch::Stretch;
 
 /// The operations as [`dynamic`](crate::dynamic) shows them.
 pub mod functions {
@@ -69,6 +71,6 @@ pub mod functions {
     pub use super::otsu::*;
     pub use super::planar::{from_planar, to_planar};
     pub use super::range::{percentiles, tone_range};
-    pub use super::stretch::*;
+    pub use super::stretch::stretch;
     pub use super::threshold::*;
 }

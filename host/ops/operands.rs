@@ -1,6 +1,6 @@
 //! Operands as a caller gives them, before any check.
 
-use cutone_kernels::formula::depth::Depth;
+use cutone_kernels::formula::depth::{Depth, Depths};
 use cutone_kernels::formula::functor::Value;
 
 use super::form::Form;
@@ -201,12 +201,8 @@ impl<'a> Input<'a> {
 
     /// Whether OpenCV's working type for arithmetic with this operand is `f32`, and not `f64`.
     pub(super) fn works_in_f32(&self, source: Depth, result: Depth) -> bool {
-        let is_exact = if self.image().is_some() {
-            !matches!(source, Depth::I32 | Depth::F64)
-        } else {
-            source == Depth::F32
-        };
-        is_exact && result != Depth::F64
+        let is_exact = !Depths::WIDE.contains(source) && (self.image().is_some() || is_float(source));
+        is_exact && !matches!(result, Depth::U32 | Depth::F64)
     }
 
     /// How many numbers it has for such `pixels`: one for all channels, or one for each.

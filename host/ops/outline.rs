@@ -6,9 +6,11 @@ use cutone_kernels::formula::MAX_CHANNELS;
 use cutone_kernels::formula::depth::{Depth, Depths};
 use smallvec::SmallVec;
 
+use super::depths::{ARITHMETIC_DEPTHS, CONVERT};
 use super::form::Form;
 use super::operands::{DynOperand, Input, Operand, check_per_channel};
 use crate::array::{Role, Roles, Strided};
+use crate::driver::Contents;
 use crate::job::TileGrid;
 use crate::layout::PixelType;
 use crate::{Error, Result, Shape};
@@ -55,8 +57,17 @@ impl<'a> Subject<'a> {
         })
     }
 
-    pub(super) fn check_depth(&self, depths: Depths) -> Result<()> {
-        self.pixel_type.check_depth("source", depths)
+    /// A refusal says what to do `instead`.
+    pub(super) fn check_depth(&self, depths: Depths, instead: &str) -> Result<()> {
+        match depths.contains(self.pixel_type.depth) {
+            true => Ok(()),
+            false => Err(self.pixel_type.mismatch("source", format_args!("channels of {depths}: {instead}"))),
+        }
+    }
+
+    /// The leading channels that a tone operation changes. Those of a volume are bands, unless the caller says otherwise.
+    pub(super) fn toned_channels(&self, keep_alpha: Option<bool>) -> usize {
+        self.pixel_type.toned_channels(keep_alpha.or((self.axes(Role::Slice) > Some(0)).then_some(false)))
     }
 
     /// How many axes of an array have this `role`.
@@ -94,12 +105,10 @@ impl<'a> Subject<'a> {
         self.result_or(asked, self.pixel_type.depth)
     }
 
-    /// [`result`](Self::result) for tones, which are not signed.
-    pub(super) fn tones(&self, asked: Option<Depth>) -> PixelType {
-        self.result_or(
-            asked,
-            if self.pixel_type.depth == Depth::I16 { Depth::U16 } else { self.pixel_type.depth },
-        )
+    /// [`result`](Self::result) for tones, checked.
+    pub(super) fn tones(&self, asked: Option<Depth>) -> Result<PixelType> {
+        let result = self.result_or(asked, self.pixel_type.tones().depth);
+        result.check_depth("result", Depths::TONES).map(|()| result)
     }
 }
 
@@ -130,8 +139,6 @@ pub enum ChannelUse {
     Joined(usize),
     /// Up to four, in one call, as the channels of an image.
     Interleaved,
-    /// The same, unless a mask has several. They then come one by one.
-    InterleavedUnlessMasked,
     /// Up to four, in one call, where both sides may be [planes](super::Call::planes) instead.
     Mixed,
     /// Each of the result's comes from this one of the source's. Either side may be planes.
@@ -154,6 +161,8 @@ pub struct Outline<'a> {
     pub(crate) form: Form,
     pub(crate) reach: Reach,
     pub(crate) channels: ChannelUse,
+    /// The source's leading channels that are not alpha.
+    pub(crate) toned_channels: usize,
     /// All pictures are treated as the slices of one volume.
     pub(crate) joins_pictures: bool,
     /// Calls come in the order of the pictures, and their frames follow the last axis of pictures or slices.
@@ -183,6 +192,7 @@ impl<'a> Outline<'a> {
             form: Form::Image,
             reach: Reach::Pixel,
             channels: ChannelUse::Alike,
+            toned_channels: usize::MAX,
             joins_pictures: false,
             is_sequence: false,
             accumulates: false,
@@ -195,6 +205,13 @@ impl<'a> Outline<'a> {
             planes: [1; 2],
             tiles: None,
         }
+    }
+
+    /// [`per_pixel`](Self::per_pixel) for arithmetic, with a result of this `depth`.
+    pub(super) fn of_arithmetic(src: &Subject<'_>, depth: Option<Depth>) -> Result<Self> {
+        src.check_depth(ARITHMETIC_DEPTHS, CONVERT)?;
+        let result = src.result(depth);
+        result.check_depth("result", ARITHMETIC_DEPTHS).map(|()| Self::per_pixel(result))
     }
 
     /// The `result` follows from counting each picture, or what a mask selects of it.
@@ -216,7 +233,7 @@ impl<'a> Outline<'a> {
         self
     }
 
-    fn apart_if(self, channels_differ: bool) -> Self {
+    pub(super) fn apart_if(self, channels_differ: bool) -> Self {
         if channels_differ && self.channels == ChannelUse::Alike {
             Self { channels: ChannelUse::Apart, ..self }
         } else {
@@ -241,8 +258,9 @@ impl<'a> Outline<'a> {
         input.checked_len(src.pixel_type).map(|len| self.apart_if(len > 1))
     }
 
-    pub(super) fn keeping_alpha(self, src: &Subject<'_>, keeps_alpha: bool) -> Self {
-        self.apart_if(src.pixel_type.changed_channels(keeps_alpha) < src.pixel_type.channels)
+    /// The source's channels after so many are alpha.
+    pub(super) fn toning(self, src: &Subject<'_>, toned_channels: usize) -> Self {
+        Self { toned_channels, ..self }.apart_if(toned_channels < src.pixel_type.channels)
     }
 
     pub(crate) fn with_mask(self, mask: Option<DynOperand<'a>>) -> Result<Self> {
@@ -259,15 +277,18 @@ impl<'a> Outline<'a> {
         if src.entry.is_some() && !self.takes_lists {
             return Err(Error::Unsupported { what: "a list of pictures for this operation" });
         }
-        if self.form == Form::Image {
-            self.result.check_depth("result", Depths::NUMBERS)?;
-        }
+
         Ok(())
     }
 
     /// Whether some of the destination is read or left as it is, so that a new one starts as zeros.
     pub(crate) fn keeps_content(&self) -> bool {
         self.accumulates || (self.mask_use == MaskUse::Writing && self.mask.is_some())
+    }
+
+    /// What a new destination starts with.
+    pub(crate) fn new_contents(&self) -> Contents {
+        if self.keeps_content() { Contents::Zeros } else { Contents::Unwritten }
     }
 
     pub(crate) fn mask(&self) -> Option<Operand<'a>> {

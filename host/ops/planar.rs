@@ -3,13 +3,14 @@
 use cutone_kernels::formula::depth::{Depth, Depths};
 
 use super::channels::{picking, regroup};
-use super::depths::ENTRY_DEPTHS;
+use super::depths::CONVERT;
 use super::{Call, ChannelUse, Form, Operation, Outline, Planar, Subject};
 use crate::layout::{Layout, PixelType};
 use crate::pixel_type::check_channel_count;
 use crate::{Error, Result};
 
-const TENSOR_DEPTHS: Depths = Depths::of(&[Depth::F32, Depth::F16]);
+const TENSOR_DEPTHS: Depths = Depths::HALVES.and(Depths::of(&[Depth::F32]));
+const PICTURE_DEPTHS: Depths = Depths::of(&[Depth::U8, Depth::U16, Depth::F32]);
 
 /// [`Stream::to_planar`](crate::Stream::to_planar), with a result of this `depth` like
 /// [`Tensor::planes`](crate::Tensor::planes). Samples of any depth can also stay as they are.
@@ -66,10 +67,10 @@ impl Operation for Replaning {
         // Each end comes with the depths that have a kernel.
         let (channels, form, usual, [from, to]) = match self.direction {
             Direction::ToPlanes => {
-                (src.pixel_type.channels, Form::Planar, Depth::F32, [ENTRY_DEPTHS, TENSOR_DEPTHS])
+                (src.pixel_type.channels, Form::Planar, Depth::F32, [PICTURE_DEPTHS, TENSOR_DEPTHS])
             }
             Direction::FromPlanes(named) => {
-                (planes_in(src, named)?, Form::Interleaved, Depth::U8, [TENSOR_DEPTHS, ENTRY_DEPTHS])
+                (planes_in(src, named)?, Form::Interleaved, Depth::U8, [TENSOR_DEPTHS, PICTURE_DEPTHS])
             }
         };
         let (lines, depth) = (self.settings.lines(channels)?, src.result_or(self.depth, usual).depth);
@@ -78,7 +79,7 @@ impl Operation for Replaning {
         outline.planes = if form == Form::Planar { [1, lines.len()] } else { [channels, 1] };
         outline.is_copy = depth == src.pixel_type.depth && lines.iter().all(|line| line.is_identity());
         if !outline.is_copy {
-            src.check_depth(from)?;
+            src.check_depth(from, CONVERT)?;
             PixelType::new(depth, outline.result.channels / outline.planes[1]).check_depth("result", to)?;
         }
         if outline.channels == ChannelUse::Alike && lines.iter().any(|line| line.numbers != lines[0].numbers)

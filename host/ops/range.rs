@@ -1,16 +1,15 @@
 //! Percentiles, and the tone range between two of them.
 
-use cutone_kernels::formula::depth::Depth;
-use cutone_kernels::formula::mapping::Ends;
-use cutone_kernels::formula::tone::is_range;
+use cutone_kernels::formula::depth::{Depth, Depths};
+use cutone_kernels::formula::range::{Ends, cast, is_range};
+use cutone_kernels::formula::selection::Goal;
 
-use super::depths::SENSOR_DEPTHS;
 use super::operands::OperandChannels;
 use super::{
     AutoRange, Call, ChannelUse, DynOperand, Form, Operand, Operation, Outline, Reach, Subject,
     check_countable,
 };
-use crate::job::Summary;
+use crate::job::{RangeSearch, Summary};
 use crate::layout::PixelType;
 use crate::runtime::{Region, Scratch};
 use crate::{Error, Result};
@@ -25,7 +24,7 @@ pub fn tone_range(settings: AutoRange) -> impl Operation {
     Ranging(settings)
 }
 
-/// A [`ToneRange`](crate::traits::ToneRange): an `[f32; 2]`, an [`AutoRange`], or an image or an array like
+/// A [`ToneRange`](crate::traits::ToneRange): two `f32` or `f64`, an [`AutoRange`], or an image or an array like
 /// the result of [`tone_range`].
 #[derive(Clone, Debug)]
 pub struct DynRange<'a>(pub(super) RangeForm<'a>);
@@ -38,7 +37,7 @@ pub(super) enum RangeForm<'a> {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum GivenRange<'a> {
-    Numbers([f32; 2]),
+    Numbers([f64; 2]),
     Image(DynOperand<'a>),
 }
 
@@ -50,6 +49,12 @@ impl From<AutoRange> for DynRange<'_> {
 
 impl From<[f32; 2]> for DynRange<'_> {
     fn from(numbers: [f32; 2]) -> Self {
+        numbers.map(f64::from).into()
+    }
+}
+
+impl From<[f64; 2]> for DynRange<'_> {
+    fn from(numbers: [f64; 2]) -> Self {
         Self(RangeForm::Given(GivenRange::Numbers(numbers)))
     }
 }
@@ -65,11 +70,21 @@ impl<'a> GivenRange<'a> {
     pub(super) fn operand(self, pixels: PixelType) -> Result<Option<Operand<'a>>> {
         match self {
             Self::Numbers(numbers) if is_range(numbers) => Ok(None),
-            Self::Numbers([low, high]) => Err(Error::InvalidToneRange { low, high }),
+            Self::Numbers([low, high]) => Err(Error::InvalidToneRange { low: low as f32, high: high as f32 }),
             Self::Image(image) => {
-                let rows = Operand::new("tone range", image, Form::Row(2), pixels.with_depth(Depth::F32));
+                let found = image.pixel_type();
+                found.check_depth("tone range", Depths::of(&[Depth::F32, Depth::F64]))?;
+                let rows = Operand::new("tone range", image, Form::Row(2), pixels.with_depth(found.depth));
                 Ok(Some(Operand { channels: OperandChannels::OneOrAll, ..rows }))
             }
+        }
+    }
+
+    /// Whether `f32` would not do for it.
+    pub(super) fn needs_f64(self) -> bool {
+        match self {
+            Self::Numbers(numbers) => !is_range::<f32>(cast(numbers)),
+            Self::Image(image) => image.pixel_type().is_wide(),
         }
     }
 
@@ -92,30 +107,46 @@ fn check_percents(percents: &[f64]) -> Result<()> {
 }
 
 impl AutoRange {
-    /// Checks the settings against the source, for a `result` that follows from its range.
+    /// Checks the settings against the source, for a `result` that follows from the range of its `toned` channels.
     pub(super) fn outline<'a>(
         &self,
         src: &Subject<'_>,
+        toned: usize,
         result: PixelType,
         form: Form,
     ) -> Result<Outline<'a>> {
-        let ((low, high), joins_pictures) = (self.get_percentiles(), self.get_joint_frames());
-        check_percents(&[low, high])?;
-        src.check_depth(SENSOR_DEPTHS)?;
-        let mut outline = Outline::counting(src, result, form)?.keeping_alpha(src, self.get_keep_alpha());
+        let (pairs, joins_pictures) = (self.pairs().unwrap_or(&[(0.0, 100.0)]), self.get_joint_frames());
+        pairs.iter().try_for_each(|&(low, high)| check_percents(&[low, high]))?;
+        // Alpha needs no percentiles.
+        let len = if pairs.len() == toned && toned > 1 { src.pixel_type.channels } else { pairs.len() };
+        let mut outline = Outline::counting(src, result, form)?.toning(src, toned).with_list(
+            src,
+            "percentiles for the image's channels",
+            len,
+        )?;
         let mut sharing = src.counted_pixels() * if joins_pictures { src.pictures } else { 1 };
         if self.get_joint_channels() {
-            let joined = src.pixel_type.changed_channels(self.get_keep_alpha());
-            (outline.channels, sharing) = (ChannelUse::Joined(joined), sharing * joined);
+            if len > 1 {
+                return Err(Error::Unsupported {
+                    what: "a percentile for each of several channels that share a range",
+                });
+            }
+            (outline.channels, sharing) = (ChannelUse::Joined(toned), sharing * toned);
         }
         check_countable("samples that share a tone range", sharing)?;
         Ok(Outline { reach: Reach::PooledCounts, joins_pictures, ..outline })
     }
 
-    pub(super) fn summary(&self, call: &Call<'_>) -> Summary<'static> {
-        let (percents, channels) =
-            (self.get_percentiles().into(), call.changed_channels(self.get_keep_alpha()));
-        Summary::ToneRange { percents, channels, are_joined: self.get_joint_channels() }
+    /// How the call finds it. With no percentiles, that is by the `plain` goal.
+    pub(super) fn search(&self, call: &Call<'_>, plain: Goal) -> RangeSearch {
+        let percents = call.listed(self.pairs().unwrap_or(&[(0.0, 100.0)])).map(Into::into);
+        let goal = match self.pairs() {
+            None => plain,
+            Some(_) if percents == [[0.0, 100.0]; _] => Goal::Extremes,
+            Some(_) => Goal::Range,
+        };
+        let search = RangeSearch::new(goal, call.toned_channels());
+        RangeSearch { percents, are_joined: self.get_joint_channels(), falls_back: true, ..search }
     }
 }
 
@@ -129,7 +160,7 @@ struct Percentiles<'a>(&'a [f64]);
 impl Operation for Percentiles<'_> {
     fn outline(&self, src: &Subject<'_>) -> Result<Outline<'_>> {
         check_percents(self.0)?;
-        src.check_depth(SENSOR_DEPTHS)?;
+
         Ok(Outline {
             reach: Reach::PooledCounts,
             ..Outline::counting(src, src.pixel_type, Form::Row(self.0.len()))?
@@ -145,11 +176,11 @@ struct Ranging(AutoRange);
 
 impl Operation for Ranging {
     fn outline(&self, src: &Subject<'_>) -> Result<Outline<'_>> {
-        self.0.outline(src, src.pixel_type.with_depth(Depth::F32), Form::Row(2))
+        self.0.outline(src, src.toned_channels(self.0.keep_alpha), src.pixel_type.range(), Form::Row(2))
     }
 
     fn run(&self, call: Call<'_>) -> Result<()> {
-        let summary = self.0.summary(&call);
+        let summary = Summary::ToneRange(self.0.search(&call, Goal::Extremes));
         summarise(call, summary)
     }
 }

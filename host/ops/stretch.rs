@@ -3,65 +3,135 @@
 use std::marker::PhantomData;
 
 use cutone_kernels::formula::depth::Depth;
-use cutone_kernels::formula::mapping::{Ends, FloatStretch, Stretch};
-use cutone_kernels::formula::tone::whole_range;
+use cutone_kernels::formula::mapping::ExactStretch;
+use cutone_kernels::formula::range::{Ends, Toned, whole_range};
+use cutone_kernels::formula::selection::Goal;
 
-use super::depths::{ENTRY_DEPTHS, SENSOR_DEPTHS};
 use super::range::RangeForm;
 use super::summary::{Counted, map_by_summary};
 use super::{Call, DynRange, Form, Operation, Outline, Subject};
-use crate::Result;
-use crate::job::{Map, SOURCE};
+use crate::job::{Map, SOURCE, Summary, Target, ToneRanges};
 use crate::runtime::Region;
+use crate::{Error, Result};
+
+/// A [tone range](crate::traits::ToneRange) with the settings of [`Stream::stretch_over`](crate::Stream::stretch_over),
+/// which checks them.
+///
+/// ```
+/// # use cutone::{AutoRange, Stretch};
+/// let limited_range_video = Stretch::over(AutoRange::new().percentiles(1.0, 99.0)).to(16.0, 235.0);
+/// let inverted_x_ray = Stretch::over([300.0, 3800.0]).to(255.0, 0.0);
+/// let for_a_model = Stretch::over(AutoRange::new().percentiles(0.5, 99.5)).clip(false);
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Stretch<'a> {
+    range: DynRange<'a>,
+    to: Option<[f64; 2]>,
+    clips: bool,
+    keep_alpha: Option<bool>,
+}
+
+impl<'a> Stretch<'a> {
+    /// From the `range` to the whole of an integer type, or to 0 to 1 in a float.
+    pub fn over(range: impl Into<DynRange<'a>>) -> Self {
+        Self { range: range.into(), to: None, clips: true, keep_alpha: None }
+    }
+
+    /// What the range's low and high end become. If they fall, the picture is inverted.
+    pub fn to(self, start: f64, end: f64) -> Self {
+        Self { to: Some([start, end]), ..self }
+    }
+
+    /// Whether values beyond the range become its ends, as they do by default. If not, they go on along the line, as
+    /// far as the result's type allows.
+    pub fn clip(self, clips: bool) -> Self {
+        Self { clips, ..self }
+    }
+
+    /// As [`AutoRange::keep_alpha`](crate::AutoRange::keep_alpha), for any range.
+    pub fn keep_alpha(self, keep_alpha: bool) -> Self {
+        Self { keep_alpha: Some(keep_alpha), ..self }
+    }
+}
+
+impl<'a, R: Into<DynRange<'a>>> From<R> for Stretch<'a> {
+    fn from(range: R) -> Self {
+        Self::over(range)
+    }
+}
 
 /// [`Stream::stretch_over`](crate::Stream::stretch_over), with a result of this `depth`. Over an
 /// [`AutoRange`](crate::AutoRange) it is also [`Stream::stretch`](crate::Stream::stretch).
-pub fn stretch<'a>(range: impl Into<DynRange<'a>>, depth: impl Into<Option<Depth>>) -> impl Operation {
-    Stretching { range: range.into(), depth: depth.into() }
+pub fn stretch<'a>(settings: impl Into<Stretch<'a>>, depth: impl Into<Option<Depth>>) -> impl Operation {
+    Stretching { settings: settings.into(), depth: depth.into() }
 }
 
 struct Stretching<'a> {
-    range: DynRange<'a>,
+    settings: Stretch<'a>,
     depth: Option<Depth>,
 }
 
 impl Operation for Stretching<'_> {
     fn outline(&self, src: &Subject<'_>) -> Result<Outline<'_>> {
-        let result = src.tones(self.depth);
-        src.check_depth(SENSOR_DEPTHS)?;
-        result.check_depth("result", ENTRY_DEPTHS)?;
-        match &self.range.0 {
-            RangeForm::Own(settings) => settings.outline(src, result, Form::Image),
-            RangeForm::Given(range) => Ok(Outline::per_pixel(result).with(range.operand(src.pixel_type)?)),
+        let (Stretch { range, to, keep_alpha, .. }, result) = (&self.settings, src.tones(self.depth)?);
+        if let Some(&value) = to.iter().flatten().find(|end| !(**end as f32 * 2.0).is_finite()) {
+            return Err(Error::InvalidSetting {
+                setting: "end to stretch to",
+                value,
+                expected: "finite, and within 1e38",
+            });
+        }
+        match &range.0 {
+            RangeForm::Own(own) => {
+                own.outline(src, src.toned_channels(keep_alpha.or(own.keep_alpha)), result, Form::Image)
+            }
+            RangeForm::Given(range) => Ok(Outline::per_pixel(result)
+                .toning(src, src.toned_channels(*keep_alpha))
+                .with(range.operand(src.pixel_type)?)),
         }
     }
 
     fn run(&self, call: Call<'_>) -> Result<()> {
-        let (backend, pixel_type, result) = (call.backend, call.pixel_type(), call.result());
-        let ([rows, ..], channels) = (call.operands, pixel_type.channels as u32);
-        let in_floats = |ends| Map::new(FloatStretch { ends, top: whole_range(result.depth)[1] }, [SOURCE]);
-        let counting = match &self.range.0 {
-            RangeForm::Own(settings) => {
-                (Counted { mask: call.count_mask, is_pooled: call.is_pooled }, settings.summary(&call))
-            }
+        let (backend, pixels, result) = (call.backend, call.pixel_type(), call.result());
+        let (whole @ [_, top], clips) = (whole_range(result.depth), self.settings.clips);
+        let (to, toned) =
+            (self.settings.to.unwrap_or(whole), Toned::new(call.toned_channels(), pixels.depth));
+        let in_floats = |target: Target<'_>, ranges: ToneRanges<'_>, needs_f64: bool| match needs_f64
+            || pixels.is_wide()
+            || result.is_wide()
+        {
+            true => backend.map(target, ranges.stretch::<f64>(to, top, clips)),
+            false => backend.map(target, ranges.stretch::<f32>(to, top, clips)),
+        };
+        let search = match &self.settings.range.0 {
+            RangeForm::Own(own) => own.search(&call, Goal::Extremes),
             RangeForm::Given(range) => {
-                return backend.map(call.target, in_floats(range.ends(rows)).with_rows(rows));
+                let [rows, ..] = call.operands;
+                return in_floats(
+                    call.target,
+                    ToneRanges { ends: range.ends(rows), rows, toned },
+                    range.needs_f64(),
+                );
             }
         };
-        map_by_summary(backend, call.target, counting, |target, ranges| {
-            match (pixel_type.depth, result.depth) {
-                // A quotient of small integers is the same in f32 as in f64, rounded to f32.
-                (Depth::F32, _) | (_, Depth::F32) => backend.map(
+        let counted = Counted { mask: call.count_mask, is_pooled: call.is_pooled };
+        let is_exact = pixels.is_countable() && to == whole;
+        map_by_summary(backend, call.target, (counted, Summary::ToneRange(search)), |target, rows| {
+            match result.depth {
+                Depth::U8 if is_exact => backend.map(target, ramps::<u8>(rows)),
+                Depth::U16 if is_exact => backend.map(target, ramps::<u16>(rows)),
+                _ => in_floats(
                     target,
-                    in_floats(Ends { numbers: [0.0; 2], columns: channels }).with_rows(Some(ranges)),
+                    ToneRanges { ends: Ends::in_rows(pixels.channels), rows: Some(rows), toned },
+                    false,
                 ),
-                (_, Depth::U8) => backend.map(target, ramps::<u8>(channels, ranges)),
-                _ => backend.map(target, ramps::<u16>(channels, ranges)),
             }
         })
     }
 }
 
-fn ramps<D>(channels: u32, ranges: Region<'_>) -> Map<'_, Stretch<D>, 1> {
-    Map::new(Stretch { channels, result: PhantomData }, [SOURCE]).with_rows(Some(ranges))
+fn ramps<D>(ranges: Region<'_>) -> Map<'_, ExactStretch<D>, 1> {
+    let functor = ExactStretch { channels: ranges.pixel_type.channels as u32, result: PhantomData };
+    Map::new(functor, [SOURCE]).with_rows(Some(ranges))
 }

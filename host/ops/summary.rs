@@ -3,7 +3,7 @@
 use super::Backend;
 use crate::Result;
 use crate::job::{Source, Summary, Target, with_rows};
-use crate::runtime::{Region, RegionMut, Scratch};
+use crate::runtime::{Region, Scratch};
 
 /// Which pixels of a target's source are summarised.
 #[derive(Clone, Copy)]
@@ -31,17 +31,4 @@ pub fn map_by_summary(
             apply(target.frames(if is_pooled { 0..shape.frames } else { frames })?, rows.shared())
         })
     })
-}
-
-/// A GPU reads four counts at once. If a caller's `counts` do not allow that, they are copied to `spare` instead
-/// of being returned.
-pub fn aligned<'a>(
-    backend: Backend<'_>,
-    counts: Region<'a>,
-    spare: RegionMut<'_>,
-) -> Result<Option<Region<'a>>> {
-    if (counts.address | counts.plane().frame_stride).is_multiple_of(16) {
-        return Ok(Some(counts));
-    }
-    backend.copy(Target { src: Some(counts), ..Target::in_place(spare) }).map(|()| None)
 }

@@ -1,9 +1,9 @@
 //! The binary threshold.
 
 use cutone_kernels::entry::map::Compiled;
-use cutone_kernels::formula::arithmetic::{Real, Threshold};
-use cutone_kernels::formula::depth::{Depth, Depths};
-use cutone_kernels::formula::functor::WithNumber;
+use cutone_kernels::formula::arithmetic::Threshold;
+use cutone_kernels::formula::depth::Depth;
+use cutone_kernels::formula::functor::{Value, WithNumber};
 
 use super::{Call, Form, Input, Operand, Operation, Outline, Subject};
 use crate::Result;
@@ -19,7 +19,6 @@ struct Above<'a>(Input<'a>);
 
 impl Operation for Above<'_> {
     fn outline(&self, src: &Subject<'_>) -> Result<Outline<'_>> {
-        src.check_depth(Depths::NUMBERS)?;
         let outline = Outline::per_pixel(src.pixel_type.with_depth(Depth::U8));
         match self.0.image() {
             Some(levels) => {
@@ -30,29 +29,32 @@ impl Operation for Above<'_> {
     }
 
     fn run(&self, call: Call<'_>) -> Result<()> {
-        if matches!(call.pixel_type().depth, Depth::I32 | Depth::F64) {
-            self.run_in::<f64>(call)
-        } else {
-            self.run_in::<f32>(call)
+        let (level, pixels) = (self.0, call.pixel_type());
+        let number = |channel| level.number(channel, pixels.depth);
+        match (is_float(pixels.depth), pixels.is_wide()) {
+            (true, true) => compare(call, u8::MAX.into(), number),
+            (true, false) => compare(call, u8::MAX.into(), |channel| number(channel) as f32),
+            // Rounding to f32 could lift a fraction to the next integer.
+            (false, false) => compare(call, u8::MAX.into(), |channel| number(channel).floor() as f32),
+            (false, true) => compare(call, u8::MAX.into(), |channel| match level.listed() {
+                None => i64::decode(level.pattern(channel, pixels.depth), pixels.depth),
+                Some(_) if number(channel).is_nan() => i64::MAX,
+                Some(_) => number(channel).floor() as i64,
+            }),
         }
     }
 }
 
-impl Above<'_> {
-    fn run_in<W: Real>(&self, call: Call<'_>) -> Result<()>
-    where
-        Threshold<W>: Compiled<2, Value = W, Constants = ()>,
-        WithNumber<Threshold<W>>: Compiled<1>,
-    {
-        let (functor, depth) = (Threshold { above: W::from_sample(u8::MAX) }, call.pixel_type().depth);
-        let [levels, ..] = call.operands;
-        if levels.is_some_and(|levels| levels.shape.area() > 1) {
-            return call.backend.map(call.target, Map::new(functor, [SOURCE, levels]));
-        }
-        let numbers = call.per_channel(|channel| self.0.number(channel, depth));
-        // Rounding to f32 could lift a fraction to the next integer.
-        let numbers = if is_float(depth) { numbers } else { numbers.map(f64::floor) };
-        let functor = WithNumber { functor, numbers: numbers.map(W::from_sample) };
-        call.backend.map(call.target, Map::new(functor, [SOURCE]).with_rows(levels))
+/// `level` gives that of each channel, unless the call has an image of them.
+fn compare<W: Value>(call: Call<'_>, above: W, level: impl Fn(usize) -> W) -> Result<()>
+where
+    Threshold<W>: Compiled<2, Value = W, Constants = ()>,
+    WithNumber<Threshold<W>>: Compiled<1>,
+{
+    let (functor, [levels, ..]) = (Threshold { above }, call.operands);
+    if levels.is_some_and(|levels| levels.shape.area() > 1) {
+        return call.backend.map(call.target, Map::new(functor, [SOURCE, levels]));
     }
+    let functor = WithNumber { functor, numbers: call.per_channel(level) };
+    call.backend.map(call.target, Map::new(functor, [SOURCE]).with_rows(levels))
 }

@@ -1,7 +1,5 @@
 //! Uploads and downloads.
 
-use cutone_kernels::formula::depth::Depths;
-
 use super::Backend;
 use crate::Result;
 use crate::driver::Contents;
@@ -41,8 +39,9 @@ impl Backend<'_> {
         );
         let wasted_rows =
             (rows + calls * ROWS_PER_CALL).saturating_sub(rows * image.row_bytes() / SHORT_ROW_BYTES);
-        let can_copy = self.gpu.is_some() && Depths::NUMBERS.contains(image.pixel_type.depth);
-        let is_faster = can_copy && !image.is_packed() && wasted_rows > ROWS_PER_DETOUR.max(rows / 4);
+
+        let is_faster =
+            self.gpu.is_some() && !image.is_packed() && wasted_rows > ROWS_PER_DETOUR.max(rows / 4);
         if !is_faster || host.shape != image.shape || self.check_device("image", image).is_err() {
             return None;
         }

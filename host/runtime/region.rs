@@ -10,7 +10,7 @@ use bytemuck::Pod;
 
 use super::{Access, Allocation, Context};
 use crate::driver::host;
-use crate::layout::Layout;
+use crate::layout::{Layout, PixelType};
 use crate::{Rect, Result, Shape};
 
 #[derive(Clone, Copy)]
@@ -73,6 +73,10 @@ impl<'a> Region<'a> {
         Ok(Self { layout: self.layout.frames(frames)?, ..self })
     }
 
+    pub(crate) fn retyped(self, pixel_type: PixelType) -> Self {
+        Self { layout: self.layout.retyped(pixel_type), ..self }
+    }
+
     /// Like [`frames`](Self::frames), except that a single frame stands for all of them.
     pub(crate) fn serving(self, frames: Range<usize>) -> Result<Self> {
         if self.shape.frames == 1 { Ok(self) } else { self.frames(frames) }
@@ -120,6 +124,10 @@ impl<'a> RegionMut<'a> {
 
     pub(crate) fn frames(self, frames: Range<usize>) -> Result<Self> {
         self.0.frames(frames).map(Self)
+    }
+
+    pub(crate) fn retyped(self, pixel_type: PixelType) -> Self {
+        Self(self.0.retyped(pixel_type))
     }
 
     pub(crate) fn split_at_column(self, x: usize) -> Result<(Self, Self)> {

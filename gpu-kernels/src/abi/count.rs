@@ -6,18 +6,15 @@
 
 use super::{MAX_CHANNELS, Packing, Plane, SharedSweep, WARP};
 use crate::formula::bins::{EvenScale, LevelSearch};
-use crate::formula::depth::Depth;
-use crate::formula::tone::Percent;
+use crate::formula::selection::{MOST_SELECTED, Selection};
 
 pub const THREADS: u32 = 1024;
 /// The values of a byte, and so the slots that it takes to count one.
 pub const BYTE_VALUES: u32 = 256;
-/// The most percentiles that a [`Selection`] finds.
-pub const MOST_SELECTED: u32 = 4;
 /// The size of a slot's sum in [`Counting::partial_sums`].
 pub const PARTIAL_SUM_BYTES: u32 = 8;
 
-/// The size of a [`ChannelBins`] of either rule.
+/// The size of a [`ChannelBins`] of any rule.
 pub const CHANNEL_BINS_BYTES: u32 = 32;
 
 /// A block's counters. Copies of a slot lie in different banks, so with 32 no input makes a warp collide.
@@ -56,24 +53,31 @@ impl Gathering {
     }
 }
 
+/// A block's counters, and how those of a frame's parts come together.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Merging {
+    /// Where the parts add up their counts: a sum for each slot of each frame, found zero and left zero.
+    pub partial_sums: u64,
+    pub parts: u32,
+    /// How many blocks add to a sum: the parts of a frame, or of all frames if they are counted as one.
+    pub contributors: u32,
+    pub counters: Counters,
+    /// Every so many sectors of 32 bytes hold partial sums. Spread out, they meet in more slices of the L2 cache.
+    pub sum_spacing: u32,
+}
+
 /// The pixels to count, and how blocks share them.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Counting {
     pub src: Plane,
     pub mask: Plane,
-    /// Where the parts add up their counts: a sum for each slot of each frame, found zero and left zero.
-    pub partial_sums: u64,
+    pub merging: Merging,
     pub height: u32,
     pub frames: u32,
     pub channels: u32,
-    pub parts: u32,
-    /// How many blocks add to a sum: the parts of a frame, or of all frames if they are counted as one.
-    pub contributors: u32,
     pub sweep: SharedSweep,
-    pub counters: Counters,
-    /// Every so many sectors of 32 bytes hold partial sums. Spread out, they meet in more slices of the L2 cache.
-    pub sum_spacing: u32,
 }
 
 /// A histogram of 16- or 32-bit samples, with a slot per bin.
@@ -130,12 +134,14 @@ pub struct ByteCounting {
     pub counting: Counting,
     pub dst: Plane,
     pub result: FromTotals,
+    pub is_signed: bool,
 }
 
 /// What the totals of 8-bit values are turned into.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub enum FromTotals {
+    /// From the lowest value up.
     Counts,
     EvenBins {
         bins: u32,
@@ -153,27 +159,10 @@ pub enum FromTotals {
     },
     Selection(Selection),
     /// A row of results for each channel.
-    Statistics {
-        is_signed: bool,
-    },
+    Statistics,
 }
 
-/// A few percentiles of each channel, or the tone range that follows from them.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct Selection {
-    pub percents: [Percent; MOST_SELECTED as usize],
-    /// How many of them are wanted.
-    pub searches: u32,
-    /// So many leading channels are searched as one.
-    pub joined_channels: u32,
-    /// For a tone range, which is a pair of `f32`. The later channels get their depth's whole range.
-    pub ranged_channels: u32,
-    pub is_tone_range: bool,
-    pub depth: Depth,
-}
-
-/// One launch of a selection among wider samples. Each finds a byte of every percentile's key, from the highest down.
+/// One launch of a selection among `u16`, `i16` or `f32`. Each finds a byte of every percentile's key, from the highest down.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct WideSelection {

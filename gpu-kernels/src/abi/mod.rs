@@ -5,12 +5,16 @@ pub mod color;
 pub mod count;
 pub mod map;
 pub mod measure;
+mod ranges;
 pub mod regroup;
+pub mod relight;
 pub mod restride;
 pub mod stages;
 pub mod statistics;
+pub mod survey;
 mod sweep;
 
+pub use ranges::Ranges;
 pub use sweep::{Packing, SharedSweep, Strip, Sweep};
 
 pub use crate::formula::MAX_CHANNELS;

@@ -43,4 +43,6 @@ pub struct Parameters {
     pub tiles_across: u32,
     /// The room for a segment of the source, which keeps its place within 16 bytes.
     pub segment_bytes: u32,
+    /// The side that has halves has `bf16`.
+    pub is_brain_float: bool,
 }

@@ -11,11 +11,11 @@ use bytemuck::{Pod, Zeroable};
 
 use super::clahe::Limits;
 use super::count::Counters;
-use super::{MAX_CHANNELS, Plane, WARP};
+use super::{MAX_CHANNELS, Plane, Ranges, WARP};
 use crate::formula::clahe::{Axis, BitField, MOST_RUNS};
 use crate::formula::depth::Depth;
-use crate::formula::mapping::Ends;
 use crate::formula::tile_table::Rule;
+use crate::formula::video::Following;
 
 /// More would leave a thread too few registers.
 pub const THREADS: u32 = 512;
@@ -60,9 +60,8 @@ pub struct PatchPixels {
     /// If not 0, the address of a patch for each layer, which takes the place of the one above.
     pub list: u64,
     pub lab_tables: u64,
-    /// For the continuous rule: a row for each layer, unless `ends` has the range.
-    pub ranges: Plane,
-    pub ends: Ends,
+    /// Those of the continuous rule. By either rule, alpha is mapped like a pixel that a mask leaves out.
+    pub ranges: Ranges,
     pub field: BitField,
     pub depth: Depth,
     pub is_blue_first: bool,
@@ -157,16 +156,15 @@ impl Header {
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct FollowingRanges {
-    /// Each frame's own range, as in [`PatchPixels`].
-    pub ranges: Plane,
-    pub ends: Ends,
-    /// The range of the frame before the first. It is absent at the start of a video.
+    /// Each frame's own.
+    pub ranges: Ranges,
+    /// A row for each channel, with what was [followed](crate::formula::video::Followed) before the first frame.
     pub latest: Plane,
-    /// Gets a row for the frame before the first, and one for each frame.
+    /// Gets the same for that frame and then for each of these, as a row with a pixel for each word.
     pub followed: Plane,
+    pub following: Following,
     pub frames: u32,
     pub channels: u32,
-    pub smoothing: f32,
 }
 
 /// Smooths the tables of a video's frames in place. Along x a launch has a block per tile, along y its channels, and
@@ -176,7 +174,7 @@ pub struct FollowingRanges {
 pub struct SmoothingTables {
     /// As in [`FollowingRanges`].
     pub followed: Plane,
-    /// Gets the range of the last frame.
+    /// Gets what was followed in the last frame.
     pub latest_range: Plane,
     /// The tables of the frame before the first. They are left as those of the last.
     pub latest: Plane,

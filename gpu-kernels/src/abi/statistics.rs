@@ -7,7 +7,7 @@ pub const THREADS: u32 = 1024;
 /// More would leave a thread too few registers for the `f64` arithmetic.
 pub const OTSU_THREADS: u32 = 512;
 /// The shared memory of a block-wide scan: a sum per warp, and a word to broadcast through.
-pub const SCAN_BYTES: u32 = 4 * WARP + 16;
+pub const SCAN_BYTES: u32 = 8 * WARP + 16;
 pub const PERCENTILES_PER_LAUNCH: usize = 4;
 
 /// The shared memory of Otsu's kernel.
@@ -29,6 +29,10 @@ pub struct Histograms {
     pub channels: u32,
     /// 1 or 2, for 256 or 65,536 values.
     pub sample_bytes: u32,
+    /// 4 or 8.
+    pub count_bytes: u32,
+    /// What the samples that are written differ in from their bins: the sign bit, if they have one.
+    pub flipped_bits: u32,
 }
 
 impl Histograms {
@@ -62,6 +66,8 @@ pub struct ToneTabling {
     pub totals: Histograms,
     /// Without one, the table equalises.
     pub reference: Plane,
+    /// The size of its totals: 4 or 8.
+    pub reference_bytes: u32,
     pub table: Plane,
     /// Later channels get a table that changes nothing.
     pub mapped_channels: u32,

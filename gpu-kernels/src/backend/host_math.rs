@@ -42,15 +42,37 @@ pub fn floor(value: f32) -> i32 {
     whole.saturating_sub((whole as f32 > value).into())
 }
 
-/// The bits of the nearest `f16`, ties to even.
+/// The bits of the nearest `f16`, ties to even. Unlike a library's, it has no branch.
 #[inline(always)]
 pub fn to_f16(value: f32) -> u16 {
-    half::f16::from_f32(value).to_bits()
+    let (sign, magnitude) = (value.to_bits() >> 16 & 0x8000, value.abs());
+    // A sum with 2^13 times the value's power of two rounds off what a half has no room for. Below 2^-14, halves are
+    // evenly spaced.
+    let exponent = (magnitude.to_bits() >> 23).clamp(127 - 14, 127 + 16);
+    let carrier = f32::from_bits((exponent + 13) << 23);
+    let steps = (magnitude + carrier).to_bits().wrapping_sub(carrier.to_bits());
+    let finite = (((exponent - (127 - 14)) << 10) + steps.min(1 << 11)).min(0x7c00);
+    (if value.is_nan() { 0x7fff } else { sign | finite }) as u16
 }
 
 #[inline(always)]
 pub fn from_f16(bits: u16) -> f32 {
-    half::f16::from_bits(bits).to_f32()
+    let (sign, magnitude) = (u32::from(bits & 0x8000) << 16, u32::from(bits & 0x7fff));
+    let subnormal = (magnitude as i32 as f32 / 16_777_216.0).to_bits();
+    let rebased = (magnitude << 13) + if magnitude < 0x7c00 { (127 - 15) << 23 } else { (255 - 31) << 23 };
+    f32::from_bits(sign | if magnitude < 1 << 10 { subnormal } else { rebased })
+}
+
+/// The nearest whole number, ties to even.
+#[inline(always)]
+pub fn round(value: f64) -> f64 {
+    value.round_ties_even()
+}
+
+/// As [`truncate`], but NaN gives anything.
+#[inline(always)]
+pub fn truncate_f64(value: f64) -> u32 {
+    value as u32
 }
 
 #[inline(always)]

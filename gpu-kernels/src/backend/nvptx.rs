@@ -159,6 +159,12 @@ pub unsafe fn fetch_add_u64(at: u64, amount: u64) -> u64 {
     earlier
 }
 
+/// Raises a double word to at least `value`, atomically.
+#[inline(always)]
+pub unsafe fn raise_u64(at: u64, value: u64) {
+    asm!("red.global.max.u64 [{}], {};", in(reg64) at, in(reg64) value, options(nostack));
+}
+
 /// Adds one to a shared word atomically.
 #[inline(always)]
 pub unsafe fn increment_shared(at: u32) {

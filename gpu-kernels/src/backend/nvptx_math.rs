@@ -98,3 +98,13 @@ pub fn fma_f32(a: f32, b: f32, c: f32) -> f32 {
 pub fn fma_f64(a: f64, b: f64, c: f64) -> f64 {
     instruction!("fma.rn.f64", reg64, reg64 a, reg64 b, reg64 c)
 }
+
+#[inline(always)]
+pub fn round(value: f64) -> f64 {
+    instruction!("cvt.rni.f64.f64", reg64, reg64 value)
+}
+
+#[inline(always)]
+pub fn truncate_f64(value: f64) -> u32 {
+    instruction!("cvt.rzi.u32.f64", reg32, reg64 value)
+}

@@ -149,3 +149,36 @@ pub unsafe fn store_single(at: u64, packing: Packing, element: u64) {
 pub fn words_of(element: u64) -> [u32; 4] {
     [element as u32, (element >> 32) as u32, 0, 0]
 }
+
+#[inline(always)]
+pub fn element_of([low, high, ..]: [u32; 4]) -> u64 {
+    u64::from(low) | u64::from(high) << 32
+}
+
+#[inline(always)]
+pub unsafe fn load_u64(at: u64) -> u64 {
+    element_of(gpu::load(at, 8))
+}
+
+/// The most quads of 16 bytes in a value that is moved whole.
+const MOST_QUADS: usize = 16;
+
+/// A value without padding, from the quads that `load` finds at each offset.
+#[inline(always)]
+pub unsafe fn from_quads<T>(load: impl Fn(u32) -> [u32; 4]) -> T {
+    const { assert!(size_of::<T>().is_multiple_of(16) && size_of::<T>() <= 16 * MOST_QUADS) };
+    let mut quads = [[0; 4]; MOST_QUADS];
+    for quad in 0..size_of::<T>() / 16 {
+        quads[quad] = load(16 * quad as u32);
+    }
+    core::mem::transmute_copy(&quads)
+}
+
+/// Calls `store(offset, words)` for each quad of a value without padding.
+#[inline(always)]
+pub unsafe fn to_quads<T>(value: &T, store: impl Fn(u32, [u32; 4])) {
+    const { assert!(size_of::<T>().is_multiple_of(16)) };
+    for quad in 0..size_of::<T>() / 16 {
+        store(16 * quad as u32, core::ptr::from_ref(value).cast::<[u32; 4]>().add(quad).read());
+    }
+}

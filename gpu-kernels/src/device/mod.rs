@@ -15,11 +15,14 @@ mod group;
 mod lanes;
 pub mod map;
 pub mod measure;
+mod ranges;
 pub mod regroup;
+pub mod relight;
 pub mod restride;
 mod scan;
 pub mod stages;
 pub mod statistics;
+pub mod survey;
 mod thread_group;
 
 use crate::abi::WARP;

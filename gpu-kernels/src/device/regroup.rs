@@ -7,7 +7,8 @@ use crate::abi::Packing;
 use crate::abi::regroup::{Parameters, QUADS_IN_FLIGHT, SEGMENTS_AT, Side, THREADS};
 use crate::backend::gpu;
 use crate::formula::arithmetic::Real;
-use crate::formula::number::Stored;
+use crate::formula::halves::{BF16, F16};
+use crate::formula::number::Number;
 
 /// Longer groups would make a warp's reads collide in the banks of shared memory.
 const GROUP: u32 = 4;
@@ -102,17 +103,14 @@ struct SampleSource {
     beta: f32,
 }
 
+/// Writes the staged tile.
 #[inline(always)]
-unsafe fn run(
+unsafe fn write_tile(
     parameters: &Parameters,
     from_bytes: u32,
     to_bytes: u32,
     convert: impl Fn(u64, SampleSource) -> u64,
 ) {
-    if frame() >= parameters.frames {
-        return;
-    }
-    stage_tile(parameters, from_bytes);
     let Parameters { src, dst, linear, .. } = parameters;
     let (segment, packing) = (Segment::own(parameters, dst, to_bytes), Packing::samples(to_bytes, GROUP));
     let pixel_bytes = src.channels * from_bytes;
@@ -147,19 +145,44 @@ unsafe fn run(
     }
 }
 
+/// `write` writes the tile, whose samples have so many `bytes`.
 #[inline(always)]
-pub unsafe fn copy<const BYTES: u32>(parameters: &Parameters) {
-    run(parameters, BYTES, BYTES, |pattern, _| pattern);
+unsafe fn run(parameters: &Parameters, bytes: u32, write: impl Fn()) {
+    if frame() < parameters.frames {
+        stage_tile(parameters, bytes);
+        write();
+    }
 }
 
 #[inline(always)]
-pub unsafe fn convert<S: Stored, D: Stored>(parameters: &Parameters) {
-    run(
-        parameters,
-        S::DEPTH.bytes() as u32,
-        D::DEPTH.bytes() as u32,
-        |pattern, SampleSource { alpha, beta, .. }| {
-            D::store(S::load(pattern).fused_multiply_add(alpha, beta))
-        },
-    );
+unsafe fn write_converted<S: Number, D: Number>(parameters: &Parameters) {
+    write_tile(parameters, S::BYTES, D::BYTES, |pattern, SampleSource { alpha, beta, .. }| {
+        D::store_f32(S::from_pattern(pattern).to_f32().fused_multiply_add(alpha, beta)).pattern()
+    });
+}
+
+#[inline(always)]
+pub unsafe fn copy<const BYTES: u32>(parameters: &Parameters) {
+    run(parameters, BYTES, || write_tile(parameters, BYTES, BYTES, |pattern, _| pattern));
+}
+
+#[inline(always)]
+pub unsafe fn convert<S: Number, D: Number>(parameters: &Parameters) {
+    run(parameters, S::BYTES, || write_converted::<S, D>(parameters));
+}
+
+#[inline(always)]
+pub unsafe fn to_half<S: Number>(parameters: &Parameters) {
+    run(parameters, S::BYTES, || match parameters.is_brain_float {
+        true => write_converted::<S, BF16>(parameters),
+        false => write_converted::<S, F16>(parameters),
+    });
+}
+
+#[inline(always)]
+pub unsafe fn from_half<D: Number>(parameters: &Parameters) {
+    run(parameters, 2, || match parameters.is_brain_float {
+        true => write_converted::<BF16, D>(parameters),
+        false => write_converted::<F16, D>(parameters),
+    });
 }

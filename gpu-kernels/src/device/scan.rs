@@ -65,6 +65,14 @@ pub unsafe fn shuffle_u64(value: u64, lane: u32) -> u64 {
     u64::from(gpu::shuffle(value as u32, lane)) | u64::from(gpu::shuffle((value >> 32) as u32, lane)) << 32
 }
 
+#[inline(always)]
+pub unsafe fn warp_max(mut value: u64) -> u64 {
+    for step in 0..WARP.ilog2() {
+        value = value.max(shuffle_u64(value, lane() ^ 1 << step));
+    }
+    value
+}
+
 /// The shared word that a scan at `shared` leaves to its caller.
 #[inline(always)]
 pub fn broadcast_word(shared: u32) -> u32 {

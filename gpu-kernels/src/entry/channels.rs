@@ -1,11 +1,9 @@
 //! The kernels that read or write whole pixels.
 
-use crate::abi::{Kernel, color, regroup, restride};
+use crate::abi::{Kernel, color, regroup, relight, restride};
 #[cfg(feature = "device")]
 use crate::device;
 use crate::formula::depth::Depth;
-#[cfg(feature = "device")]
-use crate::formula::number::Half;
 
 macro_rules! regroup {
     ($name:literal, $($body:tt)*) => {
@@ -27,11 +25,11 @@ macro_rules! restride {
 
 /// Moves samples unchanged.
 pub fn copying(depth: Depth) -> &'static Kernel<regroup::Parameters> {
-    match depth {
-        Depth::U8 | Depth::I8 => regroup!("regroup_b8", copy::<1>),
-        Depth::U16 | Depth::I16 | Depth::F16 => regroup!("regroup_b16", copy::<2>),
-        Depth::I32 | Depth::F32 => regroup!("regroup_b32", copy::<4>),
-        Depth::F64 => regroup!("regroup_b64", copy::<8>),
+    match depth.bytes() {
+        1 => regroup!("regroup_b8", copy::<1>),
+        2 => regroup!("regroup_b16", copy::<2>),
+        4 => regroup!("regroup_b32", copy::<4>),
+        _ => regroup!("regroup_b64", copy::<8>),
     }
 }
 
@@ -39,16 +37,16 @@ pub fn copying(depth: Depth) -> &'static Kernel<regroup::Parameters> {
 pub fn converting(from: Depth, to: Depth) -> Option<&'static Kernel<regroup::Parameters>> {
     Some(match (from, to) {
         (Depth::U8, Depth::F32) => regroup!("regroup_u8_f32", convert::<u8, f32>),
-        (Depth::U8, Depth::F16) => regroup!("regroup_u8_f16", convert::<u8, Half>),
+        (Depth::U8, Depth::F16 | Depth::BF16) => regroup!("regroup_u8_half", to_half::<u8>),
         (Depth::U16, Depth::F32) => regroup!("regroup_u16_f32", convert::<u16, f32>),
-        (Depth::U16, Depth::F16) => regroup!("regroup_u16_f16", convert::<u16, Half>),
+        (Depth::U16, Depth::F16 | Depth::BF16) => regroup!("regroup_u16_half", to_half::<u16>),
         (Depth::F32, Depth::F32) => regroup!("regroup_f32_f32", convert::<f32, f32>),
-        (Depth::F32, Depth::F16) => regroup!("regroup_f32_f16", convert::<f32, Half>),
+        (Depth::F32, Depth::F16 | Depth::BF16) => regroup!("regroup_f32_half", to_half::<f32>),
         (Depth::F32, Depth::U8) => regroup!("regroup_f32_u8", convert::<f32, u8>),
         (Depth::F32, Depth::U16) => regroup!("regroup_f32_u16", convert::<f32, u16>),
-        (Depth::F16, Depth::U8) => regroup!("regroup_f16_u8", convert::<Half, u8>),
-        (Depth::F16, Depth::U16) => regroup!("regroup_f16_u16", convert::<Half, u16>),
-        (Depth::F16, Depth::F32) => regroup!("regroup_f16_f32", convert::<Half, f32>),
+        (Depth::F16 | Depth::BF16, Depth::U8) => regroup!("regroup_half_u8", from_half::<u8>),
+        (Depth::F16 | Depth::BF16, Depth::U16) => regroup!("regroup_half_u16", from_half::<u16>),
+        (Depth::F16 | Depth::BF16, Depth::F32) => regroup!("regroup_half_f32", from_half::<f32>),
         _ => return None,
     })
 }
@@ -65,6 +63,11 @@ pub fn recoloring(has_alpha: bool, gives_gray: bool) -> &'static Kernel<color::P
 
 pub const RECOLOR_PLANES: Kernel<color::Planes> =
     kernel!("recolor_planes", color::THREADS, color::Planes, device::color::run_on_planes);
+
+pub const TO_LIGHTNESS: Kernel<relight::Parameters> =
+    kernel!("to_lightness", relight::THREADS, relight::Parameters, device::relight::run::<false>);
+pub const FROM_LIGHTNESS: Kernel<relight::Parameters> =
+    kernel!("from_lightness", relight::THREADS, relight::Parameters, device::relight::run::<true>);
 
 /// Moves elements of so many `bytes` to other strides.
 pub fn restriding(bytes: usize) -> &'static Kernel<restride::Parameters> {

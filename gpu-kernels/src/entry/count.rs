@@ -4,7 +4,7 @@ use crate::abi::Kernel;
 use crate::abi::count::{ByteCounting, Histogram, THREADS, WideSelection};
 #[cfg(feature = "device")]
 use crate::device::count::{bytes, histogram, select};
-use crate::formula::bins::{EvenScale, LevelSearch};
+use crate::formula::bins::{EvenScale, LevelSearch, ValueBins};
 
 /// A kernel for each number of samples after which the channels repeat, so that their constants stay in registers.
 pub struct CountKernels<P> {
@@ -34,21 +34,34 @@ macro_rules! family {
     };
 }
 
+/// A group of four samples has its own constants for each, so one kernel serves any number of channels.
+macro_rules! family_of_floats {
+    ($name:literal, $parameters:ty, $module:ident::$body:ident $(, $argument:ty)*) => {{
+        let others = kernel!(concat!($name, "_channels"), THREADS, $parameters, $module::$body::<$($argument,)* 4>);
+        CountKernels {
+            unmasked_gray: kernel!($name, THREADS, $parameters, $module::$body::<$($argument,)* 1>),
+            period_3: others,
+            period_4: others,
+        }
+    }};
+}
+
 type Even = Histogram<EvenScale>;
 type Range = Histogram<LevelSearch>;
 
 pub static BYTES: CountKernels<ByteCounting> = family!("count_u8", ByteCounting, bytes::run);
 pub static EVEN_U16: CountKernels<Even> = family!("count_even_u16", Even, histogram::run, u16, EvenScale);
 pub static EVEN_I16: CountKernels<Even> = family!("count_even_i16", Even, histogram::run, i16, EvenScale);
+/// For one channel without a mask.
+pub static EVEN_F32: Kernel<Histogram<ValueBins>> =
+    kernel!("count_even_f32", THREADS, Histogram<ValueBins>, histogram::run_even_floats);
 pub static RANGE_U16: CountKernels<Range> =
     family!("count_range_u16", Range, histogram::run, u16, LevelSearch);
-pub static RANGE_I16: CountKernels<Range> =
-    family!("count_range_i16", Range, histogram::run, i16, LevelSearch);
 pub static RANGE_F32: CountKernels<Range> =
-    family!("count_range_f32", Range, histogram::run, f32, LevelSearch);
+    family_of_floats!("count_range_f32", Range, histogram::run, f32, LevelSearch);
 pub static HIGH_BYTES: CountKernels<WideSelection> =
     family!("select_high_b16", WideSelection, select::high_bytes);
 pub static LOW_BYTES: CountKernels<WideSelection> =
     family!("select_low_b16", WideSelection, select::low_bytes);
 pub static FLOAT_BYTES: CountKernels<WideSelection> =
-    family!("select_f32", WideSelection, select::float_bytes);
+    family_of_floats!("select_f32", WideSelection, select::float_bytes);

@@ -7,3 +7,4 @@ pub mod map;
 pub mod measure;
 pub mod stages;
 pub mod statistics;
+pub mod survey;

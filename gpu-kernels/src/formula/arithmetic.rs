@@ -11,6 +11,8 @@ use crate::backend::select::pick;
 
 /// A working type: `f32` or `f64`.
 pub trait Real: Value + FloatCore {
+    const IS_WIDE: bool = size_of::<Self>() == 8;
+
     /// `self * factor + addend`, rounded once.
     fn fused_multiply_add(self, factor: Self, addend: Self) -> Self;
 }
@@ -165,7 +167,7 @@ pub struct Threshold<W> {
     pub above: W,
 }
 
-impl<W: Real> Functor<2> for Threshold<W> {
+impl<W: Value + PartialOrd> Functor<2> for Threshold<W> {
     type Value = W;
     type Constants = ();
     const IS_COSTLY: bool = true;
@@ -175,6 +177,6 @@ impl<W: Real> Functor<2> for Threshold<W> {
 
     #[inline(always)]
     fn apply(&self, (): (), [sample, level]: [W; 2], _: impl FrameRow) -> W {
-        if sample > level { self.above } else { W::zero() }
+        if sample > level { self.above } else { W::default() }
     }
 }

@@ -1,5 +1,9 @@
 //! Which bin of a histogram a value falls in.
 
+use super::continuous::Scale;
+use super::curve::STEPS_PER_UNIT;
+use super::range::{Window, cast};
+use super::tone::first_where;
 use crate::backend::math;
 
 /// What a lookup returns for a value that no bin takes. Far above any bin, yet safe to add an offset to.
@@ -100,5 +104,140 @@ impl LevelSearch {
             }
         }
         if self.lower <= value && value < self.upper { low } else { NO_BIN }
+    }
+}
+
+/// Bins of equal width over any values: `floor((value - low) * bins / (high - low))` in `f64`.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct EvenLine {
+    low: f64,
+    /// The lowest value beyond the last bin.
+    end: f64,
+    window: Window<f64>,
+    reciprocal: f64,
+    bins: f64,
+    last_bin: u64,
+}
+
+impl EvenLine {
+    /// The last bin takes the high end if it `is_closed`.
+    #[inline(always)]
+    pub fn new(range @ [low, high]: [f64; 2], bins: u32, is_closed: bool) -> Self {
+        let (window, end) = (Window::new(range), if is_closed { high.next_up() } else { high });
+        Self {
+            low,
+            end,
+            window,
+            reciprocal: 1.0 / window.width,
+            bins: bins.into(),
+            last_bin: (bins - 1).into(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn bin(&self, value: f64) -> u32 {
+        // Correcting a product with the reciprocal by its exact remainder gives the quotient, for a third of the cost.
+        let dividend = self.window.distance(value) * self.bins;
+        let estimate = dividend * self.reciprocal;
+        let quotient =
+            math::fma_f64(math::fma_f64(-estimate, self.window.width, dividend), self.reciprocal, estimate);
+        if self.low <= value && value < self.end {
+            math::truncate_f64(quotient).min(self.last_bin as u32)
+        } else {
+            NO_BIN
+        }
+    }
+}
+
+/// How the values of any depth are sorted into [`ValueBins`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
+pub enum BinKind {
+    /// By an [`EvenLine`], which is open or closed.
+    Even,
+    Closed,
+    /// Between levels of `f64`.
+    Levels,
+    /// By a [`Scale`] of `f32` or of `f64`.
+    Places,
+    WidePlaces,
+    /// As torchvision takes floats to `u8`.
+    Steps,
+}
+
+/// One channel's bins.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub struct ValueBins {
+    pub range: [f64; 2],
+    pub bins: u32,
+    /// Where its levels start among those of all channels.
+    pub first_level: u32,
+}
+
+/// [`ValueBins`], ready for any [`BinKind`].
+#[derive(Clone, Copy)]
+pub struct Binner {
+    kind: BinKind,
+    bins: ValueBins,
+    line: EvenLine,
+    scale: Scale<f32>,
+    wide_scale: Scale<f64>,
+}
+
+impl Binner {
+    #[inline(always)]
+    pub fn new(kind: BinKind, bins: ValueBins) -> Self {
+        let (range, places) = if kind == BinKind::Steps {
+            ([0.0, 1.0], STEPS_PER_UNIT)
+        } else {
+            (bins.range, bins.bins as f32)
+        };
+        Self {
+            kind,
+            bins,
+            line: EvenLine::new(range, bins.bins, kind == BinKind::Closed),
+            scale: Scale::new(cast(range), places),
+            wide_scale: Scale::new(range, places),
+        }
+    }
+
+    /// Gives each of some `values` its bin, with one branch for all. `level` reads the levels of all channels.
+    #[inline(always)]
+    pub fn sort(&self, values: &[f64], bins: &mut [u32], level: impl Fn(u32) -> f64) {
+        #[inline(always)]
+        fn each(values: &[f64], bins: &mut [u32], bin: impl Fn(f64) -> u32) {
+            for index in 0..values.len().min(bins.len()) {
+                let found = bin(values[index]);
+                bins[index] = if values[index].is_nan() { NO_BIN } else { found };
+            }
+        }
+        let ValueBins { bins: count, first_level, .. } = self.bins;
+        match self.kind {
+            BinKind::Even | BinKind::Closed => each(
+                values,
+                bins,
+                #[inline(always)]
+                |value| self.line.bin(value),
+            ),
+            BinKind::Places | BinKind::Steps => each(
+                values,
+                bins,
+                #[inline(always)]
+                |value| self.scale.bin(value as f32, count as f32),
+            ),
+            BinKind::WidePlaces => each(
+                values,
+                bins,
+                #[inline(always)]
+                |value| self.wide_scale.bin(value, count as f32),
+            ),
+            BinKind::Levels => each(values, bins, |value| {
+                let below =
+                    first_where([0, count + 1], |index| value < level(first_level + index)).wrapping_sub(1);
+                if below < count { below } else { NO_BIN }
+            }),
+        }
     }
 }

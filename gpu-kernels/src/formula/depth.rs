@@ -21,8 +21,14 @@ pub enum Depth {
     F32,
     /// `f64`.
     F64,
-    /// `f16`. Only the planes of a tensor have it, and no other operation takes it.
+    /// `f16`.
     F16,
+    /// `bf16`.
+    BF16,
+    /// `u32`.
+    U32,
+    /// `i64`.
+    I64,
 }
 
 impl Depth {
@@ -31,9 +37,9 @@ impl Depth {
     pub const fn bytes(self) -> usize {
         match self {
             Self::U8 | Self::I8 => 1,
-            Self::U16 | Self::I16 | Self::F16 => 2,
-            Self::I32 | Self::F32 => 4,
-            Self::F64 => 8,
+            Self::U16 | Self::I16 | Self::F16 | Self::BF16 => 2,
+            Self::U32 | Self::I32 | Self::F32 => 4,
+            Self::I64 | Self::F64 => 8,
         }
     }
 }
@@ -50,15 +56,22 @@ impl fmt::Display for Depth {
             Self::F32 => "f32",
             Self::F64 => "f64",
             Self::F16 => "f16",
+            Self::BF16 => "bf16",
+            Self::U32 => "u32",
+            Self::I64 => "i64",
         })
     }
 }
 
-/// Evaluates `$body` with `$number` as the type of a [`Depth`] among [`Depths::NUMBERS`].
+/// Evaluates `$body` with `$number` as the [`Number`](crate::formula::number::Number) of a [`Depth`].
 #[macro_export]
 macro_rules! with_number {
     ($depth:expr, |$number:ident| $body:expr) => {
-        $crate::with_number!($depth, $number, $body; U8 u8, I8 i8, U16 u16, I16 i16, I32 i32, F32 f32, F64 f64)
+        $crate::with_number!(
+            $depth, $number, $body;
+            U8 u8, I8 i8, U16 u16, I16 i16, U32 u32, I32 i32, I64 i64, F32 f32, F64 f64,
+            F16 $crate::formula::halves::F16, BF16 $crate::formula::halves::BF16
+        )
     };
     ($depth:expr, $number:ident, $body:expr; $($variant:ident $type:ty),*) => {
         match $depth {
@@ -66,22 +79,33 @@ macro_rules! with_number {
                 type $number = $type;
                 $body
             })*
-            _ => unreachable!("operations refuse the other depths"),
+            #[allow(unreachable_patterns, reason = "only other crates must allow for more depths")]
+            _ => unreachable!("every depth has a number"),
         }
     };
 }
 
-/// The depths that an operation or a kernel takes. Each is named, so that a new depth joins no set by accident.
+/// The depths that an operation or a kernel takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Depths(u8);
+pub struct Depths(u16);
 
 impl Depths {
-    const IN_ORDER: [Depth; 8] =
-        [Depth::U8, Depth::I8, Depth::U16, Depth::I16, Depth::I32, Depth::F32, Depth::F64, Depth::F16];
-
+    const IN_ORDER: [Depth; 11] = {
+        use Depth::*;
+        [U8, I8, U16, I16, U32, I32, I64, F16, BF16, F32, F64]
+    };
     pub const NONE: Self = Self(0);
-    /// The seven that are a [`Number`](super::number::Number). Sizes and branches below are for subsets of these.
-    pub const NUMBERS: Self = Self::of(Self::IN_ORDER.split_at(7).0);
+    pub const ALL: Self = Self::of(&Self::IN_ORDER);
+    /// The integers with few enough values to count each one.
+    pub const COUNTABLE: Self = Self::of(&[Depth::U8, Depth::I8, Depth::U16, Depth::I16]);
+    pub const UNSIGNED: Self = Self::of(&[Depth::U8, Depth::U16, Depth::U32]);
+    pub const HALVES: Self = Self::of(&[Depth::F16, Depth::BF16]);
+    pub const FLOATS: Self = Self::HALVES.and(Self::of(&[Depth::F32, Depth::F64]));
+    /// Those with values that an `f32` cannot hold.
+    pub const WIDE: Self = Self::of(&[Depth::U32, Depth::I32, Depth::I64, Depth::F64]);
+    pub const NARROW: Self = Self::ALL.without(Self::WIDE);
+    /// Those that run from black at 0 to white at their top.
+    pub const TONES: Self = Self::FLOATS.and(Self::of(&[Depth::U8, Depth::U16]));
 
     pub const fn of(members: &[Depth]) -> Self {
         match members {
@@ -90,9 +114,31 @@ impl Depths {
         }
     }
 
+    /// Those whose samples have so many `bytes`.
+    pub const fn of_size(bytes: usize) -> Self {
+        let (mut set, mut index) = (Self::NONE, 0);
+        while index < Self::IN_ORDER.len() {
+            if Self::IN_ORDER[index].bytes() == bytes {
+                set = set.and(Self::of(&[Self::IN_ORDER[index]]));
+            }
+            index += 1;
+        }
+        set
+    }
+
+    #[inline(always)]
+    pub const fn and(self, others: Self) -> Self {
+        Self(self.0 | others.0)
+    }
+
+    #[inline(always)]
+    pub const fn without(self, others: Self) -> Self {
+        Self(self.0 & !others.0)
+    }
+
     #[inline(always)]
     pub const fn contains(self, depth: Depth) -> bool {
-        self.0 & 1 << depth as u8 != 0
+        self.0 >> depth as u8 & 1 != 0
     }
 
     #[inline(always)]
@@ -107,7 +153,11 @@ impl Depths {
 
     /// The size of the widest member's samples, or 0.
     pub const fn most_bytes(self) -> u32 {
-        if self.is_empty() { 0 } else { Self::IN_ORDER[self.0.ilog2() as usize].bytes() as u32 }
+        let mut bytes = 8;
+        while bytes > 0 && self.0 & Self::of_size(bytes).0 == 0 {
+            bytes /= 2;
+        }
+        bytes as u32
     }
 
     /// Calls `work` with `depth`, which is a member, from a separate branch for each member. Where the set is a
@@ -122,23 +172,25 @@ impl Depths {
                 }
             )*};
         }
-        branches!(U8, I8, U16, I16, I32, F32);
-        work(Depth::F64)
+        branches!(U8, I8, U16, I16, I32, F32, F64, F16, BF16, U32);
+        work(Depth::I64)
     }
 
     /// Like [`select`](Self::select), with a branch for each size of sample.
     #[inline(always)]
     pub fn select_size<R>(self, depth: Depth, mut work: impl FnMut(u32) -> R) -> R {
+        let mut rest = self;
         macro_rules! branches {
-            ($($bytes:literal: $first:ident $second:ident),*) => {$(
-                let is_last = self.0 >> Depth::$second as u8 <= 1;
-                let is_member = self.contains(Depth::$first) || self.contains(Depth::$second);
-                if is_member && (is_last || depth as u8 <= Depth::$second as u8) {
+            ($($bytes:literal),*) => {$(
+                let sized = const { Self::of_size($bytes) };
+                let is_member = rest.0 & sized.0 != 0;
+                rest = rest.without(sized);
+                if is_member && (rest.is_empty() || sized.contains(depth)) {
                     return work($bytes);
                 }
             )*};
         }
-        branches!(1: U8 I8, 2: U16 I16, 4: I32 F32);
+        branches!(1, 2, 4);
         work(8)
     }
 }

@@ -42,9 +42,15 @@ pub trait FrameRow: Copy {
     fn is_present(self) -> bool;
     /// `index` is within the row.
     fn sample<V: Value>(self, index: u32) -> V;
+    /// The bits of a sample of a row that is known to have 32 of them.
+    #[inline(always)]
+    fn word(self, index: u32) -> u32 {
+        self.sample(index)
+    }
 }
 
-/// The type that a functor works in. A float holds a sample's value, and an unsigned integer its bits.
+/// The type that a functor works in. A float holds a sample's value, an `i64` that of an integer, and an unsigned
+/// integer its bits.
 pub trait Value: Pod + Default + Send + Sync {
     /// Samples of this depth are values as they lie in memory.
     const NATIVE: Depth;
@@ -86,7 +92,8 @@ macro_rules! values {
 
 values! {
     f32 as F32: |sample| sample.to_f32(), |value| D::store_f32(value);
-    f64 as F64: |sample| sample.as_(), |value| D::store_f64(value);
+    f64 as F64: |sample| sample.to_f64(), |value| D::store_f64(value);
+    i64 as I64: |sample| sample.pattern() as i64, |value| D::from_pattern(value as u64);
     u32 as I32: |sample| sample.pattern() as u32, |bits| D::from_pattern(bits.into());
     u64 as F64: |sample| sample.pattern(), |bits| D::from_pattern(bits);
 }

@@ -2,22 +2,27 @@
 
 use core::marker::PhantomData;
 
-use super::functor::{FrameRow, Functor};
+use super::arithmetic::Real;
+use super::functor::{FrameRow, Functor, Value};
 use super::number::Number;
-use super::tone::{self, Ramp};
+use super::range::{Ends, Toned, Window, clamp, is_range};
+use super::tone::Ramp;
 
-/// The row is a table, with the `columns` of each entry side by side.
+/// The row is a table, with the `columns` of each entry side by side. `V` holds the bits of an entry.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
-pub struct LookUp {
+pub struct LookUp<V> {
     /// One for all channels, or one each.
     pub columns: u32,
     /// The index of the last entry, which larger samples get too.
     pub last: u32,
+    /// The sign bit of signed samples, whose lowest value has the first entry.
+    pub flipped_bits: u32,
+    pub entry: PhantomData<V>,
 }
 
-impl Functor<1> for LookUp {
-    type Value = u32;
+impl<V: Value + Into<u64>> Functor<1> for LookUp<V> {
+    type Value = V;
     type Constants = u32;
 
     #[inline(always)]
@@ -26,8 +31,8 @@ impl Functor<1> for LookUp {
     }
 
     #[inline(always)]
-    fn apply(&self, column: u32, [sample]: [u32; 1], table: impl FrameRow) -> u32 {
-        table.sample(sample.min(self.last) * self.columns + column)
+    fn apply(&self, column: u32, [sample]: [V; 1], table: impl FrameRow) -> V {
+        table.sample((sample.into() as u32 ^ self.flipped_bits).min(self.last) * self.columns + column)
     }
 
     #[inline(always)]
@@ -39,12 +44,12 @@ impl Functor<1> for LookUp {
 /// Stretches integers exactly. The row has a low and a high pixel, which become the ends of the range of `D`.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
-pub struct Stretch<D> {
+pub struct ExactStretch<D> {
     pub channels: u32,
     pub result: PhantomData<D>,
 }
 
-impl<D: Number> Functor<1> for Stretch<D> {
+impl<D: Number> Functor<1> for ExactStretch<D> {
     type Value = u32;
     type Constants = Ramp;
     const IS_COSTLY: bool = true;
@@ -61,46 +66,107 @@ impl<D: Number> Functor<1> for Stretch<D> {
     }
 }
 
-/// Where a functor finds a tone range.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[repr(C)]
-pub struct Ends {
-    /// The range of a call that has no row.
-    pub numbers: [f32; 2],
-    /// Of the row's low and high pixel: one for all channels, or one each.
-    pub columns: u32,
-}
-
-impl Ends {
-    #[inline(always)]
-    pub fn of(&self, channel: u32, row: impl FrameRow) -> [f32; 2] {
-        let column = if self.columns > 1 { channel } else { 0 };
-        if row.is_present() { [row.sample(column), row.sample(self.columns + column)] } else { self.numbers }
-    }
-}
-
-/// Maps any tone range onto 0 to `top`, in `f32`. One that is no range gives 0.
+/// Maps any tone range linearly. One that is no range gives the `start`.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
-pub struct FloatStretch {
-    pub ends: Ends,
-    pub top: f32,
+pub struct LinearStretch<W> {
+    pub ends: Ends<W>,
+    pub toned: Toned<W>,
+    /// What the low end becomes, and how much more the high one. Alpha runs from 0 to `top`, and beyond.
+    pub start: W,
+    pub span: W,
+    pub top: W,
+    /// How far beyond the range values stay apart: 0 or infinity.
+    pub reach: W,
 }
 
-impl Functor<1> for FloatStretch {
-    type Value = f32;
-    type Constants = [f32; 2];
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct StretchLine<W> {
+    window: Window<W>,
+    start: W,
+    span: W,
+    reach: W,
+}
+
+impl<W: Real> Functor<1> for LinearStretch<W> {
+    type Value = W;
+    type Constants = StretchLine<W>;
     const IS_COSTLY: bool = true;
 
     #[inline(always)]
-    fn constants(&self, channel: u32, row: impl FrameRow) -> [f32; 2] {
-        let ends = self.ends.of(channel, row);
-        if tone::is_range(ends) { ends } else { [0.0; 2] }
+    fn constants(&self, channel: u32, row: impl FrameRow) -> StretchLine<W> {
+        let range = self.toned.range(channel, self.ends.of(channel, row));
+        let (start, span, reach) = if channel < self.toned.channels {
+            (self.start, self.span, self.reach)
+        } else {
+            (W::neg_zero(), self.top, W::infinity())
+        };
+        StretchLine {
+            window: Window::new(range),
+            start,
+            span: if is_range(range) { span } else { W::zero() },
+            reach,
+        }
     }
 
     #[inline(always)]
-    fn apply(&self, [low, high]: [f32; 2], [sample]: [f32; 1], _: impl FrameRow) -> f32 {
-        let stretched = (tone::clamp(sample, low, high) - low) / (high - low) * self.top;
-        if low < high { stretched } else { 0.0 }
+    fn apply(
+        &self,
+        StretchLine { window, start, span, reach }: StretchLine<W>,
+        [sample]: [W; 1],
+        _: impl FrameRow,
+    ) -> W {
+        let distance = clamp(window.distance(sample), W::zero() - reach, window.width + reach);
+        // In the first order the ties of whole numbers are exact, as in `Ramp`.
+        if W::IS_WIDE {
+            distance * span / window.width + start
+        } else {
+            (distance / window.width).fused_multiply_add(span, start)
+        }
+    }
+}
+
+/// From the number of a bin to the value at its centre. The row has the low and the high pixel of all bins.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct BinCentre {
+    pub ends: Ends,
+    pub bins: f64,
+    pub rounds_down: bool,
+}
+
+impl Functor<1> for BinCentre {
+    type Value = f64;
+    type Constants = [f64; 2];
+
+    #[inline(always)]
+    fn constants(&self, channel: u32, row: impl FrameRow) -> [f64; 2] {
+        self.ends.of(channel, row)
+    }
+
+    #[inline(always)]
+    fn apply(&self, range @ [low, high]: [f64; 2], [bin]: [f64; 1], _: impl FrameRow) -> f64 {
+        let window = Window::new(range);
+        let centre = low + (bin + 0.5) / self.bins * window.width / window.scale;
+        // Only half of the widest ranges has a finite distance.
+        let centre = if centre <= high {
+            centre
+        } else {
+            high - (self.bins - bin - 0.5) / self.bins * window.width / window.scale
+        };
+        let nearest = crate::backend::math::round(centre);
+        match (low < high, self.rounds_down) {
+            (true, true) => nearest - f64::from(u8::from(nearest > centre)),
+            (true, false) => centre,
+            // A frame that counts nothing has ends that fall.
+            (false, _) => {
+                if low == high {
+                    low
+                } else {
+                    0.0
+                }
+            }
+        }
     }
 }

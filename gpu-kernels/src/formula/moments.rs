@@ -3,7 +3,6 @@
 //! A plain sum of squares loses a small spread around a large mean. So distances are summed from a *centre* near the
 //! samples, and moved to a common one before they are added.
 
-use super::number::Number;
 use crate::backend::math;
 
 /// How many numbers [`Moments::results`] gives.
@@ -14,7 +13,7 @@ pub struct Moments {
     pub count: u32,
     pub minimum: f64,
     pub maximum: f64,
-    /// The exact sum of integers, and 0 for floats.
+    /// The sum of integers, which is exact for those of 32 bits until it wraps. It is 0 for floats.
     pub whole_sum: i64,
     pub centre: f64,
     pub distances: f64,
@@ -43,10 +42,31 @@ impl Moments {
         counts.fold(Self::NONE, with).of_integers()
     }
 
+    /// With one more finite sample. The first is the centre.
+    #[inline(always)]
+    pub fn with(self, value: f64) -> Self {
+        let centre = if self.count == 0 { value } else { self.centre };
+        let distance = value - centre;
+        let one = Self {
+            count: 1,
+            minimum: value,
+            maximum: value,
+            distances: distance,
+            squared_distances: distance * distance,
+            ..Self::NONE
+        };
+        Self { centre, ..self }.plus(one)
+    }
+
     /// Sets the sum of integers whose centre is one too, and whose distances have been added up exactly.
     #[inline(always)]
     pub fn of_integers(self) -> Self {
-        Self { whole_sum: i64::from(self.count) * self.centre as i64 + self.distances as i64, ..self }
+        Self {
+            whole_sum: i64::from(self.count)
+                .wrapping_mul(self.centre as i64)
+                .wrapping_add(self.distances as i64),
+            ..self
+        }
     }
 
     #[inline(always)]
@@ -58,7 +78,7 @@ impl Moments {
     #[inline(always)]
     pub fn centre_of(sum: f64, count: u32, are_integers: bool) -> f64 {
         let mean = sum / f64::from(count.max(1));
-        if are_integers { i32::store_f64(mean).into() } else { mean }
+        if are_integers { math::round(mean) } else { mean }
     }
 
     #[inline(always)]
@@ -76,7 +96,7 @@ impl Moments {
             count: self.count + other.count,
             minimum: if other.minimum < self.minimum { other.minimum } else { self.minimum },
             maximum: if other.maximum > self.maximum { other.maximum } else { self.maximum },
-            whole_sum: self.whole_sum + other.whole_sum,
+            whole_sum: self.whole_sum.wrapping_add(other.whole_sum),
             centre: self.centre,
             distances: self.distances + other.distances,
             squared_distances: self.squared_distances + other.squared_distances,
@@ -93,7 +113,9 @@ impl Moments {
     #[inline(always)]
     pub fn results(&self, are_integers: bool) -> [f64; RESULTS] {
         let (count, divisor) = (f64::from(self.count), f64::from(self.count.max(1)));
-        let sum = if are_integers { self.whole_sum as f64 } else { self.sum() };
+        let largest = self.maximum.max(-self.minimum);
+        let is_whole = are_integers && largest <= u32::MAX.into() && largest * count < i64::MAX as f64;
+        let sum = if is_whole { self.whole_sum as f64 } else { self.sum() };
         let spread = self.squared_distances - self.distances * (self.distances / divisor);
         let deviation = math::sqrt(if spread < 0.0 { 0.0 } else { spread / divisor });
         let or_zero = |extreme| if self.count == 0 { 0.0 } else { extreme };

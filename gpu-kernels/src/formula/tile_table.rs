@@ -10,6 +10,8 @@ pub enum Rule {
     Clipped,
     /// A tone for each edge of a bin. The first is 0.
     Continuous,
+    /// The same with no limit, and as shares of what was counted: a [curve](super::curve).
+    Cumulative,
     /// An integer for each bin of so many channels. Later ones get a table that changes nothing.
     Equalized(u32),
     EqualizedByPillow(u32),
@@ -24,7 +26,7 @@ impl Rule {
     /// The entries before that of the first bin.
     #[inline(always)]
     pub fn leading_entries(self) -> u32 {
-        matches!(self, Self::Continuous).into()
+        matches!(self, Self::Continuous | Self::Cumulative).into()
     }
 }
 
@@ -46,7 +48,7 @@ impl Tabler {
             Rule::Clipped => (1, Clipping::new(clip_limit, area, bins).limit.into()),
             Rule::Continuous if clip_limit > 0.0 => (bins, (clip_limit * f64::from(area)) as u64),
             Rule::Continuous => (bins, u64::MAX),
-            Rule::Equalized(_) | Rule::EqualizedByPillow(_) => (1, u64::MAX),
+            Rule::Cumulative | Rule::Equalized(_) | Rule::EqualizedByPillow(_) => (1, u64::MAX),
         };
         Self { rule, bins, area, weight, limit }
     }
@@ -75,6 +77,7 @@ impl Tabler {
                 let reached = at_or_below.min(whole) * u64::from(bins) + missing * u64::from(bin + 1);
                 (reached as f32 / (whole * u64::from(bins)) as f32).to_bits()
             }
+            Rule::Cumulative => (at_or_below as u32 as f32 / (total as u32).max(1) as f32).to_bits(),
             Rule::Equalized(channels) | Rule::EqualizedByPillow(channels) if channel >= channels => bin,
             Rule::EqualizedByPillow(_) => equalizer.pillow(bin, below as u32),
             Rule::Equalized(_) => equalizer.opencv(bin, at_or_below as u32, bins - 1),

@@ -1,6 +1,7 @@
 //! Mappings derived from a whole frame's histogram.
 
 use super::number::{Depth, Number};
+use super::order::Key;
 
 /// Equalises one channel of a frame, given how many of its pixels there are: in all, and at its two extreme values.
 #[derive(Clone, Copy, Debug)]
@@ -49,51 +50,20 @@ impl Percent {
     }
 }
 
-/// The percentiles that [`tone_range`] chooses from.
-pub fn tone_range_percents([low, high]: [f64; 2]) -> [f64; 4] {
-    [0.0, low, high, 100.0]
-}
-
-/// The ends of a stretch: two percentiles, or where those meet the extremes, or where those meet too, the depth's
-/// whole range. So a nearly blank page stays white, and a constant channel keeps its level.
+/// The lowest number from `low` on that `is_enough`, which holds from some number on, or else `high`.
 #[inline(always)]
-pub fn tone_range([minimum, low, high, maximum]: [f32; 4], depth: Depth) -> [f32; 2] {
-    let [bottom, top] = whole_range(depth);
-    let (bottom, top) = if minimum < maximum { (minimum, maximum) } else { (bottom, top) };
-    let (low, high) = if low < high { (low, high) } else { (bottom, top) };
-    [low, high]
-}
-
-/// From black to white, in `u8`, `u16`, `i16` or `f32`.
-#[inline(always)]
-pub fn whole_range(depth: Depth) -> [f32; 2] {
-    let bottom = if depth == Depth::I16 { -32_768.0 } else { 0.0 };
-    let width = if depth == Depth::F32 { 1.0 } else { if depth == Depth::U8 { 255.0 } else { 65_535.0 } };
-    [bottom, bottom + width]
-}
-
-/// Whether the pair increases, by a finite width.
-#[inline(always)]
-pub fn is_range([low, high]: [f32; 2]) -> bool {
-    low < high && high - low < f32::INFINITY
-}
-
-/// Passes a NaN on.
-#[inline(always)]
-pub fn clamp(value: f32, low: f32, high: f32) -> f32 {
-    let value = if value < low { low } else { value };
-    if value > high { high } else { value }
-}
-
-/// The lowest of so many `bins` that `is_enough`, which holds from some bin on, or else the last.
-#[inline(always)]
-fn first_bin_where(bins: u32, is_enough: impl Fn(u32) -> bool) -> u32 {
-    let (mut low, mut high) = (0, bins - 1);
+pub fn first_where<K: Key>([mut low, mut high]: [K; 2], is_enough: impl Fn(K) -> bool) -> K {
     while low < high {
-        let middle = (low + high) / 2;
-        if is_enough(middle) { high = middle } else { low = middle + 1 }
+        let middle = low + ((high - low) >> 1);
+        if is_enough(middle) { high = middle } else { low = middle + K::one() }
     }
     low
+}
+
+/// A caller's count of 32 or 64 bits. The limit keeps the total of a histogram within 63.
+#[inline(always)]
+pub fn given_count(pattern: u64) -> u64 {
+    (pattern as i64).clamp(0, 1 << 47) as u64
 }
 
 /// What `value` is matched to: the lowest of so many `bins` with at least the same share of the reference at or below
@@ -103,20 +73,20 @@ pub fn matching_value(
     value: u32,
     bins: u32,
     own: impl Fn(u32) -> u32,
-    reference: impl Fn(u32) -> u32,
+    reference: impl Fn(u32) -> u64,
 ) -> u32 {
-    let (total, reference_total) = (u64::from(own(bins - 1)), u64::from(reference(bins - 1)));
+    let (total, reference_total) = (own(bins - 1), reference(bins - 1));
     if total == 0 || reference_total == 0 {
         return value;
     }
-    let wanted = u64::from(own(value)) * reference_total;
-    first_bin_where(bins, |bin| u64::from(reference(bin)) * total >= wanted)
+    let wanted = u128::from(own(value)) * u128::from(reference_total);
+    first_where([0, bins - 1], |bin| u128::from(reference(bin)) * u128::from(total) >= wanted)
 }
 
 /// [`Equalizer::opencv`] of `value`, from the running totals of so many `bins`.
 #[inline(always)]
 pub fn equalized_value(value: u32, bins: u32, own: impl Fn(u32) -> u32) -> u32 {
-    let darkest = own(first_bin_where(bins, |bin| own(bin) > 0));
+    let darkest = own(first_where([0, bins - 1], |bin| own(bin) > 0));
     Equalizer { total: own(bins - 1), darkest, brightest: 0 }.opencv(value, own(value), bins - 1)
 }
 

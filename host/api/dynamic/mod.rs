@@ -6,7 +6,8 @@
 //!
 //! [`Stream::apply_array`] runs the same operations on a [`DynArray`], which has any axes, strides and number of channels.
 //!
-//! A `depth` of `None` is that of a given destination, and else the source's. Tones of `i16` become `u16`, and
+//! A `depth` of `None` is that of a given destination, and else the source's. Tones of `i8` become `u8` and
+//! those of wider integers `u16`, and
 //! [`to_planar`] and [`from_planar`] give `f32` and `u8`.
 //!
 //! ```

@@ -7,7 +7,7 @@ use cutone_kernels::formula::depth::Depths;
 use super::{Depth, DynView, DynViewMut, Operation, PixelType};
 use crate::driver::Contents;
 use crate::layout::Layout;
-use crate::ops::{self, ENTRY_DEPTHS, TONE_DEPTHS, ThroughTable};
+use crate::ops::{self, ThroughTable};
 use crate::runtime::Buffer;
 use crate::{Error, Result, Shape, Stream};
 
@@ -17,11 +17,11 @@ pub(crate) const ENTRIES: &str = "image of a table's entries";
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum TablePath {
-    /// Through the texture cache. It serves every table that is the same for all frames.
+    /// Through the texture cache. It serves every table of up to 32 bits that is the same for all frames.
     Texture,
-    /// From a copy in each block's shared memory. It is faster, and serves tables for `u8`.
+    /// From a copy in each block's shared memory. It is faster, and serves tables for 8-bit samples.
     Shared,
-    /// From where it lies. It serves tables for `u16`.
+    /// From where it lies. It serves tables for 16-bit samples.
     Direct,
 }
 
@@ -41,7 +41,7 @@ impl DynTable {
     /// Like [`LookUpTable::from_frames`](crate::LookUpTable::from_frames), for samples of the `index` depth.
     ///
     /// # Errors
-    /// Also if the index is not `u8` or `u16`, or the entries are not of `u8`, `u16` or `f32`.
+    /// Also if the index is not an integer of 8 or 16 bits.
     pub fn new<'a>(
         stream: &Stream,
         index: Depth,
@@ -63,22 +63,22 @@ impl DynTable {
         entry: PixelType,
         fill: impl FnOnce(DynViewMut<'_>) -> Result<()>,
     ) -> Result<Self> {
-        PixelType::new(index, 1).check_depth("table's index", TONE_DEPTHS)?;
-        entry.check_depth("table", ENTRY_DEPTHS)?;
+        PixelType::new(index, 1).check_depth("table's index", Depths::COUNTABLE)?;
         let width = 8 * index.bytes() as u32;
         if !(1..=width).contains(&bits) {
             return Err(Error::InvalidBits { bits, shift: 0, width });
         }
         Error::check_length("entries in the table", 1 << bits, shape.area())?;
-        let mut entries = if shape.frames == 1 {
+        let has_texture = shape.frames == 1 && entry.sample_bytes() <= 4;
+        let mut entries = if has_texture {
             Buffer::textured(&stream.queue, shape, entry)?
         } else {
             Buffer::with_layout(&stream.queue, Layout::packed(shape, entry)?, Contents::Unwritten)?
         };
         fill(DynViewMut(entries.region_mut()))?;
-        let path = match (index, shape.frames) {
-            (Depth::U8, _) => TablePath::Shared,
-            (_, 1) => TablePath::Texture,
+        let path = match (index.bytes(), has_texture) {
+            (1, _) => TablePath::Shared,
+            (_, true) => TablePath::Texture,
             _ => TablePath::Direct,
         };
         Ok(Self { entries: entries.flatten()?, index, path })
@@ -96,11 +96,14 @@ impl DynTable {
 
     /// Like [`LookUpTable::set_path`](crate::LookUpTable::set_path).
     pub fn set_path(&mut self, path: TablePath) -> Result<()> {
-        let what = match (path, self.index) {
-            (TablePath::Shared, Depth::U16) => "reading a table of 65,536 entries from shared memory",
-            (TablePath::Direct, Depth::U8) => "reading a table for u8 from where it lies",
+        let what = match (path, self.index.bytes()) {
+            (TablePath::Shared, 2) => "reading a table of 65,536 entries from shared memory",
+            (TablePath::Direct, 1) => "reading a table for bytes from where it lies",
             (TablePath::Texture, _) if self.entries().shape().frames > 1 => {
                 "reading a table per frame through a texture"
+            }
+            (TablePath::Texture, _) if self.entries().pixel_type().sample_bytes() > 4 => {
+                "reading entries of 64 bits through a texture"
             }
             _ => {
                 self.path = path;

@@ -3,9 +3,7 @@
 use std::borrow::Borrow;
 
 use crate::api::pixel::depth_of;
-use crate::api::traits::{
-    AsViewMut, ColorPixel, MaybeMasked, MaybeMaskedMut, SensorSample, ToneOutput, ToneSample,
-};
+use crate::api::traits::{AsViewMut, ColorPixel, MaybeMasked, MaybeMaskedMut, Tone, ToneSample};
 use crate::{ChannelOrder, Clahe, ClaheRule, Image, Pixel, Result, Stream, ops};
 
 /// # CLAHE
@@ -116,11 +114,7 @@ impl Stream {
     /// assert_eq!(stream.download(enhanced.frame(1)?)?[0], 255);
     /// # Ok::<(), cutone::Error>(())
     /// ```
-    pub fn clahe_with<
-        'a,
-        Q: Pixel<Channels = P::Channels, Sample: ToneOutput>,
-        P: Pixel<Sample: SensorSample>,
-    >(
+    pub fn clahe_with<'a, Q: Pixel<Channels = P::Channels, Sample: Tone>, P: Pixel>(
         &self,
         src: impl MaybeMasked<Pixel = P>,
         rule: impl Into<ClaheRule<'a>>,
@@ -129,11 +123,7 @@ impl Stream {
     }
 
     /// [`clahe_with`](Self::clahe_with) into `dst`.
-    pub fn clahe_with_into<
-        'a,
-        Q: Pixel<Channels = P::Channels, Sample: ToneOutput>,
-        P: Pixel<Sample: SensorSample>,
-    >(
+    pub fn clahe_with_into<'a, Q: Pixel<Channels = P::Channels, Sample: Tone>, P: Pixel>(
         &self,
         src: impl MaybeMasked<Pixel = P>,
         rule: impl Into<ClaheRule<'a>>,
@@ -143,7 +133,7 @@ impl Stream {
     }
 
     /// [`clahe_with`](Self::clahe_with) in place.
-    pub fn clahe_with_in_place<'a, P: Pixel<Sample: ToneOutput>>(
+    pub fn clahe_with_in_place<'a, P: Pixel<Sample: Tone>>(
         &self,
         image: impl MaybeMaskedMut<Pixel = P>,
         rule: impl Into<ClaheRule<'a>>,

@@ -3,7 +3,7 @@
 use std::borrow::Borrow;
 
 use crate::api::pixel::depth_of;
-use crate::api::traits::{AsViewMut, MaybeMasked, MaybeMaskedMut, SensorSample, ToneOutput, ToneRange};
+use crate::api::traits::{AsViewMut, MaybeMasked, MaybeMaskedMut, Tone, ToneRange};
 use crate::{ClaheRule, ClaheVideo, ContinuousClahe, Image, Pixel, Result, Stream, ops};
 
 /// # Continuous CLAHE
@@ -30,10 +30,7 @@ impl Stream {
     /// assert_eq!(stream.download(&shown)?, [0, 51, 103, 255]);
     /// # Ok::<(), cutone::Error>(())
     /// ```
-    pub fn clahe_continuous<
-        Q: Pixel<Channels = P::Channels, Sample: ToneOutput>,
-        P: Pixel<Sample: SensorSample>,
-    >(
+    pub fn clahe_continuous<Q: Pixel<Channels = P::Channels, Sample: Tone>, P: Pixel>(
         &self,
         src: impl MaybeMasked<Pixel = P>,
         range: impl ToneRange,
@@ -43,10 +40,7 @@ impl Stream {
     }
 
     /// [`clahe_continuous`](Self::clahe_continuous) into `dst`.
-    pub fn clahe_continuous_into<
-        Q: Pixel<Channels = P::Channels, Sample: ToneOutput>,
-        P: Pixel<Sample: SensorSample>,
-    >(
+    pub fn clahe_continuous_into<Q: Pixel<Channels = P::Channels, Sample: Tone>, P: Pixel>(
         &self,
         src: impl MaybeMasked<Pixel = P>,
         range: impl ToneRange,
@@ -57,7 +51,7 @@ impl Stream {
     }
 
     /// [`clahe_continuous`](Self::clahe_continuous) in place.
-    pub fn clahe_continuous_in_place<P: Pixel<Sample: ToneOutput>>(
+    pub fn clahe_continuous_in_place<P: Pixel<Sample: Tone>>(
         &self,
         image: impl MaybeMaskedMut<Pixel = P>,
         range: impl ToneRange,
@@ -86,10 +80,7 @@ impl Stream {
     /// # Errors
     /// Also if the smoothing is out of range, or the channels or the device change without a
     /// [reset](ClaheVideo::reset).
-    pub fn clahe_video<
-        Q: Pixel<Channels = P::Channels, Sample: ToneOutput>,
-        P: Pixel<Sample: SensorSample>,
-    >(
+    pub fn clahe_video<Q: Pixel<Channels = P::Channels, Sample: Tone>, P: Pixel>(
         &self,
         src: impl MaybeMasked<Pixel = P>,
         range: impl ToneRange,
@@ -99,10 +90,7 @@ impl Stream {
     }
 
     /// [`clahe_video`](Self::clahe_video) into `dst`.
-    pub fn clahe_video_into<
-        Q: Pixel<Channels = P::Channels, Sample: ToneOutput>,
-        P: Pixel<Sample: SensorSample>,
-    >(
+    pub fn clahe_video_into<Q: Pixel<Channels = P::Channels, Sample: Tone>, P: Pixel>(
         &self,
         src: impl MaybeMasked<Pixel = P>,
         range: impl ToneRange,
@@ -113,7 +101,7 @@ impl Stream {
     }
 
     /// [`clahe_video`](Self::clahe_video) in place.
-    pub fn clahe_video_in_place<P: Pixel<Sample: ToneOutput>>(
+    pub fn clahe_video_in_place<P: Pixel<Sample: Tone>>(
         &self,
         image: impl MaybeMaskedMut<Pixel = P>,
         range: impl ToneRange,

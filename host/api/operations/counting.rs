@@ -1,6 +1,6 @@
 //! The three histograms.
 
-use crate::api::traits::{HistEvenSample, HistRangeSample, MaybeMasked, PerChannel, ToneSample};
+use crate::api::traits::{Countable, HistRangeSample, MaybeMasked, PerChannel};
 use crate::layout::PixelType;
 use crate::ops::HistogramKind;
 use crate::{Error, EvenBins, Histogram, Levels, Pixel, Result, Stream};
@@ -20,7 +20,7 @@ impl Stream {
     /// assert_eq!(stream.download(&histogram)?[..5], [1, 0, 2, 1, 0]);
     /// # Ok::<(), cutone::Error>(())
     /// ```
-    pub fn calc_hist<P: Pixel<Sample: ToneSample>>(
+    pub fn calc_hist<P: Pixel<Sample: Countable>>(
         &self,
         src: impl MaybeMasked<Pixel = P>,
     ) -> Result<Histogram> {
@@ -28,7 +28,7 @@ impl Stream {
     }
 
     /// [`calc_hist`](Self::calc_hist) over a histogram with the same bins and frames.
-    pub fn calc_hist_into<P: Pixel<Sample: ToneSample>>(
+    pub fn calc_hist_into<P: Pixel<Sample: Countable>>(
         &self,
         src: impl MaybeMasked<Pixel = P>,
         dst: &mut Histogram,
@@ -47,7 +47,7 @@ impl Stream {
     /// assert_eq!(stream.download(&histogram)?, [1, 1, 1, 1]);
     /// # Ok::<(), cutone::Error>(())
     /// ```
-    pub fn hist_even<P: Pixel<Sample: HistEvenSample>>(
+    pub fn hist_even<P: Pixel>(
         &self,
         src: impl MaybeMasked<Pixel = P>,
         bins: impl PerChannel<EvenBins, P>,
@@ -56,7 +56,7 @@ impl Stream {
     }
 
     /// [`hist_even`](Self::hist_even) over a histogram with the same bins and frames.
-    pub fn hist_even_into<P: Pixel<Sample: HistEvenSample>>(
+    pub fn hist_even_into<P: Pixel>(
         &self,
         src: impl MaybeMasked<Pixel = P>,
         bins: impl PerChannel<EvenBins, P>,

@@ -2,7 +2,7 @@
 
 use std::borrow::Borrow;
 
-use crate::api::traits::{AsView, AsViewMut, MaybeMasked, MaybeMaskedMut, ToneSample};
+use crate::api::traits::{AsView, AsViewMut, MaybeMasked, MaybeMaskedMut, Tone};
 use crate::{Equalize, Image, Pixel, Result, Stream, ops};
 
 /// # Equalisation
@@ -47,7 +47,7 @@ impl Stream {
     ///
     /// # Errors
     /// Pillow's rule is asked for `u16`.
-    pub fn equalize<P: Pixel<Sample: ToneSample>>(
+    pub fn equalize<P: Pixel<Sample: Tone>>(
         &self,
         src: impl MaybeMasked<Pixel = P>,
         settings: impl Borrow<Equalize>,
@@ -56,7 +56,7 @@ impl Stream {
     }
 
     /// [`equalize`](Self::equalize) into `dst`.
-    pub fn equalize_into<P: Pixel<Sample: ToneSample>>(
+    pub fn equalize_into<P: Pixel<Sample: Tone>>(
         &self,
         src: impl MaybeMasked<Pixel = P>,
         settings: impl Borrow<Equalize>,
@@ -66,7 +66,7 @@ impl Stream {
     }
 
     /// [`equalize`](Self::equalize) in place.
-    pub fn equalize_in_place<P: Pixel<Sample: ToneSample>>(
+    pub fn equalize_in_place<P: Pixel<Sample: Tone>>(
         &self,
         image: impl MaybeMaskedMut<Pixel = P>,
         settings: impl Borrow<Equalize>,

@@ -8,7 +8,7 @@ use crate::api::traits::Download;
 use crate::api::traits::sealed::Sealed;
 use crate::job::{Binning, for_channels};
 use crate::layout::PixelType;
-use crate::ops::{check_bin_count, check_countable};
+use crate::ops::check_bin_count;
 use crate::pixel_type::check_channel_count;
 use crate::{Device, Error, HostView, Image, Pixel, Result, Stream, View};
 
@@ -54,20 +54,11 @@ impl Histogram {
     /// Uploads the counts of one frame or more, in the order in which they are downloaded.
     ///
     /// # Errors
-    /// The bins are invalid, the counts are not whole frames, or a channel's add up to 2^32 or more.
+    /// The bins are invalid, or the counts are not whole frames.
     pub fn from_counts(stream: &Stream, bins: &[usize], counts: &[u32]) -> Result<Self> {
         let (all_bins, per_frame) = (checked(bins)?, bins.iter().sum());
         let frames = counts.len().div_ceil(per_frame).max(1);
         Error::check_length("counts", frames * per_frame, counts.len())?;
-        let mut rest = counts;
-        for &bins in bins.iter().cycle().take(frames * bins.len()) {
-            let channel;
-            (channel, rest) = rest.split_at(bins);
-            check_countable(
-                "pixels in a channel's counts",
-                channel.iter().map(|&count| count as usize).sum(),
-            )?;
-        }
         let counts = stream.upload(HostView::new(bytemuck::cast_slice(counts), (per_frame, 1, frames))?)?;
         Ok(Self { counts, bins: all_bins })
     }

@@ -3,7 +3,6 @@
 use std::fmt;
 
 use cutone_kernels::formula::bins::LevelSearch;
-use cutone_kernels::formula::depth::Depth;
 
 use crate::api::pixel::depth_of;
 use crate::api::traits::sealed::Sealed;
@@ -56,10 +55,12 @@ impl<L: Level> Levels<L> {
             let levels: Vec<f32> = levels.iter().map(|&level| level.into() as f32).collect();
             searches.push(LevelSearch::new(&levels, &mut words));
         }
+        let exact: Vec<f64> = channels.concat().into_iter().map(Into::into).collect();
+        let words = [bytemuck::cast_slice(&exact), &words[..]].concat();
         let words =
             stream.upload(HostView::<i32>::new(bytemuck::cast_slice(&words), (words.len(), 1))?)?.buffer;
         let bins = channels.iter().map(|levels| levels.len() - 1).collect();
-        let table = LevelTable { are_floats: depth_of::<L>() == Depth::F32, bins, searches, words };
+        let table = LevelTable { depth: depth_of::<L>(), bins, searches, words };
         Ok(Self { levels: channels.concat(), table })
     }
 

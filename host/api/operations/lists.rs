@@ -3,7 +3,7 @@
 use std::borrow::Borrow;
 
 use crate::api::pixel::depth_of;
-use crate::api::traits::{AsViewMut, MaybeMasked, MaybeMaskedMut, SensorSample, ToneOutput, ToneSample};
+use crate::api::traits::{AsViewMut, MaybeMasked, MaybeMaskedMut, Tone};
 use crate::{ClaheRule, Equalize, Image, Pixel, Result, Stream, ops};
 
 /// # Lists
@@ -27,11 +27,7 @@ impl Stream {
     /// assert_eq!(enhanced[1].shape(), photos[1].shape());
     /// # Ok::<(), cutone::Error>(())
     /// ```
-    pub fn clahe_each<
-        'a,
-        Q: Pixel<Channels = P::Channels, Sample: ToneOutput>,
-        P: Pixel<Sample: SensorSample>,
-    >(
+    pub fn clahe_each<'a, Q: Pixel<Channels = P::Channels, Sample: Tone>, P: Pixel>(
         &self,
         pictures: impl IntoIterator<Item: MaybeMasked<Pixel = P>>,
         rule: impl Into<ClaheRule<'a>>,
@@ -40,11 +36,7 @@ impl Stream {
     }
 
     /// [`clahe_each`](Self::clahe_each) into a destination for each picture.
-    pub fn clahe_each_into<
-        'a,
-        Q: Pixel<Channels = P::Channels, Sample: ToneOutput>,
-        P: Pixel<Sample: SensorSample>,
-    >(
+    pub fn clahe_each_into<'a, Q: Pixel<Channels = P::Channels, Sample: Tone>, P: Pixel>(
         &self,
         pictures: impl IntoIterator<Item: MaybeMasked<Pixel = P>>,
         rule: impl Into<ClaheRule<'a>>,
@@ -54,7 +46,7 @@ impl Stream {
     }
 
     /// [`clahe_each`](Self::clahe_each) in place.
-    pub fn clahe_each_in_place<'a, P: Pixel<Sample: ToneOutput>>(
+    pub fn clahe_each_in_place<'a, P: Pixel<Sample: Tone>>(
         &self,
         pictures: impl IntoIterator<Item: MaybeMaskedMut<Pixel = P>>,
         rule: impl Into<ClaheRule<'a>>,
@@ -63,7 +55,7 @@ impl Stream {
     }
 
     /// [`equalize`](Self::equalize) for each picture.
-    pub fn equalize_each<P: Pixel<Sample: ToneSample>>(
+    pub fn equalize_each<P: Pixel<Sample: Tone>>(
         &self,
         pictures: impl IntoIterator<Item: MaybeMasked<Pixel = P>>,
         settings: impl Borrow<Equalize>,
@@ -72,7 +64,7 @@ impl Stream {
     }
 
     /// [`equalize_each`](Self::equalize_each) into a destination for each picture.
-    pub fn equalize_each_into<P: Pixel<Sample: ToneSample>>(
+    pub fn equalize_each_into<P: Pixel<Sample: Tone>>(
         &self,
         pictures: impl IntoIterator<Item: MaybeMasked<Pixel = P>>,
         settings: impl Borrow<Equalize>,
@@ -82,7 +74,7 @@ impl Stream {
     }
 
     /// [`equalize_each`](Self::equalize_each) in place.
-    pub fn equalize_each_in_place<P: Pixel<Sample: ToneSample>>(
+    pub fn equalize_each_in_place<P: Pixel<Sample: Tone>>(
         &self,
         pictures: impl IntoIterator<Item: MaybeMaskedMut<Pixel = P>>,
         settings: impl Borrow<Equalize>,

@@ -2,13 +2,19 @@
 
 use std::borrow::Borrow;
 
-use crate::api::traits::{AsViewMut, MaybeMasked, MaybeMaskedMut, Reference, ToneSample, Wanted};
+use crate::api::traits::{AsViewMut, MaybeMasked, MaybeMaskedMut, Reference, Wanted};
+use crate::layout::PixelType;
 use crate::ops::{Distribution, Match};
-use crate::{Image, Matching, Pixel, Result, Stream};
+use crate::{Error, Image, Matching, Pixel, Result, Stream};
 
 fn matching<'a, P: Pixel>(stream: &Stream, wanted: Wanted<'a>, settings: &Matching) -> Result<Match<'a>> {
     let wanted = match wanted {
         Wanted::Image(image, mask) => Distribution::Image(image.into(), mask.map(Into::into)),
+        Wanted::Histogram(_) if !PixelType::of::<P>().is_countable() => {
+            return Err(Error::Unsupported {
+                what: "a histogram as the reference of floats or wide integers",
+            });
+        }
         Wanted::Histogram(histogram) => Distribution::Counts(histogram.of_each_value::<P>(stream)?.into()),
     };
     Ok(Match { wanted, settings: settings.clone() })
@@ -19,7 +25,8 @@ impl Stream {
     /// Gives each channel the distribution of a reference: an image of any size, perhaps
     /// [masked](crate::Masked), or the [`calc_hist`](Self::calc_hist) of one.
     ///
-    /// A value becomes the lowest one that has at least the same share of the reference at or below it. A mask on
+    /// A value becomes the lowest one that has at least the same share of the reference at or below it. Floats and wide
+    /// integers follow a curve of 4,096 bins, within which they stay apart. A mask on
     /// either image selects what is counted in it, and if one selects nothing the frame is kept.
     ///
     /// ```
@@ -33,7 +40,7 @@ impl Stream {
     /// assert_eq!(stream.download(stream.match_histogram(&frame, &kept)?)?, [50, 50, 200, 200]);
     /// # Ok::<(), cutone::Error>(())
     /// ```
-    pub fn match_histogram<P: Pixel<Sample: ToneSample>>(
+    pub fn match_histogram<P: Pixel>(
         &self,
         src: impl MaybeMasked<Pixel = P>,
         reference: impl Reference<P>,
@@ -42,7 +49,7 @@ impl Stream {
     }
 
     /// [`match_histogram`](Self::match_histogram) into `dst`.
-    pub fn match_histogram_into<P: Pixel<Sample: ToneSample>>(
+    pub fn match_histogram_into<P: Pixel>(
         &self,
         src: impl MaybeMasked<Pixel = P>,
         reference: impl Reference<P>,
@@ -52,7 +59,7 @@ impl Stream {
     }
 
     /// [`match_histogram`](Self::match_histogram) in place.
-    pub fn match_histogram_in_place<P: Pixel<Sample: ToneSample>>(
+    pub fn match_histogram_in_place<P: Pixel>(
         &self,
         image: impl MaybeMaskedMut<Pixel = P>,
         reference: impl Reference<P>,
@@ -71,7 +78,7 @@ impl Stream {
     /// assert_eq!(stream.download(&matched)?, [[50, 128], [200, 255]]);
     /// # Ok::<(), cutone::Error>(())
     /// ```
-    pub fn match_histogram_with<P: Pixel<Sample: ToneSample>>(
+    pub fn match_histogram_with<P: Pixel>(
         &self,
         src: impl MaybeMasked<Pixel = P>,
         reference: impl Reference<P>,
@@ -81,7 +88,7 @@ impl Stream {
     }
 
     /// [`match_histogram_with`](Self::match_histogram_with) into `dst`.
-    pub fn match_histogram_with_into<P: Pixel<Sample: ToneSample>>(
+    pub fn match_histogram_with_into<P: Pixel>(
         &self,
         src: impl MaybeMasked<Pixel = P>,
         reference: impl Reference<P>,
@@ -92,7 +99,7 @@ impl Stream {
     }
 
     /// [`match_histogram_with`](Self::match_histogram_with) in place.
-    pub fn match_histogram_with_in_place<P: Pixel<Sample: ToneSample>>(
+    pub fn match_histogram_with_in_place<P: Pixel>(
         &self,
         image: impl MaybeMaskedMut<Pixel = P>,
         reference: impl Reference<P>,

@@ -2,8 +2,8 @@
 
 use std::borrow::Borrow;
 
-use crate::api::traits::{AsViewMut, MaybeMasked, SensorSample};
-use crate::{AutoRange, Image, Pixel, Result, Stream, ops};
+use crate::api::traits::{AsViewMut, MaybeMasked};
+use crate::{AutoRange, Image, Pixel, Result, Sample, Stream, ops};
 
 /// # Percentiles and tone ranges
 ///
@@ -23,7 +23,7 @@ impl Stream {
     /// assert_eq!(stream.download(stream.percentiles(&depths, &[0.0, 50.0, 100.0])?)?, [100, 300, 5000]);
     /// # Ok::<(), cutone::Error>(())
     /// ```
-    pub fn percentiles<P: Pixel<Sample: SensorSample>>(
+    pub fn percentiles<P: Pixel>(
         &self,
         src: impl MaybeMasked<Pixel = P>,
         percents: &[f64],
@@ -32,7 +32,7 @@ impl Stream {
     }
 
     /// [`percentiles`](Self::percentiles) into a destination of that shape.
-    pub fn percentiles_into<P: Pixel<Sample: SensorSample>>(
+    pub fn percentiles_into<P: Pixel>(
         &self,
         src: impl MaybeMasked<Pixel = P>,
         percents: &[f64],
@@ -41,7 +41,7 @@ impl Stream {
         self.run_into(ops::percentiles(percents), src, dst)
     }
 
-    /// A low and a high pixel of `f32` for each frame, or for all of them if they are
+    /// A low and a high pixel of [`f32` or `f64`](Sample::End) for each frame, or for all of them if they are
     /// [joint](AutoRange::joint_frames). It stays on the device, to compute with and to
     /// [stretch over](Self::stretch_over).
     ///
@@ -57,20 +57,20 @@ impl Stream {
     /// assert_eq!(stream.download(&shown)?, [23, 70, 255]);
     /// # Ok::<(), cutone::Error>(())
     /// ```
-    pub fn tone_range<P: Pixel<Sample: SensorSample>>(
+    pub fn tone_range<P: Pixel>(
         &self,
         src: impl MaybeMasked<Pixel = P>,
         settings: impl Borrow<AutoRange>,
-    ) -> Result<Image<P::With<f32>>> {
+    ) -> Result<Image<P::With<<P::Sample as Sample>::End>>> {
         self.run_new(ops::tone_range(settings.borrow().clone()), src)
     }
 
     /// [`tone_range`](Self::tone_range) into a destination of that shape.
-    pub fn tone_range_into<P: Pixel<Sample: SensorSample>>(
+    pub fn tone_range_into<P: Pixel>(
         &self,
         src: impl MaybeMasked<Pixel = P>,
         settings: impl Borrow<AutoRange>,
-        dst: impl AsViewMut<Pixel = P::With<f32>>,
+        dst: impl AsViewMut<Pixel = P::With<<P::Sample as Sample>::End>>,
     ) -> Result<()> {
         self.run_into(ops::tone_range(settings.borrow().clone()), src, dst)
     }

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use crate::api::pixel::depth_of;
-use crate::api::traits::{AsViewMut, MaybeMasked, MaybeMaskedMut, SensorSample, ToneOutput};
+use crate::api::traits::{AsViewMut, MaybeMasked, MaybeMaskedMut, Tone};
 use crate::{Image, Origin, Pixel, Result, Stream, TileCounts, TileTables, ViewMut};
 
 /// # CLAHE in stages
@@ -69,10 +69,7 @@ impl Stream {
 
     /// Enhances a `patch` that starts at `origin` in the scene. The `tables` of a single picture serve a patch of any
     /// number of frames.
-    pub fn apply_tiles<
-        Q: Pixel<Channels = P::Channels, Sample: ToneOutput>,
-        P: Pixel<Sample: SensorSample>,
-    >(
+    pub fn apply_tiles<Q: Pixel<Channels = P::Channels, Sample: Tone>, P: Pixel>(
         &self,
         patch: impl MaybeMasked<Pixel = P>,
         origin: impl Into<Origin>,
@@ -82,10 +79,7 @@ impl Stream {
     }
 
     /// [`apply_tiles`](Self::apply_tiles) into `dst`.
-    pub fn apply_tiles_into<
-        Q: Pixel<Channels = P::Channels, Sample: ToneOutput>,
-        P: Pixel<Sample: SensorSample>,
-    >(
+    pub fn apply_tiles_into<Q: Pixel<Channels = P::Channels, Sample: Tone>, P: Pixel>(
         &self,
         patch: impl MaybeMasked<Pixel = P>,
         origin: impl Into<Origin>,
@@ -96,7 +90,7 @@ impl Stream {
     }
 
     /// [`apply_tiles`](Self::apply_tiles) in place.
-    pub fn apply_tiles_in_place<P: Pixel<Sample: ToneOutput>>(
+    pub fn apply_tiles_in_place<P: Pixel<Sample: Tone>>(
         &self,
         patch: impl MaybeMaskedMut<Pixel = P>,
         origin: impl Into<Origin>,

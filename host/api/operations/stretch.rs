@@ -1,7 +1,7 @@
 //! The linear stretch over a tone range.
 
 use crate::api::pixel::depth_of;
-use crate::api::traits::{AsViewMut, MaybeMasked, MaybeMaskedMut, SensorSample, ToneOutput, ToneRange};
+use crate::api::traits::{AsViewMut, MaybeMasked, MaybeMaskedMut, StretchRule, Tone};
 use crate::{AutoRange, Image, Pixel, Result, Stream, ops};
 
 /// # Stretching
@@ -20,7 +20,7 @@ impl Stream {
     /// assert_eq!(stream.download(&display)?, [0, 51, 255, 255]);
     /// # Ok::<(), cutone::Error>(())
     /// ```
-    pub fn stretch<Q: Pixel<Channels = P::Channels, Sample: ToneOutput>, P: Pixel<Sample: SensorSample>>(
+    pub fn stretch<Q: Pixel<Channels = P::Channels, Sample: Tone>, P: Pixel>(
         &self,
         src: impl MaybeMasked<Pixel = P>,
         low: f64,
@@ -30,10 +30,7 @@ impl Stream {
     }
 
     /// [`stretch`](Self::stretch) into `dst`.
-    pub fn stretch_into<
-        Q: Pixel<Channels = P::Channels, Sample: ToneOutput>,
-        P: Pixel<Sample: SensorSample>,
-    >(
+    pub fn stretch_into<Q: Pixel<Channels = P::Channels, Sample: Tone>, P: Pixel>(
         &self,
         src: impl MaybeMasked<Pixel = P>,
         low: f64,
@@ -44,7 +41,7 @@ impl Stream {
     }
 
     /// [`stretch`](Self::stretch) in place.
-    pub fn stretch_in_place<P: Pixel<Sample: ToneOutput>>(
+    pub fn stretch_in_place<P: Pixel<Sample: Tone>>(
         &self,
         image: impl MaybeMaskedMut<Pixel = P>,
         low: f64,
@@ -53,7 +50,8 @@ impl Stream {
         self.stretch_over_in_place(image, AutoRange::new().percentiles(low, high))
     }
 
-    /// Like [`stretch`](Self::stretch), over any [`ToneRange`]. Only an [`AutoRange`] takes a mask. A pair on the device
+    /// Like [`stretch`](Self::stretch), over any [`ToneRange`](crate::traits::ToneRange), which a [`Stretch`](crate::Stretch) can give
+    /// further settings. Only an [`AutoRange`] takes a mask. A pair on the device
     /// that does not increase by a finite width gives 0.
     ///
     /// ```
@@ -68,36 +66,30 @@ impl Stream {
     /// assert_eq!(stream.download(&same_hues)?, [[0, 0, 0], [255, 85, 17]]);
     /// # Ok::<(), cutone::Error>(())
     /// ```
-    pub fn stretch_over<
-        Q: Pixel<Channels = P::Channels, Sample: ToneOutput>,
-        P: Pixel<Sample: SensorSample>,
-    >(
+    pub fn stretch_over<Q: Pixel<Channels = P::Channels, Sample: Tone>, P: Pixel>(
         &self,
         src: impl MaybeMasked<Pixel = P>,
-        range: impl ToneRange,
+        range: impl StretchRule,
     ) -> Result<Image<Q>> {
-        self.run_new(ops::stretch(range.range(), depth_of::<Q>()), src)
+        self.run_new(ops::stretch(range.stretch(), depth_of::<Q>()), src)
     }
 
     /// [`stretch_over`](Self::stretch_over) into `dst`.
-    pub fn stretch_over_into<
-        Q: Pixel<Channels = P::Channels, Sample: ToneOutput>,
-        P: Pixel<Sample: SensorSample>,
-    >(
+    pub fn stretch_over_into<Q: Pixel<Channels = P::Channels, Sample: Tone>, P: Pixel>(
         &self,
         src: impl MaybeMasked<Pixel = P>,
-        range: impl ToneRange,
+        range: impl StretchRule,
         dst: impl AsViewMut<Pixel = Q>,
     ) -> Result<()> {
-        self.run_into(ops::stretch(range.range(), depth_of::<Q>()), src, dst)
+        self.run_into(ops::stretch(range.stretch(), depth_of::<Q>()), src, dst)
     }
 
     /// [`stretch_over`](Self::stretch_over) in place.
-    pub fn stretch_over_in_place<P: Pixel<Sample: ToneOutput>>(
+    pub fn stretch_over_in_place<P: Pixel<Sample: Tone>>(
         &self,
         image: impl MaybeMaskedMut<Pixel = P>,
-        range: impl ToneRange,
+        range: impl StretchRule,
     ) -> Result<()> {
-        self.run_in_place(ops::stretch(range.range(), depth_of::<P>()), image)
+        self.run_in_place(ops::stretch(range.stretch(), depth_of::<P>()), image)
     }
 }

@@ -5,8 +5,9 @@ use std::marker::PhantomData;
 
 use crate::api::dynamic::table::ENTRIES;
 use crate::api::dynamic::{DynTable, DynViewMut};
+
 use crate::api::traits::sealed::Sealed;
-use crate::api::traits::{AsView, Download, ToneOutput, ToneSample};
+use crate::api::traits::{AsView, Countable, Download};
 use crate::layout::PixelType;
 use crate::{Device, Error, HostView, Pixel, Result, Shape, Stream, TablePath, ViewMut};
 
@@ -29,10 +30,10 @@ pub struct LookUpTable<S, E> {
     types: PhantomData<(S, E)>,
 }
 
-impl<S: ToneSample, E: Pixel<Sample: ToneOutput>> LookUpTable<S, E> {
+impl<S: Countable, E: Pixel> LookUpTable<S, E> {
     const BITS: u32 = 8 * size_of::<S>() as u32;
 
-    /// Uploads 256 entries for `u8`, or 65,536 for `u16`.
+    /// Uploads 256 entries for 8 bits, or 65,536 for 16, from the lowest value up.
     pub fn from_slice(stream: &Stream, entries: &[E]) -> Result<Self> {
         let (index, entry) = (PixelType::of::<S>().depth, PixelType::of::<E>());
         let upload = |dst: DynViewMut<'_>| {

@@ -13,7 +13,7 @@ use crate::pixel_type::check_channel_count;
 use crate::runtime::Buffer;
 use crate::{Device, Error, Result, Shape, Stream};
 
-/// A batch of `f32` or [`f16`](struct@crate::f16) on a device, with a plane for each channel: NCHW.
+/// A batch of `f32`, [`f16`](struct@crate::f16) or [`bf16`](crate::bf16) on a device, with a plane for each channel: NCHW.
 ///
 /// One that cutone allocates has no gaps. [`Stream::download`] returns its samples in that order.
 ///

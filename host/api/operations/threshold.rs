@@ -1,6 +1,6 @@
 //! Otsu's level, and the binary threshold.
 
-use crate::api::traits::{AsView, AsViewMut, MaybeMasked, Operand, ToneSample};
+use crate::api::traits::{AsView, AsViewMut, Countable, MaybeMasked, Operand};
 use crate::layout::PixelType;
 use crate::{Histogram, Image, Pixel, Result, Stream, ops};
 
@@ -18,15 +18,12 @@ impl Stream {
     /// assert_eq!(stream.download(&level)?, [30]);
     /// # Ok::<(), cutone::Error>(())
     /// ```
-    pub fn otsu_threshold<P: Pixel<Sample: ToneSample>>(
-        &self,
-        src: impl MaybeMasked<Pixel = P>,
-    ) -> Result<Image<P>> {
+    pub fn otsu_threshold<P: Pixel>(&self, src: impl MaybeMasked<Pixel = P>) -> Result<Image<P>> {
         self.run_new(ops::otsu_threshold(), src)
     }
 
     /// [`otsu_threshold`](Self::otsu_threshold) into a destination with one pixel per frame.
-    pub fn otsu_threshold_into<P: Pixel<Sample: ToneSample>>(
+    pub fn otsu_threshold_into<P: Pixel>(
         &self,
         src: impl MaybeMasked<Pixel = P>,
         dst: impl AsViewMut<Pixel = P>,
@@ -46,7 +43,7 @@ impl Stream {
     ///
     /// # Errors
     /// The histogram does not have a bin for each value of each channel.
-    pub fn otsu_from_histogram<P: Pixel<Sample: ToneSample>>(
+    pub fn otsu_from_histogram<P: Pixel<Sample: Countable>>(
         &self,
         histogram: &Histogram,
     ) -> Result<Image<P>> {
@@ -54,7 +51,7 @@ impl Stream {
     }
 
     /// [`otsu_from_histogram`](Self::otsu_from_histogram) into a destination with one pixel per frame.
-    pub fn otsu_from_histogram_into<P: Pixel<Sample: ToneSample>>(
+    pub fn otsu_from_histogram_into<P: Pixel<Sample: Countable>>(
         &self,
         histogram: &Histogram,
         dst: impl AsViewMut<Pixel = P>,

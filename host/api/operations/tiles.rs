@@ -4,7 +4,6 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use crate::api::traits::SensorSample;
 use crate::layout::PixelType;
 use crate::ops::{DynView, DynViewMut, SceneSettings};
 use crate::runtime::Buffer;
@@ -19,7 +18,7 @@ macro_rules! per_tile {
             pub(super) pixel: PhantomData<P>,
         }
 
-        impl<P: Pixel<Sample: SensorSample>> $name<P> {
+        impl<P: Pixel> $name<P> {
             /// All zero, for a `scene` of this size that is enhanced by the `rule`. Limits and a range on the device are
             /// copied as they are now.
             ///

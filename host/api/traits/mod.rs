@@ -8,9 +8,9 @@ mod samples;
 pub use crate::api::interop::image::BufferPixel;
 pub use images::{AsHostView, AsHostViewMut, AsView, AsViewMut, Download, MaybeMasked, MaybeMaskedMut};
 pub(crate) use operands::Wanted;
-pub use operands::{Operand, PerChannel, Reference, Term, ToneRange};
+pub use operands::{Operand, PerChannel, Reference, StretchRule, Term, ToneRange};
 pub use samples::{
-    Calibration, ColorPixel, HistEvenSample, HistRangeSample, Level, LookUp, SensorSample, TensorSample,
+    Calibration, ColorPixel, Countable, HistRangeSample, Level, LookUp, SensorSample, TensorSample, Tone,
     ToneOutput, ToneSample,
 };
 

@@ -8,7 +8,7 @@ use bytemuck::bytes_of;
 use super::sealed::Sealed;
 use super::{AsView, MaybeMasked};
 use crate::ops::{DynRange, DynView, Input};
-use crate::{AutoRange, EvenBins, Histogram, Image, Pixel, Sample, View, ViewMut};
+use crate::{AutoRange, EvenBins, Histogram, Image, Pixel, Sample, Stretch, View, ViewMut};
 
 /// A setting for pixels of type `P`: one `T` for all channels, or an array with one for each.
 #[diagnostic::on_unimplemented(
@@ -114,13 +114,13 @@ images!(Image<P>, &Image<P>, View<'_, P>, &View<'_, P>, &ViewMut<'_, P>);
 
 /// The values that become black and white:
 ///
-/// - `[low, high]`, as two `f32`.
+/// - `[low, high]`, as two `f32` or `f64`.
 /// - An [`AutoRange`], to find them in the image.
-/// - An image of `f32` with a low and a high pixel in each frame, such as a
+/// - An image of `f32` or `f64` with a low and a high pixel in each frame, such as a
 ///   [`tone_range`](crate::Stream::tone_range). It has the source's channels or just one, and its frames or just one.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a tone range",
-    note = "give an [f32; 2], an AutoRange, or an image of f32"
+    note = "give two f32 or f64, an AutoRange, or an image of f32 or f64"
 )]
 pub trait ToneRange: Sealed {
     #[doc(hidden)]
@@ -139,13 +139,49 @@ macro_rules! own_ranges {
     )*};
 }
 
-own_ranges!([f32; 2] => [f32; 2], AutoRange => AutoRange, &AutoRange => AutoRange);
+own_ranges!([f32; 2] => [f32; 2], [f64; 2] => [f64; 2], AutoRange => AutoRange, &AutoRange => AutoRange);
 
-impl<I: AsView<Pixel: Pixel<Sample = f32>>> ToneRange for I {
+/// The samples of a tone range.
+pub trait RangeEnd {}
+
+impl RangeEnd for f32 {}
+impl RangeEnd for f64 {}
+
+impl<I: AsView<Pixel: Pixel<Sample: RangeEnd>>> ToneRange for I {
     fn range(&self) -> DynRange<'_> {
         self.as_view().into()
     }
 }
+
+/// A [`ToneRange`], alone or with the settings of a [`Stretch`].
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a tone range",
+    note = "give two f32 or f64, an AutoRange, an image of f32 or f64, or a Stretch"
+)]
+pub trait StretchRule: Sealed {
+    #[doc(hidden)]
+    fn stretch(&self) -> Stretch<'_>;
+}
+
+impl<R: ToneRange> StretchRule for R {
+    fn stretch(&self) -> Stretch<'_> {
+        Stretch::over(self.range())
+    }
+}
+
+impl Sealed for Stretch<'_> {}
+
+macro_rules! stretches {
+    ($($settings:ty),*) => {$(
+        impl StretchRule for $settings {
+            fn stretch(&self) -> Stretch<'_> {
+                Stretch::clone(self)
+            }
+        }
+    )*};
+}
+
+stretches!(Stretch<'_>, &Stretch<'_>);
 
 /// The distribution that an image is matched to.
 #[derive(Clone, Copy)]

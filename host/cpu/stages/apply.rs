@@ -6,7 +6,7 @@ use cutone_kernels::formula::continuous::{self, Scale, between, with_slopes};
 use cutone_kernels::formula::depth::Depth;
 
 use super::strips::{Start, load, selection, store};
-use super::{range_of, with_brightness};
+use super::{scale_of, with_brightness};
 use crate::cpu::bands::{Band, for_each_band_of_planes};
 use crate::cpu::clahe::{STRIP, pieces};
 use crate::cpu::vectors::with_gathers;
@@ -78,7 +78,7 @@ impl ChannelStrip<'_> {
         );
     }
 
-    fn continuous(self, scale: Scale) {
+    fn continuous(self, scale: Scale, all_bins: f32) {
         with_gathers(
             #[inline(always)]
             move || {
@@ -86,7 +86,8 @@ impl ChannelStrip<'_> {
                 let (selected, across) = (&self.selected[..len], &self.across[..len]);
                 let (mut bins, mut fractions, mut tones) = ([0; STRIP], [0.0; STRIP], [[0.0; STRIP]; 2]);
                 for x in 0..len {
-                    (bins[x], fractions[x]) = scale.split(scale.place(f32::from_bits(self.words[x])));
+                    (bins[x], fractions[x]) =
+                        continuous::split(scale.place(f32::from_bits(self.words[x]), all_bins), all_bins);
                 }
                 for (tables, tones) in [Some(self.front), self.back.map(|(tables, _)| tables)]
                     .into_iter()
@@ -111,7 +112,7 @@ impl ChannelStrip<'_> {
                 }
                 for x in 0..len {
                     self.words[x] = scale
-                        .tone(f32::from_bits(self.words[x]), selected[x] != 0, |_, _| front[x])
+                        .tone(f32::from_bits(self.words[x]), all_bins, selected[x] != 0, |_, _| front[x])
                         .to_bits();
                 }
             },
@@ -146,7 +147,7 @@ fn apply_band(patch: &Patch<'_>, src: Option<Region<'_>>, tables: Region<'_>, mu
                     })
                 };
                 let (front, back) = (corners(layer), back.map(|(layer, share)| (corners(layer), share)));
-                let scale = Scale::new(range_of(&patch.per_frame, layer, channel), scene.bins() as u32);
+                let scale = scale_of(patch, layer, channel);
                 for scene_y in scene_rows.clone() {
                     let start = Start { picture, y: scene_y - top, x: columns.start - left, channel };
                     let words = &mut words[..columns.len()];
@@ -160,14 +161,18 @@ fn apply_band(patch: &Patch<'_>, src: Option<Region<'_>>, tables: Region<'_>, mu
                         ),
                     }
                     let (selected, down) = (
-                        selection(patch.mask, start, words.len()),
+                        if channel < scene.toned_channels {
+                            selection(patch.mask, start, words.len())
+                        } else {
+                            &[0; STRIP]
+                        },
                         down.weights_in(cell_row, scene_y as u32),
                     );
                     let strip = ChannelStrip { words, selected, across: &shares, down, front, back };
                     match tables.pixel_type.depth {
                         Depth::U8 => with_brightness!(scene, |brightness| strip.exact::<u8>(brightness)),
                         Depth::U16 => strip.exact::<u16>(scene.field),
-                        _ => strip.continuous(scale),
+                        _ => strip.continuous(scale, scene.bins() as f32),
                     }
                     store(scene, &mut band, start, words);
                 }

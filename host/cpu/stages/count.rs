@@ -3,13 +3,13 @@
 use std::sync::Mutex;
 
 use cutone_kernels::formula::clahe::{Brightness, within_patch};
-use cutone_kernels::formula::continuous::Scale;
+
 use cutone_kernels::formula::depth::Depth;
 use cutone_kernels::formula::tile_table::Tabler;
 use rayon::prelude::*;
 
 use super::strips::{Start, load, selection};
-use super::{own_limit, range_of, with_brightness};
+use super::{own_limit, scale_of, with_brightness};
 use crate::Rect;
 use crate::cpu::bands::{Band, LEAST_SHARED_WORK, for_each_band};
 use crate::cpu::clahe::STRIP;
@@ -56,7 +56,7 @@ fn count_tile(
     let copies = if bins <= MOST_COPIED_BINS && scene.area() > 4 * COPIES * bins { COPIES } else { 1 };
     let mut words = [0; STRIP];
     for channel in 0..scene.channels() {
-        let scale = Scale::new(range_of(&patch.per_frame, layer, channel), bins as u32);
+        let scale = scale_of(patch, layer, channel);
         with_counters(copies * (bins + 1), |counters| {
             let rows = runs(2).flatten().flat_map(|picture| runs(1).flatten().map(move |y| (picture, y)));
             for (picture, y) in rows.skip(part).step_by(parts) {
@@ -68,7 +68,7 @@ fn count_tile(
                     if scene.is_continuous() {
                         to_bins(words, selected, dropped, |word| match f32::from_bits(word) {
                             value if value.is_nan() => dropped,
-                            value => scale.bin(value),
+                            value => scale.bin(value, bins as f32),
                         });
                     } else {
                         with_brightness!(scene, |brightness| to_bins(words, selected, dropped, |word| {
@@ -132,8 +132,9 @@ fn write_table(
     let clip_limit = own_limit(per_frame.limits, band.frame).unwrap_or(per_frame.clip_limit);
     let tabler = Tabler::new(scene.rule, clip_limit, scene.area() as u32, scene.bins() as u32);
     let total = counts.iter().map(|&count| tabler.kept(count)).sum();
-    // Only lists on a GPU are equalised by way of tiles, so no extremes are needed.
-    let (entry, mut kept) = (tabler.entries(channel as u32, total, [0; 2]), 0);
+    let present = || counts.iter().copied().filter(|&count| count > 0);
+    let extremes = [present().next(), present().next_back()].map(Option::unwrap_or_default);
+    let (entry, mut kept) = (tabler.entries(channel as u32, total, extremes), 0);
     let entries = counts.iter().zip(0..).map(|(&count, bin)| {
         let below = kept;
         kept += tabler.kept(count);
@@ -147,8 +148,7 @@ fn write_table(
         Depth::U16 => {
             entries.zip(&mut band.row_mut(tile)[first..]).for_each(|(entry, slot)| *slot = entry as u16)
         }
-        _ => [0]
-            .into_iter()
+        _ => std::iter::repeat_n(0, scene.rule.leading_entries() as usize)
             .chain(entries)
             .zip(&mut band.row_mut(tile)[first..])
             .for_each(|(entry, slot)| *slot = entry),

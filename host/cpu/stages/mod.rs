@@ -5,12 +5,14 @@ mod count;
 mod strips;
 mod video;
 
+use cutone_kernels::formula::continuous::Scale;
 use cutone_kernels::formula::depth::Depth;
+use cutone_kernels::formula::range::cast;
 
 pub use self::apply::apply_tiles;
 pub use self::count::{count_tiles, finish_tiles, tile_tables};
 pub use self::video::{follow_ranges, smooth_tables};
-use crate::job::PerFrameSettings;
+use crate::job::Patch;
 use crate::runtime::Region;
 
 /// Evaluates `$body` with what OpenCV's rule equalises in the scene's elements.
@@ -45,11 +47,10 @@ pub(super) fn own_limit(limits: Option<Region<'_>>, layer: usize) -> Option<f64>
     })
 }
 
-fn range_in(rows: Region<'_>, layer: usize, channel: usize) -> [f32; 2] {
-    let columns = rows.pixel_type.channels;
-    [0, 1].map(|end| rows.row::<f32>(layer, 0)[end * columns + channel.min(columns - 1)])
-}
-
-fn range_of(per_frame: &PerFrameSettings<'_>, layer: usize, channel: usize) -> [f32; 2] {
-    per_frame.ranges.map_or(per_frame.ends.numbers, |rows| range_in(rows, layer, channel))
+fn scale_of(Patch { scene, per_frame, .. }: &Patch<'_>, layer: usize, channel: usize) -> Scale {
+    Scale::of_channel(
+        cast(per_frame.ranges_of(scene).of(layer, channel)),
+        scene.bins() as f32,
+        channel >= scene.toned_channels,
+    )
 }

@@ -2,7 +2,7 @@
 
 use cutone_kernels::formula::functor::Value;
 use cutone_kernels::formula::number::Number;
-use cutone_kernels::formula::tone::whole_range;
+use cutone_kernels::formula::range::whole_range;
 use cutone_kernels::with_number;
 
 use crate::cpu::bands::Band;
@@ -86,7 +86,7 @@ pub fn store(scene: &TileGrid, band: &mut Band<'_>, Start { y, x, channel, .. }:
         }
         (None, channels) => with_number!(result.depth, |D| {
             let (samples, top) =
-                (&mut band.row_mut::<D>(y)[x * channels + channel..], whole_range(result.depth)[1]);
+                (&mut band.row_mut::<D>(y)[x * channels + channel..], whole_range::<f32>(result.depth)[1]);
             if scene.is_continuous() {
                 scatter(samples, channels, words, |tone| (f32::from_bits(tone) * top).to_sample());
             } else {

@@ -1,22 +1,24 @@
 //! Smooths the ranges and the tables of a video from frame to frame.
 
-use cutone_kernels::formula::continuous::{Smoothing, smoothed_range};
+use cutone_kernels::formula::video::{Followed, Smoothing};
 
-use super::{range_in, range_of};
-use crate::job::{PerFrameSettings, Previous, TileGrid};
+use crate::job::{Previous, TileGrid, ToneRanges};
 use crate::runtime::{Region, RegionMut};
 
-pub fn follow_ranges(own: &PerFrameSettings<'_>, previous: &Previous<'_>, mut followed: RegionMut<'_>) {
+fn followed_in(rows: Region<'_>, frame: usize, channel: usize) -> Followed {
+    Followed::from_words(|word| rows.row(frame, 0)[word * rows.pixel_type.channels + channel])
+}
+
+pub fn follow_ranges(own: &ToneRanges<'_>, previous: &Previous<'_>, mut followed: RegionMut<'_>) {
     let channels = followed.pixel_type.channels;
     for channel in 0..channels {
-        let mut range =
-            if previous.is_absent { [0.0; 2] } else { range_in(previous.range.shared(), 0, channel) };
+        let mut latest = Followed::from_words(|word| previous.range.shared().row(0, channel)[word]);
         for row in 0..followed.shape.frames {
             if let Some(frame) = row.checked_sub(1) {
-                range = smoothed_range(range, range_of(own, frame, channel), previous.smoothing);
+                latest = latest.next(own.of(frame, channel), &previous.following);
             }
-            let ends = followed.row_mut::<f32>(row, 0);
-            [ends[channel], ends[channels + channel]] = range;
+            let slots = followed.row_mut::<u64>(row, 0)[channel..].iter_mut().step_by(channels);
+            slots.zip(latest.words()).for_each(|(slot, word)| *slot = word);
         }
     }
 }
@@ -33,13 +35,15 @@ pub fn smooth_tables(
     {
         let (own, latest) = (tables.row_mut::<f32>(frame, tile), previous.tables.row_mut::<f32>(0, tile));
         for (channel, (own, latest)) in own.chunks_mut(entries).zip(latest.chunks(entries)).enumerate() {
-            let [before, now] = [frame, frame + 1].map(|row| range_in(followed, row, channel));
-            let smoothing = Smoothing::new(before, now, scene.bins() as u32, previous.smoothing);
+            let [before, now] = [frame, frame + 1].map(|row| followed_in(followed, row, channel));
+            let smoothing = Smoothing::new(&before, &now, scene.bins() as u32, previous.following.smoothing);
             for (tone, edge) in own.iter_mut().zip(0..) {
                 *tone = smoothing.tone(edge, *tone, |edge| latest[edge as usize]);
             }
         }
         latest.copy_from_slice(own);
     }
-    previous.range.row_mut::<f32>(0, 0).copy_from_slice(followed.row(frames, 0));
+    for channel in 0..scene.channels() {
+        previous.range.row_mut(0, channel).copy_from_slice(&followed_in(followed, frames, channel).words());
+    }
 }

@@ -4,30 +4,29 @@ use cutone_kernels::abi::Grid;
 use cutone_kernels::abi::stages::{FollowingRanges, SmoothingTables};
 use cutone_kernels::entry::stages::{FOLLOW_RANGES, SMOOTH_TABLES};
 
-use super::{Gpu, plane};
+use super::Gpu;
 use crate::Result;
-use crate::job::{PerFrameSettings, Previous, TileGrid};
+use crate::job::{Previous, TileGrid, ToneRanges};
 use crate::runtime::{Region, RegionMut};
 
 impl Gpu<'_> {
     pub fn follow_ranges(
         self,
-        own: &PerFrameSettings<'_>,
+        own: &ToneRanges<'_>,
         previous: &Previous<'_>,
         followed: RegionMut<'_>,
     ) -> Result<()> {
-        let latest = (!previous.is_absent).then(|| previous.range.shared());
+        let latest = previous.range.shared();
         let parameters = FollowingRanges {
-            ranges: plane(own.ranges),
-            ends: own.ends,
-            latest: plane(latest),
+            ranges: own.described(),
+            latest: latest.plane(),
             followed: followed.plane(),
             frames: followed.shape.frames as u32 - 1,
             channels: followed.pixel_type.channels as u32,
-            smoothing: previous.smoothing,
+            following: previous.following,
         };
         let grid = Grid { blocks: [1; 3], threads: FOLLOW_RANGES.max_threads, shared_bytes: 0 };
-        let operands = [followed.write(), own.ranges.and_then(Region::read), latest.and_then(Region::read)];
+        let operands = [followed.write(), own.rows.and_then(Region::read), latest.read()];
         // SAFETY: the one block writes a range for each frame and channel of `followed`, and the ranges that it
         // reads have a row for each of those frames, or one for all.
         unsafe { self.queue.launch(&FOLLOW_RANGES, grid, &parameters, &operands) }
@@ -47,7 +46,7 @@ impl Gpu<'_> {
             tables: tables.plane(),
             frames: tables.shape.frames as u32,
             bins: scene.bins() as u32,
-            smoothing: previous.smoothing,
+            smoothing: previous.following.smoothing,
         };
         let grid = Grid {
             blocks: [scene.tiles_per_layer() as u32, scene.channels() as u32, 1],

@@ -1,10 +1,13 @@
 //! The kernels that count whole frames.
 
-use cutone_kernels::abi::count::{Counters, Counting, Gathering, PARTIAL_SUM_BYTES, THREADS, packing};
+use cutone_kernels::abi::count::{
+    Counters, Counting, Gathering, Merging, PARTIAL_SUM_BYTES, THREADS, packing,
+};
 use cutone_kernels::abi::{Grid, Packing, Plane, Sweep, WARP};
 
 use super::{blocks_per_frame, power_of_two};
 use crate::driver::Properties;
+use crate::job::Source;
 use crate::layout::Layout;
 
 /// Copies beyond this gain nothing, and would take the room of the first-level cache.
@@ -47,26 +50,26 @@ pub fn staged_words(properties: &Properties, table_words: u32) -> u32 {
 }
 
 /// For the kernels that gather each frame's totals in one block. Their slots always fit in one window.
-pub fn gathering(properties: &Properties, src: &Layout, mask: Option<&Layout>, slots: u32) -> CountPlan {
-    plan(properties, src, mask, slots, Gathering::bytes(slots).next_multiple_of(16))
+pub fn gathering(properties: &Properties, src: Source<'_>, slots: u32) -> CountPlan {
+    plan(properties, src, slots, Gathering::bytes(slots).next_multiple_of(16))
 }
 
-impl CountPlan {
-    /// Counts all frames as one.
-    pub fn pooled(self) -> Self {
-        let contributors = self.counting.parts * self.counting.frames;
-        Self { counting: Counting { contributors, sum_spacing: 1, ..self.counting }, ..self }
+/// For a source whose frames have so many `parts`. It lacks the address of the partial sums.
+pub(super) fn merging(properties: &Properties, src: Source<'_>, parts: u32, counters: Counters) -> Merging {
+    let spacing =
+        if src.is_pooled { 1 } else { most_shared_frames(properties) as usize / src.pixels.shape.frames };
+    Merging {
+        partial_sums: 0,
+        parts,
+        contributors: parts * src.pooled_frames() as u32,
+        counters,
+        sum_spacing: power_of_two(spacing, 1, 8),
     }
 }
 
 /// `spare_bytes` of shared memory follow the counters.
-pub fn plan(
-    properties: &Properties,
-    src: &Layout,
-    mask: Option<&Layout>,
-    slots: u32,
-    spare_bytes: u32,
-) -> CountPlan {
+pub fn plan(properties: &Properties, source: Source<'_>, slots: u32, spare_bytes: u32) -> CountPlan {
+    let (src, mask) = (&*source.pixels, source.count_mask.as_deref());
     let (shape, channels) = (src.shape, src.pixel_type.channels);
     let packing = packing(src.pixel_type.sample_bytes() as u32);
     let room = properties.shared_bytes_per_block - spare_bytes;
@@ -90,15 +93,11 @@ pub fn plan(
     let counting = Counting {
         src: src.plane(),
         mask: mask.map_or(Plane::ABSENT, Layout::plane),
-        partial_sums: 0,
+        merging: merging(properties, source, parts, counters),
         height: shape.height as u32,
         frames: shape.frames as u32,
         channels: channels as u32,
-        parts,
-        contributors: parts,
         sweep: sweep.shared_by(parts * threads, shape.height as u32),
-        counters,
-        sum_spacing: power_of_two(most_shared_frames(properties) as usize / shape.frames, 1, 8),
     };
     let blocks = blocks_per_frame(parts * windows, shape.frames);
     let shared_bytes = counters.bytes() + spare_bytes;

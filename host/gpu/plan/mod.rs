@@ -5,12 +5,13 @@ pub mod clahe;
 pub mod count;
 pub mod map;
 pub mod measure;
+pub mod survey;
 
 /// The most blocks along y or z.
 const MAX_BLOCKS: u32 = u16::MAX as u32;
 
 /// A grid with `across` blocks for each frame.
-fn blocks_per_frame(across: u32, frames: usize) -> [u32; 3] {
+pub fn blocks_per_frame(across: u32, frames: usize) -> [u32; 3] {
     let layers = (frames as u32).div_ceil(MAX_BLOCKS);
     [across, (frames as u32).div_ceil(layers), layers]
 }

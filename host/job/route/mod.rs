@@ -85,7 +85,8 @@ const EXACT_LENGTH: u32 = 1 << 16;
 
 /// `gpu` is `None` on the CPU.
 pub fn route(&RouteInput { ref scene, is_masked, list }: &RouteInput, gpu: Option<&Properties>) -> Route {
-    let has_one_table_per_tile = scene.rule == Rule::Clipped && scene.planes == 1 && scene.channels() == 1;
+    let has_one_table_per_tile =
+        scene.rule == Rule::Clipped && scene.planes == 1 && scene.channels() == 1 && scene.toned_channels > 0;
     let has_plain_bytes = scene.pixel_type == PixelType::BYTES && scene.bins() == BYTE_ENTRIES as usize;
     let has_bytes = scene.pixel_type.sample_bytes() == 1;
     match (gpu, list) {

@@ -1,6 +1,7 @@
 //! Contrast-limited adaptive histogram equalisation.
 
 mod per_frame;
+mod plane;
 mod routes;
 mod rule;
 mod scene;

@@ -1,11 +1,12 @@
 //! A rule's clip limits and range, from their checks until they are on the device.
 
 use cutone_kernels::formula::depth::{Depth, Depths};
-use cutone_kernels::formula::mapping::Ends;
+use cutone_kernels::formula::range::Ends;
+use cutone_kernels::formula::selection::Goal;
 
 use super::ClaheRule;
 use super::rule::Kind;
-use crate::job::{PerFrameSettings, Source, Summary, TileGrid};
+use crate::job::{PerFrameSettings, RangeSearch, Source, Summary, TileGrid};
 use crate::layout::PixelType;
 use crate::ops::range::RangeForm;
 use crate::ops::{AutoRange, Backend, Call, DynOperand, Form, Given, Operand};
@@ -21,7 +22,7 @@ pub struct Pending<'a> {
     /// One for each picture.
     pub host_limits: Option<&'a [f64]>,
     /// How the source's own range is found, and whether that is one for all frames.
-    pub own_range: Option<(Summary<'static>, bool)>,
+    pub own_range: Option<(RangeSearch, bool)>,
 }
 
 impl<'a> From<PerFrameSettings<'a>> for Pending<'a> {
@@ -66,14 +67,10 @@ impl ClaheRule<'_> {
         if let Some(&clip_limit) = numbers.iter().find(|limit| limit.is_nan()) {
             return Err(Error::InvalidClipLimit { clip_limit });
         }
-        if let Kind::Continuous(_, range) = &self.kind {
-            match &range.0 {
-                RangeForm::Given(range) => operands[1] = range.operand(pixels)?,
-                RangeForm::Own(own) if own.get_keep_alpha() => {
-                    return Err(Error::Unsupported { what: "keeping alpha in continuous CLAHE" });
-                }
-                RangeForm::Own(_) => {}
-            }
+        if let Kind::Continuous(_, range) = &self.kind
+            && let RangeForm::Given(range) = range.0
+        {
+            operands[1] = range.operand(pixels)?;
         }
         operands.iter_mut().flatten().for_each(|operand| operand.pictures = Some(pictures));
         Ok(operands)
@@ -112,13 +109,19 @@ impl ClaheRule<'_> {
         if let Kind::Continuous(_, range) = &self.kind
             && let RangeForm::Given(range) = range.0
         {
-            pending.per_frame.ends = range.ends(ranges);
+            (pending.per_frame.ends, pending.per_frame.needs_f64) = (range.ends(ranges), range.needs_f64());
         }
         pending
     }
 
     pub(super) fn pending<'a>(&'a self, call: &Call<'a>) -> Pending<'a> {
-        let own_range = self.own_range().map(|own| (own.summary(call), call.is_pooled));
+        let is_color = self.color_of_continuous().is_some();
+        let own_range = self.own_range().map(|own| {
+            let search = own.search(call, Goal::OwnRange);
+            let (are_joined, starts_at_black) =
+                (search.are_joined || is_color, is_color && search.goal == Goal::OwnRange);
+            (RangeSearch { are_joined, starts_at_black, ..search }, call.is_pooled)
+        });
         Pending { own_range, ..self.given(call.operands[0], call.operands[1]) }
     }
 }
@@ -145,10 +148,10 @@ impl<'a> Pending<'a> {
         } else {
             1
         };
-        let channels = sources.clone().next().map_or(1, |(pixels, _)| pixels.pixel_type.channels);
+        let range = sources.clone().next().map_or(PixelType::BYTES, |(pixels, _)| pixels.pixel_type).range();
         let pieces = [
             (Shape::new(1, 1).with_frames(self.host_limits.map_or(1, <[f64]>::len)), HOST_LIMIT),
-            (Shape::new(2, 1).with_frames(rows), PixelType::new(Depth::F32, channels)),
+            (Shape::new(2, 1).with_frames(rows), range),
         ];
         let [mut limits, mut ranges] =
             spare.insert(Scratch::of(backend.queue)?).buffers.work.images(backend.queue, pieces)?;
@@ -157,20 +160,19 @@ impl<'a> Pending<'a> {
             backend.queue.send(bytemuck::cast_slice(numbers), limits.reborrow())?;
             per_frame.limits = Some(limits.into_shared());
         }
-        if let Some((summary, _)) = self.own_range {
+        if let Some((search, _)) = self.own_range {
             let mut first = 0;
             for (pixels, count_mask) in sources {
                 let own = first..first + rows_of(pixels);
                 first = own.end;
                 backend.summarise(
                     Source { pixels, count_mask, is_pooled },
-                    summary,
+                    Summary::ToneRange(search),
                     ranges.reborrow().frames(own)?,
                     scratch,
                 )?;
             }
-            (per_frame.ends, per_frame.ranges) =
-                (Ends { numbers: [0.0; 2], columns: channels as u32 }, Some(ranges.into_shared()));
+            (per_frame.ends, per_frame.ranges) = (Ends::in_rows(range.channels), Some(ranges.into_shared()));
         }
         Ok(per_frame)
     }

@@ -5,9 +5,9 @@ use cutone_kernels::formula::clahe::{Axis, BitField};
 use cutone_kernels::formula::depth::Depth;
 use cutone_kernels::formula::tile_table::Rule;
 
-use crate::job::{ChannelOrder, TileGrid};
+use crate::job::{ChannelOrder, ColorSpace, TileGrid};
 use crate::layout::{Layout, PixelType};
-use crate::ops::depths::{ENTRY_DEPTHS, SENSOR_DEPTHS, TONE_DEPTHS};
+
 use crate::ops::{
     Call, ChannelUse, Clahe, ContinuousClahe, DynRange, Input, MaskUse, Outline, Reach, Subject,
     check_countable,
@@ -15,6 +15,7 @@ use crate::ops::{
 use crate::runtime::packed_bytes;
 use crate::{Error, Result, Shape};
 
+const ANY_TYPE: &str = "`clahe_continuous` takes any type";
 const MOST_TILES_PER_SIDE: usize = 4096;
 const MOST_CONTINUOUS_BINS: usize = 4096;
 /// If a layer's tables are smaller than this, it is not the settings that have used up the memory.
@@ -99,6 +100,22 @@ impl<'a> ClaheRule<'a> {
         if let Kind::Continuous(settings, _) = &self.kind { settings.get_volume() } else { None }
     }
 
+    pub(super) fn color_of_continuous(&self) -> Option<(ColorSpace, ChannelOrder)> {
+        if let Kind::Continuous(settings, _) = &self.kind { settings.get_color() } else { None }
+    }
+
+    /// What the caller has said about alpha, or what follows from the rule.
+    pub(super) fn keep_alpha(&self) -> Option<bool> {
+        match &self.kind {
+            Kind::EachChannel(settings) => settings.keep_alpha,
+            Kind::Continuous(settings, _) if settings.get_color().is_none() => {
+                let said = settings.keep_alpha.or(self.own_range().and_then(|own| own.keep_alpha));
+                said.or(settings.get_volume().map(|_| false))
+            }
+            _ => Some(true),
+        }
+    }
+
     /// How many frames of an image make a picture.
     pub(super) fn planes(&self) -> usize {
         if let Kind::Planar(.., planes) = self.kind { planes } else { 1 }
@@ -106,13 +123,16 @@ impl<'a> ClaheRule<'a> {
 
     /// The tiles of a `whole` of which the call has a part. An array's colour may come as planes.
     pub(super) fn scene_of(&self, call: &Call<'_>, whole: Shape) -> Result<TileGrid> {
-        match (&self.kind, call.planes[0]) {
-            (Kind::Color(..), planes @ 2..) => {
-                let interleaved = self.scene(whole, PixelType::new(Depth::U8, planes))?;
-                Ok(TileGrid { pixel_type: PixelType::BYTES, planes, ..interleaved })
-            }
-            _ => self.scene(whole, call.pixel_type()),
-        }
+        let (pixel_type, planes) = (call.pixel_type(), call.planes[0]);
+        let scene = match planes > self.planes() {
+            true => TileGrid {
+                pixel_type,
+                planes,
+                ..self.scene(whole, PixelType::new(pixel_type.depth, planes))?
+            },
+            false => self.scene(whole, pixel_type)?,
+        };
+        Ok(TileGrid { toned_channels: call.toned_channels(), ..scene })
     }
 
     /// Checks the settings for such a source.
@@ -122,13 +142,18 @@ impl<'a> ClaheRule<'a> {
             settings.field(pixel_type).map(|field| (settings.get_grid(), Rule::Clipped, field, color, planes))
         };
         let (grid, rule, field, color, planes) = match (&self.kind, pixel_type) {
-            (Kind::EachChannel(settings), _) => {
-                pixel_type.check_depth("source", TONE_DEPTHS).and_then(|()| exact(settings, None, 1))?
+            (Kind::EachChannel(settings), PixelType { depth: Depth::U8 | Depth::U16, .. }) => {
+                exact(settings, None, 1)?
+            }
+            (Kind::EachChannel(_), _) => {
+                return Err(pixel_type.mismatch("source", format_args!("channels of u8 or u16: {ANY_TYPE}")));
             }
             (Kind::Color(settings, order), PixelType { depth: Depth::U8, channels: 3 | 4 }) => {
                 exact(settings, Some(*order), 1)?
             }
-            (Kind::Color(..), _) => return Err(pixel_type.mismatch("source", "[u8; 3] or [u8; 4]")),
+            (Kind::Color(..), _) => {
+                return Err(pixel_type.mismatch("source", format_args!("[u8; 3] or [u8; 4]: {ANY_TYPE}")));
+            }
             (Kind::Planar(settings, order, planes), _) => {
                 pixel_type.check("planar source", PixelType::BYTES)?;
                 check_setting("number of planar channels", *planes, 3..=4, "3 or 4")?;
@@ -136,10 +161,12 @@ impl<'a> ClaheRule<'a> {
                 exact(settings, Some(*order), *planes)?
             }
             (Kind::Continuous(settings, _), _) => {
-                pixel_type.check_depth("source", SENSOR_DEPTHS)?;
+                if settings.get_color().is_some() && !matches!(pixel_type.channels, 3 | 4) {
+                    return Err(pixel_type.mismatch("source", "3 or 4 channels, to be colour"));
+                }
                 check_setting("number of bins", settings.get_bins(), 2..=MOST_CONTINUOUS_BINS, "2 to 4096")?;
                 let field = BitField { shift: 0, last_bin: settings.get_bins() as u32 - 1 };
-                (settings.get_grid(), Rule::Continuous, field, None, 1)
+                (settings.get_grid(), Rule::Continuous, field, settings.get_color(), 1)
             }
         };
         if ![grid.0, grid.1].iter().all(|tiles| (1..=MOST_TILES_PER_SIDE).contains(tiles)) {
@@ -153,7 +180,9 @@ impl<'a> ClaheRule<'a> {
         let [across, down] =
             Axis::pair([shape.width as u32, shape.height as u32], [grid.0 as u32, grid.1 as u32]);
         let deep = Axis::deep((shape.frames / planes) as u32, self.volume().unwrap_or(0) as u32);
-        let scene = TileGrid { axes: [across, down, deep], pixel_type, planes, rule, field, color };
+        let toned_channels = pixel_type.toned_channels(self.keep_alpha());
+        let scene =
+            TileGrid { axes: [across, down, deep], pixel_type, planes, toned_channels, rule, field, color };
         check_countable("pixels in a tile", scene.area()).map(|()| scene)
     }
 }
@@ -185,21 +214,21 @@ pub(super) fn check_whole_pictures(setting: &'static str, frames: usize, planes:
 impl TileGrid {
     /// What whole pictures and patches have in common. It checks that the rule can give this `depth`.
     pub(super) fn outline<'a>(&self, src: &Subject<'_>, depth: Option<Depth>) -> Result<Outline<'a>> {
-        let result = src.tones(depth);
-        match self.is_continuous() {
-            true => result.check_depth("result", ENTRY_DEPTHS)?,
-            false => result.check("result", self.pixel_type)?,
+        let result = src.tones(depth)?;
+        if !self.is_continuous() {
+            result.check("result", self.pixel_type)?;
         }
         if src.array.is_some() && self.planes > 1 {
             return Err(Error::Unsupported { what: "`color_planes` for an array, which `color` serves," });
         }
-        Ok(Outline {
+        let outline = Outline {
             reach: Reach::Tiles,
             channels: if self.color.is_some() { ChannelUse::Mixed } else { ChannelUse::Alike },
             mask_use: MaskUse::Counting,
             planes: [self.planes; 2],
             ..Outline::per_pixel(result)
-        })
+        };
+        Ok(outline.toning(src, self.toned_channels))
     }
 
     /// Blames the settings for memory that has run out, where they are the cause.

@@ -76,11 +76,15 @@ impl Scene {
             }
             _ => limits.to_vec(),
         });
+        // A patch may lack the axis that makes the scene a volume.
+        let has_alpha = src.toned_channels(rule.keep_alpha()) < src.pixel_type.channels;
         let kind = match rule.kind.clone() {
-            Kind::EachChannel(settings) => Kind::EachChannel(settings),
+            Kind::EachChannel(settings) => Kind::EachChannel(settings.keep_alpha(has_alpha)),
             Kind::Color(settings, order) | Kind::Planar(settings, order, _) => Kind::Color(settings, order),
             Kind::Continuous(settings, range) => match range.0 {
-                RangeForm::Given(GivenRange::Numbers(numbers)) => Kind::Continuous(settings, numbers.into()),
+                RangeForm::Given(GivenRange::Numbers(numbers)) => {
+                    Kind::Continuous(settings.keep_alpha(has_alpha), numbers.into())
+                }
                 RangeForm::Own(own) => Kind::Continuous(settings, own.into()),
                 RangeForm::Given(GivenRange::Image(_)) => return Err(not_plain),
             },

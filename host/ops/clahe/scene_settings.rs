@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use cutone_kernels::formula::mapping::Ends;
+use cutone_kernels::formula::range::Ends;
 
 use super::per_frame::HOST_LIMIT;
 use super::rule::ClaheRule;
@@ -18,6 +18,7 @@ pub struct SceneSettings {
     pub scene: TileGrid,
     clip_limit: f64,
     ends: Ends,
+    needs_f64: bool,
     limits: Option<Buffer>,
     ranges: Option<Buffer>,
 }
@@ -37,14 +38,20 @@ impl SceneSettings {
             let mut kept = Buffer::new(backend.queue, shape, HOST_LIMIT, Contents::Unwritten)?;
             backend.queue.send(bytemuck::cast_slice(limits), kept.region_mut()).map(|()| kept)
         };
-        let PerFrameSettings { clip_limit, limits, ends, ranges } = pending.per_frame;
+        let PerFrameSettings { clip_limit, limits, ends, ranges, needs_f64 } = pending.per_frame;
         let limits = limits.map(copy).or(pending.host_limits.map(send)).transpose()?;
-        Ok(Self { scene, clip_limit, ends, limits, ranges: ranges.map(copy).transpose()? })
+        Ok(Self { scene, clip_limit, ends, needs_f64, limits, ranges: ranges.map(copy).transpose()? })
     }
 
     pub(super) fn per_frame(&self) -> PerFrameSettings<'_> {
         let [limits, ranges] = [&self.limits, &self.ranges].map(|kept| kept.as_ref().map(Buffer::region));
-        PerFrameSettings { clip_limit: self.clip_limit, limits, ends: self.ends, ranges }
+        PerFrameSettings {
+            clip_limit: self.clip_limit,
+            limits,
+            ends: self.ends,
+            ranges,
+            needs_f64: self.needs_f64,
+        }
     }
 
     /// The scene's counts or tables, all zero.
@@ -56,7 +63,13 @@ impl SceneSettings {
     /// Refuses an `operand` with `other` settings. What lies on the device is not compared.
     pub fn check_same(&self, operand: &'static str, other: &Self) -> Result<()> {
         let known = |kept: &Self| {
-            (kept.scene, kept.ends, kept.ranges.is_some(), kept.limits.is_none().then_some(kept.clip_limit))
+            (
+                kept.scene,
+                kept.ends,
+                kept.needs_f64,
+                kept.ranges.is_some(),
+                kept.limits.is_none().then_some(kept.clip_limit),
+            )
         };
         if known(self) == known(other) {
             return Ok(());

@@ -6,6 +6,7 @@ use cutone_kernels::formula::MAX_CHANNELS;
 use cutone_kernels::formula::depth::Depth;
 
 use super::per_frame::Pending;
+use super::plane::Staged;
 use super::rule::{ClaheRule, check_whole_pictures};
 use super::scene_settings::SceneSettings;
 use crate::array::{PerAxis, Role};
@@ -78,7 +79,17 @@ impl Settings<'_> {
     /// The scene for such `pixels`, and the rule's limits and range as operands.
     fn checked(&self, src: &Subject<'_>, pixels: PixelType) -> Result<(TileGrid, [Option<Operand<'_>>; 3])> {
         let (scene, operands) = match self {
-            Self::Given(rule, shape) => rule.staged(*shape, pixels)?,
+            Self::Given(rule, shape) => {
+                let (scene, operands) = rule.staged(*shape, pixels)?;
+                (
+                    TileGrid {
+                        toned_channels: Subject { pixel_type: pixels, ..*src }
+                            .toned_channels(rule.keep_alpha()),
+                        ..scene
+                    },
+                    operands,
+                )
+            }
             Self::Kept(kept) => (kept.scene, [None; 3]),
         };
         // They belong to the scene's pictures, which are not the source's.
@@ -204,11 +215,14 @@ impl Operation for CountTiles<'_> {
         let (backend, patch) = (call.backend, self.0.patch(&call, false)?);
         let (columns, (src, counts)) =
             (columns(&patch.scene, call.first_channel, patch.scene.counts()), call.into_counted());
+        let buffers = &mut Scratch::of(backend.queue)?.buffers;
+        let [plane] = buffers.work.images(backend.queue, [patch.plane(src.pixels.shape, Depth::F32)])?;
+        let staged = Staged::new(backend, patch, src.pixels, plane)?;
         backend.count_tiles(
-            &patch,
-            src.pixels,
+            &staged.patch,
+            staged.counted(src.pixels),
             counts.crop(columns)?,
-            &mut Scratch::of(backend.queue)?.buffers.lab_tables,
+            &mut buffers.lab_tables,
         )
     }
 }
@@ -285,6 +299,13 @@ impl Operation for ApplyTiles<'_> {
         let tile_row_bytes = tables.pitch as u128 * u128::from(patch.scene.axes[0].tiles);
         Error::check_limit("bytes in a row of tiles' tables", tile_row_bytes, u32::MAX.into())?;
         let tables = tables.crop(columns(&patch.scene, call.first_channel, patch.scene.tables()))?;
-        backend.apply_tiles(&patch, call.target, tables, &mut Scratch::of(backend.queue)?.buffers.lab_tables)
+        let buffers = &mut Scratch::of(backend.queue)?.buffers;
+        let [plane] = buffers.work.images(backend.queue, [patch.plane(call.shape(), call.result().depth)])?;
+        Staged::new(backend, patch, call.target.src(), plane)?.apply(
+            backend,
+            call.target,
+            tables,
+            &mut buffers.lab_tables,
+        )
     }
 }

@@ -3,37 +3,27 @@
 use std::cell::RefCell;
 use std::fmt;
 
+use cutone_kernels::formula::bitwise::Fill;
 use cutone_kernels::formula::depth::Depth;
+use cutone_kernels::formula::range::whole_range;
+use cutone_kernels::formula::video::{Followed, Following};
 
 use super::rule::ClaheRule;
 use crate::driver::Contents;
-use crate::job::{Channels, Previous, Regrouping, Target};
+use crate::job::{Map, Previous, Target};
 use crate::layout::PixelType;
-use crate::ops::{Backend, Call, ChannelUse, ContinuousClahe, DynRange, Operation, Outline, Subject};
+use crate::ops::{Call, ContinuousClahe, DynRange, Operation, Outline, Subject};
 use crate::runtime::Buffer;
 use crate::{Error, Rect, Result, Shape};
 
-/// What is kept of some channels.
+/// What is kept of the latest frame. A call with only some of the channels takes its rows of `range` and its columns of
+/// `tables`.
 struct Latest {
     range: Buffer,
     tables: Buffer,
+    /// Those of the frame, which for colour are more than it has tables.
+    channels: usize,
     is_running: bool,
-}
-
-impl Latest {
-    /// A copy of what it keeps of one `channel`.
-    fn plane(&self, backend: Backend<'_>, channel: usize) -> Result<Self> {
-        let (ranges, all_tables) = (self.range.region(), self.tables.region());
-        let (entries, gray) =
-            (all_tables.shape.width / ranges.pixel_type.channels, PixelType::new(Depth::F32, 1));
-        let own = all_tables.crop(Rect::new(channel * entries, 0, entries, all_tables.shape.height))?;
-        let mut range = Buffer::new(backend.queue, ranges.shape, gray, Contents::Unwritten)?;
-        let mut tables = Buffer::new(backend.queue, own.shape, gray, Contents::Unwritten)?;
-        let (src, dst) = (Channels::interleaved(ranges), Channels::interleaved(range.region_mut()));
-        backend.regroup(Regrouping { picks: [channel; _], ..Regrouping::copying(Some(src), dst) })?;
-        backend.copy(Target { src: Some(own), ..Target::in_place(tables.region_mut()) })?;
-        Ok(Self { range, tables, is_running: self.is_running })
-    }
 }
 
 /// The memory of a video for [`Stream::clahe_video`](crate::Stream::clahe_video): the range and the tables of its
@@ -41,20 +31,19 @@ impl Latest {
 pub struct ClaheVideo {
     settings: ContinuousClahe,
     smoothing: f32,
-    /// One for all channels, or one for each once they have come one by one.
-    latest: Vec<Option<Latest>>,
+    latest: Option<Latest>,
 }
 
 impl ClaheVideo {
     /// Each frame moves the range and the tables by the share `smoothing` towards its own. It is above 0 and at most 1,
     /// which is no smoothing; 0.1 settles in about a second of video.
     pub fn new(settings: ContinuousClahe, smoothing: f32) -> Self {
-        Self { settings, smoothing, latest: Vec::new() }
+        Self { settings, smoothing, latest: None }
     }
 
     /// Forgets the earlier frames, as after a scene cut.
     pub fn reset(&mut self) {
-        self.latest.iter_mut().flatten().for_each(|latest| latest.is_running = false);
+        self.latest.iter_mut().for_each(|latest| latest.is_running = false);
     }
 
     /// Refuses settings that no frame could use, which the first frame would otherwise do.
@@ -67,48 +56,61 @@ impl ClaheVideo {
             return Err(Error::Unsupported { what: "a video of volumes" });
         }
         let rule = ClaheRule::continuous(self.settings.clone(), [0.0, 1.0]);
-        rule.scene(Shape::new(1, 1), PixelType::BYTES).and(rule.operands(PixelType::BYTES, 1)).map(drop)
+        let pixels = PixelType::new(Depth::U8, 3);
+        rule.scene(Shape::new(1, 1), pixels).and(rule.operands(pixels, 1)).map(drop)
     }
 
     fn running(&self) -> Option<&Latest> {
-        self.latest.iter().flatten().find(|latest| latest.is_running)
+        self.latest.as_ref().filter(|latest| latest.is_running)
     }
 
     fn enhance(&mut self, rule: &ClaheRule<'_>, call: Call<'_>) -> Result<()> {
-        let (backend, channels, scene) = (call.backend, call.pixel_type().channels, rule.whole_scene(&call)?);
+        let (backend, scene, per_frame) =
+            (call.backend, rule.whole_scene(&call)?, rule.pending(&call).per_frame);
         if let Some(running) = self.running() {
             backend.check_device("video", running.range.region())?;
         }
+        if scene.color.is_some() && per_frame.ends.columns > 1 {
+            return Err(Error::Unsupported { what: "a range for each channel in a video of colour" });
+        }
         let fits = |latest: &Latest| {
-            let range = latest.range.region();
-            range.pixel_type.channels == channels && backend.check_device("video", range).is_ok()
+            latest.channels == call.all_channels
+                && backend.check_device("video", latest.range.region()).is_ok()
         };
-        let zeros = |(shape, pixel_type)| {
-            Buffer::new(backend.queue, shape, pixel_type, Contents::Zeros)
+        let zeros = |shape, depth| {
+            Buffer::new(backend.queue, shape, PixelType::new(depth, 1), Contents::Zeros)
                 .map_err(|error| scene.explain(error))
         };
-        if let [Some(whole @ Latest { is_running: true, .. })] = &self.latest[..]
-            && channels < call.all_channels
-        {
-            let planes = (0..call.all_channels).map(|channel| whole.plane(backend, channel).map(Some));
-            self.latest = planes.collect::<Result<_>>()?;
-        }
-        self.latest.resize_with(call.all_channels / channels, || None);
-        let place = &mut self.latest[call.first_channel];
-        let latest = match place.take().filter(fits) {
+        let (all_tables, entries, tiles) = (
+            if scene.color.is_some() { 1 } else { call.all_channels },
+            scene.entries(),
+            scene.tiles_per_layer(),
+        );
+        let latest = match self.latest.take().filter(fits) {
             Some(latest) => latest,
             None => Latest {
-                range: zeros((Shape::new(2, 1), PixelType::new(Depth::F32, channels)))?,
-                tables: zeros(scene.with_pictures(1).tables())?,
+                range: zeros(Shape::new(Followed::WORDS, all_tables), Depth::F64)?,
+                tables: zeros(Shape::new(all_tables * entries, tiles), Depth::F32)?,
+                channels: call.all_channels,
                 is_running: false,
             },
         };
-        let Latest { range, tables, is_running } = place.insert(latest);
-        let (range, tables) = (range.region_mut(), tables.region_mut());
-        rule.enhance(
-            call,
-            Some(Previous { range, tables, is_absent: !*is_running, smoothing: self.smoothing }),
-        )?;
+        let Latest { range, tables, is_running, .. } = self.latest.insert(latest);
+        if !*is_running {
+            backend.map_bits(Target::in_place(range.region_mut()), Map::new(Fill([0; _]), []))?;
+        }
+        let (first, channels) = (call.first_channel, scene.channels());
+        let previous = Previous {
+            range: range.region_mut().crop(Rect::new(0, first, Followed::WORDS, channels))?,
+            tables: tables.region_mut().crop(Rect::new(first * entries, 0, channels * entries, tiles))?,
+            following: Following {
+                whole_range: whole_range(scene.pixel_type.depth),
+                smoothing: self.smoothing,
+                is_wary: rule.own_range().is_some(),
+                is_wide: scene.pixel_type.is_wide() || per_frame.needs_f64,
+            },
+        };
+        rule.enhance(call, Some(previous))?;
         *is_running = true;
         Ok(())
     }
@@ -144,26 +146,14 @@ impl Operation for NextFrames<'_, '_> {
             return Err(Error::Unsupported { what: "a video of volumes" });
         }
         let outline = self.rule.outline(src, self.depth)?;
-        let must_interleave = src.array.is_none() || outline.channels == ChannelUse::Interleaved;
-        let is_planar = match video.running() {
-            Some(running) => {
-                let kept = video.latest.len() * running.range.region().pixel_type.channels;
-                Error::check_length("channels in the video's next frame", kept, src.pixel_type.channels)?;
-                video.latest.len() > 1
-            }
-            None => !must_interleave && !src.is_interleaved(),
-        };
-        if is_planar && must_interleave {
-            return Err(Error::Unsupported {
-                what: "an image or joint channels in a video that has had planes",
-            });
+        if let Some(running) = video.running() {
+            Error::check_length(
+                "channels in the video's next frame",
+                running.channels,
+                src.pixel_type.channels,
+            )?;
         }
-        let channels = match (is_planar, must_interleave) {
-            (true, _) => ChannelUse::OneByOne,
-            (_, true) => ChannelUse::Interleaved,
-            _ => ChannelUse::InterleavedUnlessMasked,
-        };
-        Ok(Outline { channels, is_sequence: true, takes_lists: false, ..outline })
+        Ok(Outline { is_sequence: true, takes_lists: false, ..outline.apart_if(true) })
     }
 
     fn run(&self, call: Call<'_>) -> Result<()> {

@@ -80,14 +80,20 @@ impl ClaheRule<'_> {
         }
         let frames = if src.array.is_some() && !joins_as_volume { src.slices() } else { src.shape.frames };
         let scene = self.scene(src.shape.with_frames(frames), src.pixel_type)?;
-        let mut outline = scene.outline(src, depth)?;
+        let toned_channels = src.toned_channels(self.keep_alpha());
+        let mut outline = TileGrid { toned_channels, ..scene }.outline(src, depth)?;
         let pictures = if src.entry.is_some() { src.pictures } else { src.pictures / scene.planes };
         outline.operands = self.operands(src.pixel_type, if joins_as_volume { 1 } else { pictures })?;
         (outline.joins_pictures, outline.takes_lists) = (joins_as_volume || joins_range, true);
         if let Some(own) = own_range {
-            let own = own.clone().joint_frames(outline.joins_pictures);
-            if let ChannelUse::Joined(2..) = own.outline(src, outline.result, Form::Image)?.channels {
-                outline.channels = ChannelUse::Interleaved;
+            let own = own.clone().joint_channels(own.get_joint_channels() || scene.color.is_some());
+            match own
+                .joint_frames(outline.joins_pictures)
+                .outline(src, toned_channels, outline.result, Form::Image)?
+                .channels
+            {
+                ChannelUse::Joined(2..) => outline.channels = ChannelUse::Interleaved,
+                channels => outline = outline.apart_if(channels == ChannelUse::Apart),
             }
         }
         if is_volume || joins_range || (own_range.is_some() && src.slices() > 1) {
@@ -103,7 +109,11 @@ impl ClaheRule<'_> {
 
     /// The frames of a video follow the `previous` one.
     pub(super) fn enhance(&self, call: Call<'_>, previous: Option<Previous<'_>>) -> Result<()> {
-        let (scene, pending) = (self.whole_scene(&call)?, self.pending(&call));
+        let (scene, mut pending) = (self.whole_scene(&call)?, self.pending(&call));
+        if let Some((search, _)) = &mut pending.own_range {
+            // A video must tell a blank frame from others.
+            search.falls_back = previous.is_none();
+        }
         let Call { backend, target, count_mask: mask, .. } = call;
         let steps = || {
             // The first set is the one that every other operation uses, and may be large already.

@@ -1,8 +1,11 @@
 //! Bins of equal width.
 
-use cutone_kernels::formula::bins::EvenScale;
-use cutone_kernels::formula::number::Depth;
+use std::fmt;
 
+use cutone_kernels::formula::bins::EvenScale;
+use cutone_kernels::formula::range::{is_range, whole_range};
+
+use crate::layout::PixelType;
 use crate::{Error, Result};
 
 const MAX_BINS: usize = 1 << 16;
@@ -16,11 +19,11 @@ pub fn check_level_count(levels: usize) -> Result<()> {
 }
 
 /// One channel's bins for [`Stream::hist_even`](crate::Stream::hist_even).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct EvenBins {
     bins: usize,
-    lower: i32,
-    upper: i32,
+    /// The bits of two `f64`.
+    ends: [u64; 2],
 }
 
 impl EvenBins {
@@ -30,7 +33,30 @@ impl EvenBins {
     /// The range is empty, or `bins` is not 1 to 65,536.
     pub fn new(bins: usize, lower: i32, upper: i32) -> Result<Self> {
         check_bin_count(bins)?;
-        if lower < upper { Ok(Self { bins, lower, upper }) } else { Err(Error::EmptyRange { lower, upper }) }
+        if lower < upper {
+            Self::between(bins, lower.into(), upper.into())
+        } else {
+            Err(Error::EmptyRange { lower, upper })
+        }
+    }
+
+    /// [`new`](Self::new) for any finite ends.
+    pub fn between(bins: usize, lower: f64, upper: f64) -> Result<Self> {
+        check_bin_count(bins)?;
+        match (is_range([lower, upper]), lower.is_finite()) {
+            // Adding zero leaves one of the two that a float has.
+            (true, _) => Ok(Self { bins, ends: [lower, upper].map(|end| (end + 0.0).to_bits()) }),
+            (_, true) => Err(Error::InvalidSetting {
+                setting: "upper end of the bins",
+                value: upper,
+                expected: "finite and above the lower",
+            }),
+            _ => Err(Error::InvalidSetting {
+                setting: "lower end of the bins",
+                value: lower,
+                expected: "finite",
+            }),
+        }
     }
 
     /// How many there are.
@@ -38,23 +64,38 @@ impl EvenBins {
         self.bins
     }
 
-    /// The lowest value that is counted.
+    /// The lowest `i32` that is counted.
     pub fn lower(&self) -> i32 {
-        self.lower
+        self.range()[0].ceil() as i32
     }
 
-    /// The lowest value above those that are counted.
+    /// The lowest `i32` above those that are counted.
     pub fn upper(&self) -> i32 {
-        self.upper
+        self.range()[1].ceil() as i32
     }
 
-    pub(crate) fn scale(&self, depth: Depth) -> EvenScale {
-        EvenScale::new(
-            self.bins as u32,
-            self.lower,
-            self.upper,
-            if depth == Depth::I16 { i16::MIN.into() } else { 0 },
-        )
+    pub(crate) fn range(&self) -> [f64; 2] {
+        self.ends.map(f64::from_bits)
+    }
+
+    /// The rule in exact integers, if such `pixels` and its ends allow it.
+    pub(crate) fn scale(&self, pixels: PixelType) -> Option<EvenScale> {
+        let are_whole = pixels.is_countable() && self.range() == [self.lower(), self.upper()].map(f64::from);
+        are_whole.then(|| {
+            EvenScale::new(
+                self.bins as u32,
+                self.lower(),
+                self.upper(),
+                whole_range::<f64>(pixels.depth)[0] as i32,
+            )
+        })
+    }
+}
+
+impl fmt::Debug for EvenBins {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [lower, upper] = self.range();
+        write!(f, "EvenBins({} from {lower} to {upper})", self.bins)
     }
 }
 

@@ -22,12 +22,20 @@ pub struct Clahe {
     bits: Option<u32>,
     shift: u32,
     color_space: ColorSpace,
+    pub(in crate::ops) keep_alpha: Option<bool>,
 }
 
 impl Clahe {
     /// OpenCV's defaults: a clip limit of 40 and a grid of 8 by 8.
     pub const fn new() -> Self {
-        Self { clip_limit: 40.0, grid: (8, 8), bits: None, shift: 0, color_space: ColorSpace::Lab }
+        Self {
+            clip_limit: 40.0,
+            grid: (8, 8),
+            bits: None,
+            shift: 0,
+            color_space: ColorSpace::Lab,
+            keep_alpha: None,
+        }
     }
 
     /// How many times its even share of a tile a bin may hold. Photographs want 2 to 4; zero or less means no
@@ -60,6 +68,8 @@ impl Clahe {
     pub const fn color_space(self, color_space: ColorSpace) -> Self {
         Self { color_space, ..self }
     }
+
+    alpha_accessors!();
 
     /// What [`clip_limit`](Self::clip_limit) set.
     pub const fn get_clip_limit(&self) -> f64 {

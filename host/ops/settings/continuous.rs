@@ -1,5 +1,7 @@
 //! What a caller can say about continuous CLAHE.
 
+use crate::job::{ChannelOrder, ColorSpace};
+
 /// The settings of [`Stream::clahe_continuous`](crate::Stream::clahe_continuous), which checks them.
 ///
 /// ```
@@ -14,12 +16,14 @@ pub struct ContinuousClahe {
     grid: (usize, usize),
     volume: Option<usize>,
     bins: usize,
+    color: Option<(ColorSpace, ChannelOrder)>,
+    pub(in crate::ops) keep_alpha: Option<bool>,
 }
 
 impl ContinuousClahe {
     /// A clip limit of 2, a grid of 8 by 8 on each frame, and 256 bins.
     pub const fn new() -> Self {
-        Self { clip_limit: 2.0, grid: (8, 8), volume: None, bins: 256 }
+        Self { clip_limit: 2.0, grid: (8, 8), volume: None, bins: 256, color: None, keep_alpha: None }
     }
 
     accessors! {
@@ -38,6 +42,19 @@ impl ContinuousClahe {
     pub const fn get_grid(&self) -> (usize, usize) {
         self.grid
     }
+
+    /// Enhances only the lightness of three colours, which keeps their hue. The range is then black and white, and a
+    /// fourth channel is alpha.
+    pub const fn color(self, space: ColorSpace, order: ChannelOrder) -> Self {
+        Self { color: Some((space, order)), ..self }
+    }
+
+    /// What [`color`](Self::color) set, or `None` for each channel alone.
+    pub const fn get_color(&self) -> Option<(ColorSpace, ChannelOrder)> {
+        self.color
+    }
+
+    alpha_accessors!();
 
     /// Takes the frames as the slices of one volume, with 1 to 4,096 tiles along them. It has one range and one limit.
     pub const fn volume(self, tiles_deep: usize) -> Self {

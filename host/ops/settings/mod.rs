@@ -17,6 +17,24 @@ macro_rules! accessors {
     )*};
 }
 
+/// The setter and the getter of a field `keep_alpha: Option<bool>`.
+macro_rules! alpha_accessors {
+    () => {
+        /// Whether the last of two or four channels is alpha, which is not counted and keeps its level. By default,
+        /// four channels of `u8` have alpha, unless they are a volume's.
+        pub const fn keep_alpha(self, keep_alpha: bool) -> Self {
+            let mut settings = self;
+            settings.keep_alpha = Some(keep_alpha);
+            settings
+        }
+
+        /// Whether [`keep_alpha`](Self::keep_alpha) has been turned on.
+        pub const fn get_keep_alpha(&self) -> bool {
+            matches!(self.keep_alpha, Some(true))
+        }
+    };
+}
+
 mod bins;
 mod clahe;
 mod continuous;

@@ -104,6 +104,11 @@ pub unsafe fn add(at: u64, amount: u32) {
     store(at, 4, [load(at, 4)[0].wrapping_add(amount); 4]);
 }
 
+pub unsafe fn raise_u64(at: u64, value: u64) {
+    let word = check(at, 8, true).cast::<u64>();
+    word.write(word.read().max(value));
+}
+
 pub unsafe fn fetch_add_u64(at: u64, amount: u64) -> u64 {
     let word = check(at, 8, true).cast::<u64>();
     word.replace(word.read().wrapping_add(amount))

@@ -22,34 +22,35 @@ pub unsafe fn run<const PERIOD: u32>(parameters: &ByteCounting) {
     }
     let part = Part::start(&parameters.counting, gpu::block_x(), count::packing(1));
     part.count(&HighestByte::<1, PERIOD>);
-    let (row, channels) = (parameters.dst.row(part.frame(), 0), parameters.counting.channels);
+    let (row, channels) = (parameters.dst.row(part.sums.frame(), 0), parameters.counting.channels);
+    let is_signed = parameters.is_signed;
     if let FromTotals::Counts = parameters.result {
         for slot in block_share(BYTE_VALUES * channels) {
-            if let Some(count) = part.contribute(slot) {
-                gpu::store(row + 4 * u64::from(slot), 4, [count; 4]);
+            if let Some(count) = part.sums.contribute(slot) {
+                gpu::store(row + 4 * u64::from(slot ^ u32::from(is_signed) << 7), 4, [count; 4]);
             }
         }
         return;
     }
-    let Some(totals) = part.gather() else { return };
+    let Some(totals) = part.sums.gather() else { return };
     match &parameters.result {
         FromTotals::Counts => {}
         FromTotals::EvenBins { bins, channel_bins } => {
-            write_bins(&totals, channels, channel_bins, 0, row, *bins)
+            write_bins(&totals, (channels, is_signed), channel_bins, 0, row, *bins)
         }
         FromTotals::RangeBins { bins, channel_bins, table } => {
-            write_bins(&totals, channels, channel_bins, *table, row, *bins)
+            write_bins(&totals, (channels, is_signed), channel_bins, *table, row, *bins)
         }
         FromTotals::EqualizingTable { channels: mapped, is_pillow } => {
-            write_equalizing_table(&totals, channels, *mapped, *is_pillow, row)
+            write_equalizing_table(&totals, (channels, is_signed), *mapped, *is_pillow, row)
         }
         FromTotals::Selection(selection) => select::among_bytes(&part, &totals, selection, channels, row),
-        FromTotals::Statistics { is_signed } => {
+        FromTotals::Statistics => {
             for channel in warp_share(channels) {
-                let own = own_moments(&totals, channel, *is_signed);
+                let own = own_moments(&totals, channel, is_signed);
                 let moments = merge::<1>(|_| own, true);
                 if scan::lane() == 0 {
-                    write_results(&moments, true, parameters.dst.row(part.frame(), channel));
+                    write_results(&moments, true, parameters.dst.row(part.sums.frame(), channel));
                 }
             }
         }
@@ -59,7 +60,7 @@ pub unsafe fn run<const PERIOD: u32>(parameters: &ByteCounting) {
 #[inline(always)]
 unsafe fn write_bins<R: BinRule>(
     totals: &Totals,
-    channels: u32,
+    (channels, is_signed): (u32, bool),
     channel_bins: &[ChannelBins<R>; MAX_CHANNELS],
     table: u64,
     row: u64,
@@ -71,7 +72,8 @@ unsafe fn write_bins<R: BinRule>(
     gpu::barrier();
     for slot in block_share(BYTE_VALUES * channels) {
         let channel = pick(channel_bins, slot / BYTE_VALUES);
-        let bin = channel.first_bin + channel.rule.bin_of(slot as u8, table);
+        let value = if is_signed { i32::from(slot as i8) } else { (slot % BYTE_VALUES) as i32 };
+        let bin = channel.first_bin + channel.rule.bin_of(value, table);
         if bin < NO_BIN {
             gpu::add(row + 4 * u64::from(bin), totals.of(slot));
         }
@@ -79,9 +81,15 @@ unsafe fn write_bins<R: BinRule>(
 }
 
 #[inline(always)]
-unsafe fn write_equalizing_table(totals: &Totals, channels: u32, mapped: u32, is_pillow: bool, row: u64) {
+unsafe fn write_equalizing_table(
+    totals: &Totals,
+    (channels, is_signed): (u32, bool),
+    mapped: u32,
+    is_pillow: bool,
+    row: u64,
+) {
     for channel in warp_share(channels) {
-        let running = totals.scan((channel < mapped).then_some(channel).into_iter(), false);
+        let running = totals.scan((channel < mapped).then_some(channel).into_iter(), is_signed);
         let (darkest, brightest) = running.extreme_counts();
         let equalizer = Equalizer { total: running.total, darkest, brightest };
         let store =

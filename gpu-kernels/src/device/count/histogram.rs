@@ -10,7 +10,7 @@ use crate::abi::{MAX_CHANNELS, Packing};
 use crate::backend::gpu;
 use crate::device::lanes::pick;
 use crate::device::{block_share, stage};
-use crate::formula::bins::{EvenScale, LevelSearch};
+use crate::formula::bins::{EvenLine, EvenScale, LevelSearch, ValueBins};
 use crate::formula::number::Number;
 
 pub trait BinRule: Copy {
@@ -21,7 +21,7 @@ pub trait BinRule: Copy {
 impl BinRule for EvenScale {
     #[inline(always)]
     unsafe fn bin_of<S: Number>(&self, sample: S, _: u64) -> u32 {
-        self.bin(sample.as_())
+        self.bin(sample.pattern() as i32)
     }
 }
 
@@ -68,40 +68,77 @@ impl<S: Number, R: BinRule, const PERIOD: u32> Tally for WindowTally<S, R, PERIO
     }
 }
 
+/// The same for one channel of `f32` in even bins, without a mask.
+struct EvenFloats {
+    line: EvenLine,
+    first_bin: u32,
+}
+
+impl Tally for EvenFloats {
+    const PACKING: Packing = count::packing(4);
+    const PERIOD: u32 = 1;
+    const ROWS_IN_FLIGHT: usize = 4;
+    const CAN_MISS: bool = true;
+    type Lane = ();
+
+    #[inline(always)]
+    fn lane(&self, _: u32) {}
+
+    #[inline(always)]
+    unsafe fn slot(&self, (): &(), sample: u64) -> u32 {
+        self.line.bin(f32::from_pattern(sample).into()).wrapping_sub(self.first_bin)
+    }
+}
+
+/// The block counts its window, by `count(part, the window's first bin)`, and adds it to the frame's histogram.
 #[inline(always)]
-pub unsafe fn run<S: Number, R: BinRule, const PERIOD: u32>(parameters: &Histogram<R>) {
+unsafe fn in_window<R: Copy>(parameters: &Histogram<R>, sample_bytes: u32, count: impl Fn(&Part<'_>, u32)) {
     let (index, window) = (gpu::block_x() / parameters.windows, gpu::block_x() % parameters.windows);
     if Part::is_surplus(&parameters.counting) {
         return;
     }
-    let part = Part::start(&parameters.counting, index, count::packing(S::BYTES));
-    let (slots, channels_at) = (part.counters.size.slots, part.spare_memory());
-    if PERIOD > 1 && gpu::thread() < MAX_CHANNELS as u32 {
-        let [front, back]: [[u32; 4]; 2] = transmute_copy(&pick(&parameters.channel_bins, gpu::thread()));
-        gpu::store_shared(channels_at + CHANNEL_BINS_BYTES * gpu::thread(), 16, front);
-        gpu::store_shared(channels_at + CHANNEL_BINS_BYTES * gpu::thread() + 16, 16, back);
-    }
-    let staged_at = channels_at + count::histogram_spare_bytes(0);
-    stage(parameters.table, staged_at, parameters.staged_words, 4);
+    let part = Part::start(&parameters.counting, index, count::packing(sample_bytes));
+    let slots = part.sums.counters.size.slots;
     let first_bin = window * slots;
-    part.count(&WindowTally::<S, R, PERIOD> {
-        first_channel: parameters.channel_bins[0],
-        channels_at,
-        table: if parameters.staged_words > 0 { gpu::widen_shared(staged_at) } else { parameters.table },
-        first_bin,
-        sample: PhantomData,
-    });
-
-    let counts = parameters.counts.row(part.frame(), 0) + 4 * u64::from(first_bin);
+    count(&part, first_bin);
+    let counts = parameters.counts.row(part.sums.frame(), 0) + 4 * u64::from(first_bin);
     for slot in block_share(slots.min(parameters.bins - first_bin)) {
         let at = counts + 4 * u64::from(slot);
         if parameters.is_cleared {
-            let count = part.counters.total(slot);
+            let count = part.sums.counters.total(slot);
             if count != 0 {
                 gpu::add(at, count);
             }
-        } else if let Some(count) = part.contribute(slot) {
+        } else if let Some(count) = part.sums.contribute(slot) {
             gpu::store(at, 4, [count; 4]);
         }
     }
+}
+
+#[inline(always)]
+pub unsafe fn run_even_floats(parameters: &Histogram<ValueBins>) {
+    let ValueBins { range, bins, .. } = parameters.channel_bins[0].rule;
+    let line = EvenLine::new(range, bins, false);
+    in_window(parameters, 4, |part, first_bin| part.count(&EvenFloats { line, first_bin }));
+}
+
+#[inline(always)]
+pub unsafe fn run<S: Number, R: BinRule, const PERIOD: u32>(parameters: &Histogram<R>) {
+    in_window(parameters, S::BYTES, |part, first_bin| {
+        let channels_at = part.sums.spare_memory();
+        if PERIOD > 1 && gpu::thread() < MAX_CHANNELS as u32 {
+            let [front, back]: [[u32; 4]; 2] = transmute_copy(&pick(&parameters.channel_bins, gpu::thread()));
+            gpu::store_shared(channels_at + CHANNEL_BINS_BYTES * gpu::thread(), 16, front);
+            gpu::store_shared(channels_at + CHANNEL_BINS_BYTES * gpu::thread() + 16, 16, back);
+        }
+        let staged_at = channels_at + count::histogram_spare_bytes(0);
+        stage(parameters.table, staged_at, parameters.staged_words, 4);
+        part.count(&WindowTally::<S, R, PERIOD> {
+            first_channel: parameters.channel_bins[0],
+            channels_at,
+            table: if parameters.staged_words > 0 { gpu::widen_shared(staged_at) } else { parameters.table },
+            first_bin,
+            sample: PhantomData,
+        });
+    });
 }

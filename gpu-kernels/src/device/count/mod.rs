@@ -5,6 +5,7 @@ mod highest_byte;
 pub mod histogram;
 mod part;
 pub mod select;
+pub mod sums;
 mod totals;
 
 use super::group::{Group, load_single};
@@ -18,7 +19,8 @@ use crate::backend::gpu;
 /// Says which slot an element counts towards.
 pub trait Tally {
     const PACKING: Packing;
-    /// The elements after which the channels repeat: 3, 4, or 1, which also rules out a mask.
+    /// The elements after which the channels repeat: 3, 4, or 1, which also rules out a mask. In groups of four, 4 serves
+    /// three channels too.
     const PERIOD: u32;
     /// How many rows of groups a thread loads before it counts them. Of single bytes it loads twice as many.
     const ROWS_IN_FLIGHT: usize;
@@ -46,6 +48,13 @@ impl SharedCounters {
         for quad in block_share(self.size.bytes() / 16) {
             gpu::store_shared(self.address + 16 * quad, 16, [0; 4]);
         }
+    }
+
+    /// Counts towards a `slot`. One that is not there is counted where nobody looks, which is cheaper than a branch.
+    #[inline(always)]
+    pub unsafe fn count(&self, slot: u32) {
+        let Counters { slots, copies } = self.size;
+        gpu::increment_shared(self.address + 4 * (slot.min(slots) * copies + (gpu::thread() & (copies - 1))));
     }
 
     /// The sum of a slot's copies. Neighbouring slots start at different copies, and so in different banks.

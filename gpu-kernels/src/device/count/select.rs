@@ -9,12 +9,13 @@ use super::highest_byte::HighestByte;
 use super::part::Part;
 use super::totals::Totals;
 use crate::abi::Packing;
-use crate::abi::count::{self, BYTE_VALUES, Gathering, MOST_SELECTED, Selection, WideSelection};
+use crate::abi::count::{self, BYTE_VALUES, Gathering, WideSelection};
 use crate::backend::gpu;
 use crate::device::lanes::pick;
 use crate::device::{block_share, stepping, warp_share};
 use crate::formula::depth::Depth;
-use crate::formula::{order, tone};
+use crate::formula::order::{self, Order};
+use crate::formula::selection::{Goal, MOST_SELECTED, Selection};
 
 /// Stands for the row of a sample that has no search's prefix. Its slots lie beyond the counters.
 const NO_ROW: u32 = 0xff;
@@ -114,11 +115,11 @@ impl Searches {
     /// Copies what the launch before found, if there was one. Searches that are not wanted repeat the first.
     #[inline(always)]
     unsafe fn stage(part: &Part<'_>, parameters: &WideSelection, is_first: bool) -> Self {
-        let searches = Self { address: part.spare_memory(), channels: parameters.counting.channels };
+        let searches = Self { address: part.sums.spare_memory(), channels: parameters.counting.channels };
         for search in block_share(MOST_SELECTED * searches.channels) {
             let (channel, index) = (search / MOST_SELECTED, search % MOST_SELECTED);
             let stored = if index < parameters.selection.searches { search } else { search - index };
-            let at = parameters.narrowed.row(part.frame(), 0) + u64::from(8 * stored);
+            let at = parameters.narrowed.row(part.sums.frame(), 0) + u64::from(8 * stored);
             let [prefix, rank, ..] = if is_first { [0; 4] } else { gpu::load(at, 8) };
             gpu::store_shared(searches.at(Gathering::PREFIXES_AT, channel, index), 4, [prefix; 4]);
             gpu::store_shared(searches.at(Gathering::RANKS_AT, channel, index), 4, [rank; 4]);
@@ -152,14 +153,13 @@ impl Searches {
             let prefix = if is_first { 0 } else { self.get(Gathering::PREFIXES_AT, channel, index) };
             let (row, rows) =
                 if is_first { (0, 1) } else { (self.first_with(prefix, channel), selection.searches) };
-            let is_joined = channel < selection.joined_channels;
-            let (start, end) =
-                if is_joined { (0, selection.joined_channels) } else { (channel, channel + 1) };
-            let is_signed = is_first && selection.depth == Depth::I16;
+            let core::ops::Range { start, end } = selection.channels_with(channel);
+            let is_signed = is_first && selection.order.depth == Depth::I16;
             let running = totals.scan(stepping(start * rows + row, end * rows, rows), is_signed);
-            let finite = if selection.depth == Depth::F32 { running.below_last() } else { running.total };
+            let finite =
+                if selection.order.depth == Depth::F32 { running.below_last() } else { running.total };
             let rank = if is_first {
-                pick(&selection.percents, index).rank(finite)
+                pick(&pick(&selection.percents, channel), index).rank(finite)
             } else {
                 self.get(Gathering::RANKS_AT, channel, index)
             };
@@ -182,18 +182,16 @@ impl Searches {
     unsafe fn finish(&self, totals: &Totals, selection: &Selection, sample_bytes: u32, row: u64) {
         self.narrow(totals, selection, sample_bytes == 1, |channel, index, key, rank| {
             // Only a search among no samples has rank 0.
-            let pattern = if rank == 0 { 0 } else { order::pattern_of(key, selection.depth) };
+            let pattern = if rank == 0 { 0 } else { order::pattern_of(key, selection.order.depth) };
             gpu::store_shared(self.at(Gathering::SELECTED_AT, channel, index), 4, [pattern; 4]);
         });
         gpu::barrier();
         for channel in block_share(self.channels) {
             let at = |x: u32, bytes: u32| row + u64::from((x * self.channels + channel) * bytes);
             let selected = |index| self.get(Gathering::SELECTED_AT, channel, index);
-            if selection.is_tone_range {
-                let is_ranged = channel < selection.ranged_channels;
-                let value =
-                    |index| order::value_of(if is_ranged { selected(index) } else { 0 }, selection.depth);
-                let [low, high] = tone::tone_range([value(0), value(1), value(2), value(3)], selection.depth);
+            if selection.goal != Goal::Percentiles {
+                let value = |index| order::value_of(selected(index), selection.order.depth);
+                let [low, high] = selection.range(channel, [value(0), value(1), value(2), value(3)]);
                 gpu::store(at(0, 4), 4, [low.to_bits(); 4]);
                 gpu::store(at(1, 4), 4, [high.to_bits(); 4]);
             } else {
@@ -208,8 +206,8 @@ impl Searches {
 /// Finishes a selection among 8-bit samples, whose one byte has been counted.
 #[inline(always)]
 pub unsafe fn among_bytes(part: &Part<'_>, totals: &Totals, selection: &Selection, channels: u32, row: u64) {
-    let selection = Selection { depth: Depth::U8, ..*selection };
-    Searches { address: part.spare_memory(), channels }.finish(totals, &selection, 1, row);
+    let selection = Selection { order: Order::of(Depth::U8), ..*selection };
+    Searches { address: part.sums.spare_memory(), channels }.finish(totals, &selection, 1, row);
 }
 
 #[inline(always)]
@@ -219,9 +217,9 @@ pub unsafe fn high_bytes<const PERIOD: u32>(parameters: &WideSelection) {
     }
     let part = Part::start(&parameters.counting, gpu::block_x(), count::packing(2));
     part.count(&HighestByte::<2, PERIOD>);
-    let Some(totals) = part.gather() else { return };
-    let searches = Searches { address: part.spare_memory(), channels: parameters.counting.channels };
-    searches.pass_on(&totals, &parameters.selection, true, parameters.narrowed.row(part.frame(), 0));
+    let Some(totals) = part.sums.gather() else { return };
+    let searches = Searches { address: part.sums.spare_memory(), channels: parameters.counting.channels };
+    searches.pass_on(&totals, &parameters.selection, true, parameters.narrowed.row(part.sums.frame(), 0));
 }
 
 #[inline(always)]
@@ -231,16 +229,16 @@ pub unsafe fn low_bytes<const PERIOD: u32>(parameters: &WideSelection) {
     }
     let part = Part::start(&parameters.counting, gpu::block_x(), count::packing(2));
     let (searches, selection) = (Searches::stage(&part, parameters, false), &parameters.selection);
-    let tally = LowByte::<PERIOD> { rows_at: part.spare_memory() + Gathering::HIGH_BYTES_AT };
+    let tally = LowByte::<PERIOD> { rows_at: part.sums.spare_memory() + Gathering::HIGH_BYTES_AT };
     gpu::barrier();
     for entry in block_share(BYTE_VALUES * searches.channels) {
-        let (channel, sign) = (entry / BYTE_VALUES, u32::from(selection.depth == Depth::I16) << 7);
+        let (channel, sign) = (entry / BYTE_VALUES, u32::from(selection.order.depth == Depth::I16) << 7);
         let row = channel * selection.searches + searches.first_with((entry % BYTE_VALUES) ^ sign, channel);
         gpu::store_shared(tally.rows_at + entry, 1, [row.min(NO_ROW); 4]);
     }
     part.count(&tally);
-    let Some(totals) = part.gather() else { return };
-    searches.finish(&totals, selection, 2, parameters.dst.row(part.frame(), 0));
+    let Some(totals) = part.sums.gather() else { return };
+    searches.finish(&totals, selection, 2, parameters.dst.row(part.sums.frame(), 0));
 }
 
 #[inline(always)]
@@ -249,14 +247,15 @@ pub unsafe fn float_bytes<const PERIOD: u32>(parameters: &WideSelection) {
         return;
     }
     let part = Part::start(&parameters.counting, gpu::block_x(), count::packing(4));
-    let (selection, byte) = (Selection { depth: Depth::F32, ..parameters.selection }, parameters.byte);
+    let (selection, byte) =
+        (Selection { order: Order::of(Depth::F32), ..parameters.selection }, parameters.byte);
     let searches = Searches::stage(&part, parameters, byte == 3);
     let rows_per_channel = if byte == 3 { 1 } else { selection.searches };
     part.count(&FloatByte::<PERIOD> { searches, rows_per_channel, byte });
-    let Some(totals) = part.gather() else { return };
+    let Some(totals) = part.sums.gather() else { return };
     if byte > 0 {
-        searches.pass_on(&totals, &selection, byte == 3, parameters.narrowed.row(part.frame(), 0));
+        searches.pass_on(&totals, &selection, byte == 3, parameters.narrowed.row(part.sums.frame(), 0));
     } else {
-        searches.finish(&totals, &selection, 4, parameters.dst.row(part.frame(), 0));
+        searches.finish(&totals, &selection, 4, parameters.dst.row(part.sums.frame(), 0));
     }
 }

@@ -2,18 +2,18 @@
 
 use core::hint::select_unpredictable;
 
-use num_traits::AsPrimitive;
-
 use super::{merge, write_results};
-use crate::abi::measure::{MOMENTS_BYTES, MOST_PARTS, Measuring, ROWS_IN_FLIGHT};
+use crate::abi::measure::{MOMENTS_BYTES, MOST_PARTS, Measuring};
+use crate::abi::survey::{Columns, ROWS_IN_FLIGHT};
 use crate::abi::{Packing, Plane, WARP};
 use crate::backend::gpu;
 use crate::device::group::{load_single, words_of};
 use crate::device::lanes::pixel_and_channel;
 use crate::device::scan::lane;
+use crate::device::survey::Walk;
 use crate::device::{frame, stepping, warp_share};
 use crate::formula::arithmetic::Real;
-use crate::formula::depth::Depth;
+use crate::formula::depth::{Depth, Depths};
 use crate::formula::moments::Moments;
 use crate::formula::number::{Number, is_finite};
 
@@ -28,8 +28,8 @@ fn in_order<S: Number>(a: S, b: S) -> [S; 2] {
 
 /// The moments of this thread's finite samples, which lie from `lowest` to `highest`.
 #[inline(always)]
-unsafe fn measure_own<S: Number>(parameters: &Measuring, [lowest, highest]: [S; 2]) -> Moments {
-    let Measuring { src, mask, height, samples_at_once, rows_at_once, .. } = *parameters;
+unsafe fn measure_own<S: Number>(parameters: &Columns, [lowest, highest]: [S; 2]) -> Moments {
+    let Columns { src, mask, height, samples_at_once, rows_at_once, .. } = *parameters;
     let rank = gpu::block_x() * gpu::threads() + gpu::thread();
     let (first_row, first_x) = (rank / samples_at_once, rank % samples_at_once);
     let rows = if first_row < rows_at_once { (height - first_row).div_ceil(rows_at_once) } else { 0 };
@@ -41,9 +41,8 @@ unsafe fn measure_own<S: Number>(parameters: &Measuring, [lowest, highest]: [S; 
         column + u64::from(y) * u64::from(gpu::recomputed(image.pitch as u32))
     };
     let start = |x: u32| src.row(frame(), 0) + u64::from(x * S::BYTES);
-    let in_flight = if S::BYTES > 4 { ROWS_IN_FLIGHT / 2 } else { ROWS_IN_FLIGHT };
     // The lanes that share a sector of 32 bytes each ask for it in another row.
-    for row in stepping(0, 2 * in_flight, 32 / S::BYTES).map(|row| row + rank % (32 / S::BYTES)) {
+    for row in stepping(0, 2 * ROWS_IN_FLIGHT, 32 / S::BYTES).map(|row| row + rank % (32 / S::BYTES)) {
         if row < rows {
             gpu::prefetch(at(start(first_x), &src, y_of(row)));
         }
@@ -54,47 +53,52 @@ unsafe fn measure_own<S: Number>(parameters: &Measuring, [lowest, highest]: [S; 
     for x in stepping(first_x, parameters.row_samples, samples_at_once) {
         let (column, mask_column) =
             (start(x), mask.row(frame(), 0) + u64::from(pixel_and_channel(x, parameters.channels).0));
-        for first in stepping(0, rows, in_flight) {
+        for first in stepping(0, rows, ROWS_IN_FLIGHT) {
             let (mut samples, mut y) = ([lowest; ROWS_IN_FLIGHT as usize], y_of(first));
-            for row in 0..in_flight as usize {
+            for row in 0..ROWS_IN_FLIGHT as usize {
                 samples[row] =
                     S::from_pattern(load_single(at(column, &src, y), Packing::samples(S::BYTES, 1)));
                 y = below(y);
             }
-            let mut selected = (1 << (rows - first).min(in_flight)) - 1u32;
+            let mut selected = (1 << (rows - first).min(ROWS_IN_FLIGHT)) - 1u32;
             if mask.is_present() {
                 y = y_of(gpu::recomputed(first));
-                for row in 0..in_flight {
+                for row in 0..ROWS_IN_FLIGHT {
                     selected &= !(u32::from(gpu::load(at(mask_column, &mask, y), 1)[0] == 0) << row);
                     y = below(y);
                 }
             }
-            let are_finite = (0..in_flight).fold(true, |all, row| all & is_finite(samples[row as usize]));
+            let are_finite =
+                (0..ROWS_IN_FLIGHT).fold(true, |all, row| all & is_finite(samples[row as usize]));
             // The first sample that counts is the centre. It stands in for those that do not, and adds nothing.
             centre = select_unpredictable(own.count == 0, samples[0], centre);
-            if selected != (1 << in_flight) - 1 || !are_finite {
-                for row in (0..in_flight).rev() {
+            if selected != (1 << ROWS_IN_FLIGHT) - 1 || !are_finite {
+                for row in (0..ROWS_IN_FLIGHT).rev() {
                     selected &= !(u32::from(!is_finite(samples[row as usize])) << row);
                     let is_earlier = (own.count == 0) & (selected >> row & 1 != 0);
                     centre = select_unpredictable(is_earlier, samples[row as usize], centre);
                 }
-                for row in 0..in_flight as usize {
+                for row in 0..ROWS_IN_FLIGHT as usize {
                     samples[row] = select_unpredictable(selected >> row & 1 != 0, samples[row], centre);
                 }
                 if selected == 0 {
                     continue;
                 }
             }
-            (own.count, own.centre) = (own.count + selected.count_ones(), centre.as_());
-            for row in 0..in_flight as usize {
-                let (sample, distance) = (samples[row], AsPrimitive::<f64>::as_(samples[row]) - own.centre);
+            (own.count, own.centre) = (own.count + selected.count_ones(), centre.to_f64());
+            for row in 0..ROWS_IN_FLIGHT as usize {
+                let (sample, distance) = (samples[row], samples[row].to_f64() - own.centre);
                 own.distances += distance;
                 own.squared_distances = distance.fused_multiply_add(distance, own.squared_distances);
                 (least, most) = (in_order(sample, least)[0], in_order(sample, most)[1]);
             }
         }
     }
-    if own.count == 0 { Moments::NONE } else { Moments { minimum: least.as_(), maximum: most.as_(), ..own } }
+    if own.count == 0 {
+        Moments::NONE
+    } else {
+        Moments { minimum: least.to_f64(), maximum: most.to_f64(), ..own }
+    }
 }
 
 /// Calls `store(offset, words)` for each quad of the moments.
@@ -136,24 +140,50 @@ fn read(exists: bool, load: impl Fn(u32) -> [u32; 4]) -> Moments {
 }
 
 #[inline(always)]
-pub unsafe fn run<const ARE_INTEGERS: bool>(parameters: &Measuring) {
+pub unsafe fn of_integers(parameters: &Measuring) {
+    let columns = &parameters.columns;
+    run(parameters, true, || match columns.depth {
+        Depth::U16 => measure_own(columns, [u16::MIN, u16::MAX]),
+        Depth::I16 => measure_own(columns, [i16::MIN, i16::MAX]),
+        _ => measure_own(columns, [i32::MIN, i32::MAX]),
+    });
+}
+
+#[inline(always)]
+pub unsafe fn of_others(parameters: &Measuring) {
+    const RARE: Depths = Depths::HALVES.and(Depths::of(&[Depth::U32, Depth::I64, Depth::F64]));
+    let columns = &parameters.columns;
+    run(parameters, !Depths::FLOATS.contains(columns.depth), || {
+        if columns.depth == Depth::F32 {
+            return measure_own(columns, [f32::MIN, f32::MAX]);
+        }
+        let mut own = Moments::NONE;
+        Walk::start(columns, gpu::block_x()).for_each_value(RARE, |values| {
+            for row in 0..values.len() {
+                if is_finite(values[row]) {
+                    own = own.with(values[row]);
+                }
+            }
+        });
+        own
+    });
+}
+
+/// `measure` waits for earlier kernels, and gives the moments of this thread's samples.
+#[inline(always)]
+unsafe fn run(parameters: &Measuring, are_integers: bool, measure: impl Fn() -> Moments) {
     gpu::prefer_registers_to_blocks();
-    let (Measuring { channels, parts, depth, .. }, frame) = (*parameters, frame());
-    if frame >= parameters.frames {
+    let (Columns { channels, parts, frames, .. }, frame) = (parameters.columns, frame());
+    if frame >= frames {
         return;
     }
-    let own = match (ARE_INTEGERS, depth) {
-        (true, Depth::U16) => measure_own(parameters, [u16::MIN, u16::MAX]).of_integers(),
-        (true, Depth::I16) => measure_own(parameters, [i16::MIN, i16::MAX]).of_integers(),
-        (true, _) => measure_own(parameters, [i32::MIN, i32::MAX]).of_integers(),
-        (false, Depth::F32) => measure_own(parameters, [f32::MIN, f32::MAX]),
-        (false, _) => measure_own(parameters, [f64::MIN, f64::MAX]),
-    };
+    let own = measure();
+    let own = if are_integers { own.of_integers() } else { own };
     let (warp, warps) = (gpu::thread() / WARP, gpu::threads() / WARP);
     let of_warp = |warp: u32, channel: u32| gpu::shared_memory() + (channel * WARP + warp) * MOMENTS_BYTES;
     for channel in stepping(0, channels, 1) {
         let is_own = pixel_and_channel(gpu::thread(), channels).1 == channel;
-        let merged = merge::<1>(|_| if is_own { own } else { Moments::NONE }, ARE_INTEGERS);
+        let merged = merge::<1>(|_| if is_own { own } else { Moments::NONE }, are_integers);
         if lane() == 0 {
             write(merged, |offset, words| gpu::store_shared(of_warp(warp, channel) + offset, 16, words));
         }
@@ -165,7 +195,7 @@ pub unsafe fn run<const ARE_INTEGERS: bool>(parameters: &Measuring) {
         let share = read(lane() < warps, |offset| {
             gpu::load_shared(of_warp(lane().min(warps - 1), channel) + offset, 16)
         });
-        let (mut merged, index) = (merge::<1>(|_| share, ARE_INTEGERS), frame * channels + channel);
+        let (mut merged, index) = (merge::<1>(|_| share, are_integers), frame * channels + channel);
         if parts > 1 {
             let of_part = |part: u32, offset: u32| {
                 parameters.moments + u64::from((index * parts + part) * MOMENTS_BYTES + offset)
@@ -183,10 +213,10 @@ pub unsafe fn run<const ARE_INTEGERS: bool>(parameters: &Measuring) {
                 let part = round * WARP + lane();
                 read(part < parts, |offset| gpu::load(of_part(part.min(parts - 1), offset), 16))
             };
-            merged = merge::<{ MOST_PARTS / WARP }>(share, ARE_INTEGERS);
+            merged = merge::<{ MOST_PARTS / WARP }>(share, are_integers);
         }
         if lane() == 0 {
-            write_results(&merged, ARE_INTEGERS, parameters.dst.row(frame, channel));
+            write_results(&merged, are_integers, parameters.dst.row(frame, channel));
         }
     }
 }

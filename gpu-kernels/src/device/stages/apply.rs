@@ -84,6 +84,12 @@ fn result_bytes<F: ElementFormat>(parameters: &TileApplying) -> u32 {
 }
 
 #[inline(always)]
+unsafe fn has_mask<F: ElementFormat>(parameters: &TileApplying) -> bool {
+    parameters.heeds_mask && Shared::<F>::mask().plane.is_present()
+}
+
+/// It `is_masked` if a mask or alpha leaves elements out.
+#[inline(always)]
 unsafe fn apply_line<F: ElementFormat, const STAGED: bool>(
     parameters: &TileApplying,
     territory: &TerritoryStart,
@@ -123,35 +129,52 @@ unsafe fn apply_line<F: ElementFormat, const STAGED: bool>(
 
     // Fewer leave the registers for the addresses of tables, and keep the code small.
     let at_once = if STAGED && !(F::IS_CONTINUOUS && is_masked) { F::ENHANCED_AT_ONCE } else { 1 };
-    line.for_each_group::<F>(pixels, at_once, is_masked, |mut elements, selected| {
-        let (down, deep) = (
-            down.axis.weights_in(territory.row, y),
-            is_volume.then(|| (behind, deep.axis.weights_in(territory.layer, frame).far)),
-        );
-        for index in 0..GROUP {
-            let spot = Spot { column: columns[index], rows, down, deep };
-            elements[index] =
-                F::enhance::<STAGED>(parameters, &spot, elements[index], selected & 0xff << (8 * index) != 0);
-        }
-        F::RESULTS.select(
-            parameters.result,
-            #[inline(always)]
-            |depth| {
-                (0..GROUP).for_each(|index| elements[index] = F::encode(elements[index], depth));
-                if to.is_whole {
-                    return F::Moves::store_group(pixels, &to, depth, elements);
-                }
-                for index in 0..GROUP {
-                    if line.has(index) {
-                        F::Moves::store(pixels, &to, index as u32, depth, elements[index]);
+    let is_toned =
+        |index: usize| !is_masked || line.pixel_and_channel(pixels, index).1 < pixels.ranges.toned.channels;
+    let toned: u32 = (0..GROUP).map(|index| if is_toned(index) { 0xff << (8 * index) } else { 0 }).sum();
+    line.for_each_group::<F>(
+        pixels,
+        at_once,
+        is_masked && has_mask::<F>(parameters),
+        |mut elements, selected| {
+            let selected = selected & toned;
+            let (down, deep) = (
+                down.axis.weights_in(territory.row, y),
+                is_volume.then(|| (behind, deep.axis.weights_in(territory.layer, frame).far)),
+            );
+            for index in 0..GROUP {
+                let spot = Spot { column: columns[index], rows, down, deep };
+                elements[index] = F::enhance::<STAGED>(
+                    parameters,
+                    &spot,
+                    elements[index],
+                    selected & 0xff << (8 * index) != 0,
+                );
+            }
+            F::RESULTS.select(
+                parameters.result,
+                #[inline(always)]
+                |depth| (0..GROUP).for_each(|index| elements[index] = F::encode(elements[index], depth)),
+            );
+            F::RESULTS.select_size(
+                parameters.result,
+                #[inline(always)]
+                |bytes| {
+                    if to.is_whole {
+                        return F::Moves::store_group(pixels, &to, bytes, elements);
                     }
-                }
-            },
-        );
-        to.advance();
-        (y, frame) =
-            if is_volume && line.is_deep { (y, frame + line.turns) } else { (y + line.turns, frame) };
-    });
+                    for index in 0..GROUP {
+                        if line.has(index) {
+                            F::Moves::store(pixels, &to, index as u32, bytes, elements[index]);
+                        }
+                    }
+                },
+            );
+            to.advance();
+            (y, frame) =
+                if is_volume && line.is_deep { (y, frame + line.turns) } else { (y + line.turns, frame) };
+        },
+    );
 }
 
 #[inline(always)]
@@ -208,7 +231,7 @@ pub unsafe fn run<F: ElementFormat, const STAGED: bool>(parameters: &TileApplyin
     }
     gpu::barrier();
     threads.share_lines(pixels, (|| Shared::<F>::dst(), result_bytes::<F>(parameters)), runs, |line| {
-        let is_masked = parameters.heeds_mask && Shared::<F>::mask().plane.is_present();
+        let is_masked = has_mask::<F>(parameters) || pixels.ranges.toned.channels < pixels.channels;
         specialize(
             is_volume,
             #[inline(always)]

@@ -2,17 +2,18 @@
 
 use super::ElementFormat;
 use super::apply::Spot;
-use super::header::{Shared, from_quads};
+use super::header::Shared;
 use super::moves::Samples;
 use crate::abi::stages::{Header, PatchPixels, TileApplying};
 use crate::backend::gpu;
+use crate::device::group::from_quads;
 use crate::device::scan::lane;
 use crate::device::{block_share, stepping};
 use crate::formula::clahe::Weights;
 use crate::formula::continuous::{Scale, between, blend, with_slopes};
 use crate::formula::depth::{Depth, Depths};
 use crate::formula::functor::Value;
-use crate::formula::tone::whole_range;
+use crate::formula::range::whole_range;
 
 /// An edge's tones in the four tables of a cell.
 const CORNER_BYTES: u32 = 16;
@@ -21,8 +22,8 @@ pub struct Continuous;
 
 impl ElementFormat for Continuous {
     const ENHANCED_AT_ONCE: usize = 2;
-    const SOURCES: Depths = Depths::of(&[Depth::U8, Depth::U16, Depth::I16, Depth::F32]);
-    const RESULTS: Depths = Depths::of(&[Depth::U8, Depth::U16, Depth::F32]);
+    const SOURCES: Depths = Depths::NARROW;
+    const RESULTS: Depths = Depths::TONES.without(Depths::WIDE);
     const IS_CONTINUOUS: bool = true;
     type Moves = Samples;
     type Channel = Scale;
@@ -41,13 +42,13 @@ impl ElementFormat for Continuous {
 
     #[inline(always)]
     fn encode(tone: u32, depth: Depth) -> u32 {
-        (f32::from_bits(tone) * whole_range(depth)[1]).encode(depth) as u32
+        (f32::from_bits(tone) * whole_range::<f32>(depth)[1]).encode(depth) as u32
     }
 
     #[inline(always)]
-    unsafe fn bin(_: &PatchPixels, scale: &Scale, element: u32) -> (u32, bool) {
+    unsafe fn bin(pixels: &PatchPixels, scale: &Scale, element: u32) -> (u32, bool) {
         let value = f32::from_bits(element);
-        (scale.bin(value), !value.is_nan())
+        (scale.bin(value, pixels.bins as f32), !value.is_nan())
     }
 
     #[inline(always)]
@@ -96,27 +97,32 @@ impl ElementFormat for Continuous {
     ) -> u32 {
         let step = parameters.copies * CORNER_BYTES;
         let own_copy = spot.column.tables[0];
-        let tone = spot.column.channel.tone(f32::from_bits(element), is_selected, |bin, fraction| {
-            let corners = |layer: u64, edge: u32| {
-                let direct = |corner| gpu::load(spot.table(corner) + layer + u64::from(4 * edge), 4)[0];
-                let [a, b, c, d] = match STAGED {
-                    true => gpu::load_shared(own_copy + layer as u32 + edge * step, 16),
-                    false => [direct(0), direct(1), direct(2), direct(3)],
+        let tone = spot.column.channel.tone(
+            f32::from_bits(element),
+            parameters.pixels.bins as f32,
+            is_selected,
+            |bin, fraction| {
+                let corners = |layer: u64, edge: u32| {
+                    let direct = |corner| gpu::load(spot.table(corner) + layer + u64::from(4 * edge), 4)[0];
+                    let [a, b, c, d] = match STAGED {
+                        true => gpu::load_shared(own_copy + layer as u32 + edge * step, 16),
+                        false => [direct(0), direct(1), direct(2), direct(3)],
+                    };
+                    let tones = [f32::from_bits(a), f32::from_bits(b), f32::from_bits(c), f32::from_bits(d)];
+                    if STAGED { tones } else { with_slopes(tones) }
                 };
-                let tones = [f32::from_bits(a), f32::from_bits(b), f32::from_bits(c), f32::from_bits(d)];
-                if STAGED { tones } else { with_slopes(tones) }
-            };
-            let in_layer = |layer: u64| {
-                blend(
-                    [corners(layer, bin), corners(layer, bin + 1)],
-                    fraction,
-                    spot.column.across,
-                    spot.down.far,
-                )
-            };
-            let front = in_layer(0);
-            spot.deep.map_or(front, |(behind, share)| between(front, in_layer(behind), share))
-        });
+                let in_layer = |layer: u64| {
+                    blend(
+                        [corners(layer, bin), corners(layer, bin + 1)],
+                        fraction,
+                        spot.column.across,
+                        spot.down.far,
+                    )
+                };
+                let front = in_layer(0);
+                spot.deep.map_or(front, |(behind, share)| between(front, in_layer(behind), share))
+            },
+        );
         tone.to_bits()
     }
 }

@@ -5,26 +5,15 @@ use core::marker::PhantomData;
 use core::mem::{offset_of, transmute_copy};
 
 use super::ElementFormat;
-use super::video::range_of;
 use crate::abi::stages::{Elements, Extent, Header, PatchLayout, PatchPixels};
 use crate::backend::gpu;
 use crate::backend::select::choose;
+use crate::device::group::{from_quads, to_quads};
+use crate::device::ranges::range_of;
 use crate::device::{frame, stage};
 use crate::formula::clahe::MOST_RUNS;
 use crate::formula::continuous::Scale;
-
-const PATCH_QUADS: usize = size_of::<PatchLayout>() / 16;
-
-/// A value without padding, from its quads.
-#[inline(always)]
-pub unsafe fn from_quads<T>(load: impl Fn(u32) -> [u32; 4]) -> T {
-    const { assert!(size_of::<T>().is_multiple_of(16) && size_of::<T>() <= 16 * PATCH_QUADS) };
-    let mut quads = [[0; 4]; PATCH_QUADS];
-    for quad in 0..size_of::<T>() / 16 {
-        quads[quad] = load(16 * quad as u32);
-    }
-    transmute_copy(&quads)
-}
+use crate::formula::range::cast;
 
 #[inline(always)]
 pub unsafe fn listed_patch(list: u64, picture: u32) -> PatchLayout {
@@ -56,9 +45,8 @@ impl<F: ElementFormat> Shared<F> {
                 patch = listed_patch(pixels.list, frame());
             }
             if thread == 0 {
-                let quads: [[u32; 4]; PATCH_QUADS] = transmute_copy(&patch);
-                (0..PATCH_QUADS).for_each(|quad| {
-                    gpu::store_shared(Self::at(Header::PATCH_AT + 16 * quad as u32), 16, quads[quad])
+                to_quads(&patch, |offset, words| {
+                    gpu::store_shared(Self::at(Header::PATCH_AT + offset), 16, words)
                 });
             }
             let [across, down, deep] = patch.extents;
@@ -77,7 +65,11 @@ impl<F: ElementFormat> Shared<F> {
         // From the other end, so that another warp does this meanwhile.
         let channel = gpu::threads() - 1 - gpu::thread();
         if F::IS_CONTINUOUS && channel < pixels.channels {
-            let scale = Scale::new(range_of(&pixels.ends, &pixels.ranges, layer, channel), pixels.bins);
+            let scale = Scale::<f32>::of_channel(
+                cast(range_of(&pixels.ranges, layer, channel)),
+                pixels.bins as f32,
+                channel >= pixels.ranges.toned.channels,
+            );
             gpu::store_shared(Self::at(Header::SCALES_AT + 16 * channel), 16, transmute_copy(&scale));
         }
     }

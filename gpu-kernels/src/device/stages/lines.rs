@@ -191,29 +191,35 @@ impl Line {
                     mask.advance();
                 }
             }
-            F::SOURCES.select(
+            F::SOURCES.select_size(
                 pixels.depth,
                 #[inline(always)]
-                |depth| {
+                |bytes| {
                     if src.is_whole {
                         for row in 0..at_once {
                             if exists(row) {
-                                groups[row] = F::Moves::load_group(pixels, &src, depth);
+                                groups[row] = F::Moves::load_group(pixels, &src, bytes);
                             }
                             src.advance();
                         }
                         (0..at_once)
-                            .for_each(|row| groups[row] = F::Moves::unpack(pixels, groups[row], depth));
+                            .for_each(|row| groups[row] = F::Moves::unpack(pixels, groups[row], bytes));
                     } else {
                         for row in 0..at_once {
                             for index in 0..GROUP {
                                 if exists(row) & self.has(index) {
-                                    groups[row][index] = F::Moves::load(pixels, &src, index as u32, depth);
+                                    groups[row][index] = F::Moves::load(pixels, &src, index as u32, bytes);
                                 }
                             }
                             src.advance();
                         }
                     }
+                },
+            );
+            F::SOURCES.select(
+                pixels.depth,
+                #[inline(always)]
+                |depth| {
                     for row in 0..at_once {
                         (0..GROUP)
                             .for_each(|index| groups[row][index] = F::decode(groups[row][index], depth));

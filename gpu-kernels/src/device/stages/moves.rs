@@ -4,7 +4,6 @@ use super::GROUP;
 use crate::abi::stages::PatchPixels;
 use crate::backend::{gpu, math};
 use crate::device::clahe::corners::interleave;
-use crate::formula::depth::Depth;
 
 pub type Four = [u32; GROUP];
 
@@ -25,15 +24,16 @@ impl LineCursor {
     }
 }
 
+/// Samples have so many `bytes`.
 pub trait Moves {
     /// What moving a whole group needs.
     fn alignment(element_bytes: u32) -> u32;
-    unsafe fn load(pixels: &PatchPixels, group: &LineCursor, index: u32, depth: Depth) -> u32;
-    unsafe fn store(pixels: &PatchPixels, group: &LineCursor, index: u32, depth: Depth, pattern: u32);
+    unsafe fn load(pixels: &PatchPixels, group: &LineCursor, index: u32, bytes: u32) -> u32;
+    unsafe fn store(pixels: &PatchPixels, group: &LineCursor, index: u32, bytes: u32, pattern: u32);
     /// The group's words, which are still to [`unpack`](Self::unpack).
-    unsafe fn load_group(pixels: &PatchPixels, group: &LineCursor, depth: Depth) -> Four;
-    fn unpack(pixels: &PatchPixels, words: Four, depth: Depth) -> Four;
-    unsafe fn store_group(pixels: &PatchPixels, group: &LineCursor, depth: Depth, patterns: Four);
+    unsafe fn load_group(pixels: &PatchPixels, group: &LineCursor, bytes: u32) -> Four;
+    fn unpack(pixels: &PatchPixels, words: Four, bytes: u32) -> Four;
+    unsafe fn store_group(pixels: &PatchPixels, group: &LineCursor, bytes: u32, patterns: Four);
 }
 
 pub struct Samples;
@@ -45,27 +45,23 @@ impl Moves for Samples {
     }
 
     #[inline(always)]
-    unsafe fn load(_: &PatchPixels, group: &LineCursor, index: u32, depth: Depth) -> u32 {
-        gpu::load(group.at.wrapping_add(u64::from(index) * depth.bytes() as u64), depth.bytes() as u32)[0]
+    unsafe fn load(_: &PatchPixels, group: &LineCursor, index: u32, bytes: u32) -> u32 {
+        gpu::load(group.at.wrapping_add(u64::from(index * bytes)), bytes)[0]
     }
 
     #[inline(always)]
-    unsafe fn store(_: &PatchPixels, group: &LineCursor, index: u32, depth: Depth, pattern: u32) {
-        gpu::store(
-            group.at.wrapping_add(u64::from(index) * depth.bytes() as u64),
-            depth.bytes() as u32,
-            [pattern; 4],
-        );
+    unsafe fn store(_: &PatchPixels, group: &LineCursor, index: u32, bytes: u32, pattern: u32) {
+        gpu::store(group.at.wrapping_add(u64::from(index * bytes)), bytes, [pattern; 4]);
     }
 
     #[inline(always)]
-    unsafe fn load_group(_: &PatchPixels, group: &LineCursor, depth: Depth) -> Four {
-        gpu::load(group.at, 4 * depth.bytes() as u32)
+    unsafe fn load_group(_: &PatchPixels, group: &LineCursor, bytes: u32) -> Four {
+        gpu::load(group.at, 4 * bytes)
     }
 
     #[inline(always)]
-    fn unpack(_: &PatchPixels, words @ [a, b, ..]: Four, depth: Depth) -> Four {
-        match depth.bytes() {
+    fn unpack(_: &PatchPixels, words @ [a, b, ..]: Four, bytes: u32) -> Four {
+        match bytes {
             1 => [math::byte_at(a, 0), math::byte_at(a, 8), math::byte_at(a, 16), math::byte_at(a, 24)],
             2 => [a & 0xffff, a >> 16, b & 0xffff, b >> 16],
             _ => words,
@@ -73,13 +69,13 @@ impl Moves for Samples {
     }
 
     #[inline(always)]
-    unsafe fn store_group(_: &PatchPixels, group: &LineCursor, depth: Depth, patterns @ [a, b, c, d]: Four) {
-        let words = match depth.bytes() {
+    unsafe fn store_group(_: &PatchPixels, group: &LineCursor, bytes: u32, patterns @ [a, b, c, d]: Four) {
+        let words = match bytes {
             1 => [gpu::permute(gpu::permute(a, b, 0x40), gpu::permute(c, d, 0x40), 0x5410); 4],
             2 => [gpu::permute(a, b, 0x5410), gpu::permute(c, d, 0x5410), 0, 0],
             _ => patterns,
         };
-        gpu::store(group.at, 4 * depth.bytes() as u32, words);
+        gpu::store(group.at, 4 * bytes, words);
     }
 }
 
@@ -109,14 +105,14 @@ impl Moves for Colors {
     }
 
     #[inline(always)]
-    unsafe fn load(pixels: &PatchPixels, group: &LineCursor, index: u32, _: Depth) -> u32 {
+    unsafe fn load(pixels: &PatchPixels, group: &LineCursor, index: u32, _: u32) -> u32 {
         let sample = |channel: u64| gpu::load(byte_at(pixels, group, index, channel), 1)[0];
         let [first, second, third, fourth] = [sample(0), sample(1), sample(2), sample(3)];
         first | second << 8 | third << 16 | fourth << 24
     }
 
     #[inline(always)]
-    unsafe fn store(pixels: &PatchPixels, group: &LineCursor, index: u32, _: Depth, pattern: u32) {
+    unsafe fn store(pixels: &PatchPixels, group: &LineCursor, index: u32, _: u32, pattern: u32) {
         for channel in 0..4 {
             if channel < 3 || pixels.has_alpha {
                 gpu::store(byte_at(pixels, group, index, channel), 1, [pattern >> (8 * channel); 4]);
@@ -125,13 +121,13 @@ impl Moves for Colors {
     }
 
     #[inline(always)]
-    unsafe fn load_group(pixels: &PatchPixels, group: &LineCursor, _: Depth) -> Four {
+    unsafe fn load_group(pixels: &PatchPixels, group: &LineCursor, _: u32) -> Four {
         let word = |word| gpu::load(word_at(pixels, group, word), 4)[0];
         [word(0), word(1), word(2), word(3)]
     }
 
     #[inline(always)]
-    fn unpack(pixels: &PatchPixels, words @ [a, b, c, _]: Four, _: Depth) -> Four {
+    fn unpack(pixels: &PatchPixels, words @ [a, b, c, _]: Four, _: u32) -> Four {
         match pixels.element_bytes {
             1 => interleave(words, 1),
             3 => [a, gpu::permute(a, b, 0x0543), gpu::permute(b, c, 0x0432), c >> 8],
@@ -140,7 +136,7 @@ impl Moves for Colors {
     }
 
     #[inline(always)]
-    unsafe fn store_group(pixels: &PatchPixels, group: &LineCursor, _: Depth, patterns @ [a, b, c, d]: Four) {
+    unsafe fn store_group(pixels: &PatchPixels, group: &LineCursor, _: u32, patterns @ [a, b, c, d]: Four) {
         let words = match pixels.element_bytes {
             1 => interleave(patterns, 1),
             3 => [gpu::permute(a, b, 0x4210), gpu::permute(b, c, 0x5421), gpu::permute(c, d, 0x6542), 0],

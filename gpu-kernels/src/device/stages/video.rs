@@ -3,9 +3,10 @@
 use crate::abi::Plane;
 use crate::abi::stages::{FollowingRanges, SmoothingTables};
 use crate::backend::gpu;
+use crate::device::group::{load_u64, words_of};
+use crate::device::ranges::range_of;
 use crate::device::{block_share, stepping};
-use crate::formula::continuous::{Smoothing, smoothed_range};
-use crate::formula::mapping::Ends;
+use crate::formula::video::{Followed, Smoothing};
 
 #[inline(always)]
 unsafe fn load(at: u64) -> f32 {
@@ -17,42 +18,47 @@ unsafe fn store(at: u64, value: f32) {
     gpu::store(at, 4, [value.to_bits(); 4]);
 }
 
-/// Where the ends of a channel's range are, in a row with so many `columns`.
-#[inline(always)]
-fn ends_at(rows: &Plane, frame: u32, columns: u32, channel: u32) -> [u64; 2] {
-    let low = rows.row(frame, 0) + u64::from(4 * channel.min(columns - 1));
-    [low, low + u64::from(4 * columns)]
-}
+/// The address of the first word of a [`Followed`], and the step to the next.
+#[derive(Clone, Copy)]
+struct Words(u64, u32);
 
-#[inline(always)]
-unsafe fn load_range([low, high]: [u64; 2]) -> [f32; 2] {
-    [load(low), load(high)]
-}
+impl Words {
+    #[inline(always)]
+    fn of_latest(latest: &Plane, channel: u32) -> Self {
+        Self(latest.row(0, channel), 8)
+    }
 
-#[inline(always)]
-unsafe fn store_range(at: [u64; 2], range: [f32; 2]) {
-    (0..2).for_each(|end| store(at[end], range[end]));
-}
+    #[inline(always)]
+    fn of_frame(followed: &Plane, frame: u32, channels: u32, channel: u32) -> Self {
+        Self(followed.row(frame, 0) + u64::from(8 * channel), 8 * channels)
+    }
 
-#[inline(always)]
-pub unsafe fn range_of(ends: &Ends, rows: &Plane, frame: u32, channel: u32) -> [f32; 2] {
-    if rows.is_present() { load_range(ends_at(rows, frame, ends.columns, channel)) } else { ends.numbers }
+    #[inline(always)]
+    unsafe fn load(self) -> Followed {
+        Followed::from_words(|word| load_u64(self.0 + u64::from(word as u32 * self.1)))
+    }
+
+    #[inline(always)]
+    unsafe fn store(self, followed: &Followed) {
+        for word in 0..Followed::WORDS {
+            gpu::store(self.0 + u64::from(word as u32 * self.1), 8, words_of(followed.words()[word]));
+        }
+    }
 }
 
 #[inline(always)]
 pub unsafe fn follow_ranges(parameters: &FollowingRanges) {
-    let (FollowingRanges { ranges, ends, latest, followed, channels, .. }, channel) =
+    let (FollowingRanges { ranges, latest, followed, following, channels, .. }, channel) =
         (parameters, gpu::thread());
     gpu::wait_for_earlier_kernels();
     if channel >= *channels {
         return;
     }
-    let mut range =
-        if latest.is_present() { load_range(ends_at(latest, 0, *channels, channel)) } else { [0.0; 2] };
-    store_range(ends_at(followed, 0, *channels, channel), range);
+    let mut own = Words::of_latest(latest, channel).load();
+    Words::of_frame(followed, 0, *channels, channel).store(&own);
     for frame in stepping(0, parameters.frames, 1) {
-        range = smoothed_range(range, range_of(ends, ranges, frame, channel), parameters.smoothing);
-        store_range(ends_at(followed, frame + 1, *channels, channel), range);
+        own = own.next(range_of(ranges, frame, channel), following);
+        Words::of_frame(followed, frame + 1, *channels, channel).store(&own);
     }
 }
 
@@ -69,12 +75,12 @@ pub unsafe fn smooth_tables(parameters: &SmoothingTables) {
     for edge in block_share(bins + 1) {
         gpu::store_shared(shared_at(0, edge), 4, gpu::load(at(&latest, 0, edge), 4));
     }
-    let range = |row: u32| load_range(ends_at(&followed, row, gpu::blocks_y(), channel));
+    let range = |row: u32| Words::of_frame(&followed, row, gpu::blocks_y(), channel).load();
     if gpu::block_x() == 0 && gpu::thread() == 0 {
-        store_range(ends_at(&latest_range, 0, gpu::blocks_y(), channel), range(frames));
+        Words::of_latest(&latest_range, channel).store(&range(frames));
     }
     for frame in stepping(0, frames, 1) {
-        let smoothing = Smoothing::new(range(frame), range(frame + 1), bins, smoothing);
+        let smoothing = Smoothing::new(&range(frame), &range(frame + 1), bins, smoothing);
         gpu::barrier();
         for edge in block_share(bins + 1) {
             let previous = |edge| f32::from_bits(gpu::load_shared(shared_at(frame, edge), 4)[0]);

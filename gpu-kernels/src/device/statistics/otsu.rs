@@ -2,15 +2,13 @@
 //! the best to call does one warp run the serial recurrence, over the levels with pixels up to the last such rival.
 
 use super::Own;
-use super::reduce::{
-    block_max, broadcast, lanes_where, set_bits, shared, sum_before_and_in_all, warp, warp_max,
-};
+use super::reduce::{block_max, broadcast, lanes_where, set_bits, shared, sum_before_and_in_all, warp};
 use crate::abi::WARP;
 use crate::abi::statistics::{OtsuMemory, Reduction};
 use crate::backend::gpu;
-use crate::device::scan::lane;
+use crate::device::scan::{lane, warp_max, warp_sum};
 use crate::device::stepping;
-use crate::formula::otsu::{Class, Estimate, Split};
+use crate::formula::otsu::{Class, Estimate, Split, Totals};
 
 #[inline(always)]
 pub unsafe fn run(parameters: &Reduction) {
@@ -56,6 +54,22 @@ pub unsafe fn run(parameters: &Reduction) {
     }
     if gpu::thread() == 0 {
         own.store(&parameters.dst, 0, level);
+    }
+}
+
+/// A warp runs the recurrence over a caller's counts, if their total is too large for [`run`].
+#[inline(always)]
+pub unsafe fn run_on_large(parameters: &Reduction) {
+    let (own, levels) = (Own::wait_for(parameters.counts), parameters.counts.bins());
+    let share = stepping(lane(), levels, WARP)
+        .fold(Totals::default(), |totals, level| totals.with(level, own.given(level)));
+    let totals = Totals {
+        pixels: warp_sum(share.pixels),
+        low_sum: warp_sum(share.low_sum),
+        high_sum: warp_sum(share.high_sum),
+    };
+    if totals.pixels > u32::MAX.into() && lane() == 0 {
+        own.store(&parameters.dst, 0, totals.best_level(levels, |level| own.given(level)));
     }
 }
 
@@ -119,9 +133,9 @@ impl LevelRuns {
     /// The largest darker class that the recurrence finds too small. It has at most 512 pixels.
     #[inline(always)]
     unsafe fn too_small(&self, all: Class) -> Class {
-        let (mut split, mut darker) = (Split::new(all.pixels, all.sum), Class::default());
+        let (mut split, mut darker) = (Split::new(all.pixels.into(), all.sum as f64), Class::default());
         self.walk(|level, count| {
-            split.advance(level, count);
+            split.advance(level, count.into());
             if split.is_too_small() {
                 darker = darker + Class::of_level(level, count);
             }
@@ -133,7 +147,7 @@ impl LevelRuns {
     /// The recurrence's choice among the levels up to `last`. Every lane runs it, but scores only every 32nd step.
     #[inline(always)]
     unsafe fn serial_best(&self, all: Class, last: u32) -> u32 {
-        let mut split = Split::new(all.pixels, all.sum);
+        let mut split = Split::new(all.pixels.into(), all.sum as f64);
         let (mut steps, mut kept) = (0, (split, 0));
         let (mut best_variance, mut best_level) = (0.0, 0);
         let mut score = |(split, level): (Split, u32)| {
@@ -142,7 +156,7 @@ impl LevelRuns {
             }
         };
         self.walk(|level, count| {
-            split.advance(level, count);
+            split.advance(level, count.into());
             if steps % WARP == lane() {
                 kept = (split, level);
             }

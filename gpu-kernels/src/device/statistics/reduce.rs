@@ -4,7 +4,7 @@ use crate::abi::WARP;
 use crate::abi::statistics::OtsuMemory;
 use crate::backend::gpu;
 use crate::device::group::words_of;
-use crate::device::scan::{self, lane};
+use crate::device::scan::{self, lane, warp_max};
 use crate::formula::otsu::Class;
 
 #[inline(always)]
@@ -30,14 +30,6 @@ pub fn set_bits(mut bits: u32) -> impl Iterator<Item = u32> {
         bits &= bits.wrapping_sub(1);
         lowest
     })
-}
-
-#[inline(always)]
-pub unsafe fn warp_max(mut value: u64) -> u64 {
-    for step in 0..WARP.ilog2() {
-        value = value.max(scan::shuffle_u64(value, lane() ^ 1 << step));
-    }
-    value
 }
 
 /// Gives each lane what the warp of that number has in its last lane, or zeros if there is no such warp.

@@ -72,7 +72,7 @@ impl Estimate {
     /// out of every later mean, so the estimate does too.
     #[inline(always)]
     pub fn new(all: Class, too_small: Class) -> Self {
-        Self { all, too_small, overall_mean: Split::new(all.pixels, all.sum).overall_mean }
+        Self { all, too_small, overall_mean: Split::new(all.pixels.into(), all.sum as f64).overall_mean }
     }
 
     /// The variance between the classes, or 0 where the recurrence is sure to pass the level over.

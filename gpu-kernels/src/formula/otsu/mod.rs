@@ -19,9 +19,9 @@ pub struct Split {
 impl Split {
     /// `sum` adds up the values of all `pixels`.
     #[inline(always)]
-    pub fn new(pixels: u32, sum: u64) -> Self {
-        let pixel_share = 1.0 / f64::from(pixels.max(1));
-        Self { pixel_share, overall_mean: sum as f64 * pixel_share, share: 0.0, mean: 0.0 }
+    pub fn new(pixels: u64, sum: f64) -> Self {
+        let pixel_share = 1.0 / pixels.max(1) as f64;
+        Self { pixel_share, overall_mean: sum * pixel_share, share: 0.0, mean: 0.0 }
     }
 
     /// Moves the `count` pixels of the next `level` into the darker class.
@@ -30,8 +30,8 @@ impl Split {
     /// candidate the mean is 0. From then on it is a rounded quotient `x / share`. Rounding `mean * share` gives a
     /// number at least as close to that product as `x` is, so dividing it by the share gives the same mean again.
     #[inline(always)]
-    pub fn advance(&mut self, level: u32, count: u32) {
-        let added = f64::from(count) * self.pixel_share;
+    pub fn advance(&mut self, level: u32, count: u64) {
+        let added = count as f64 * self.pixel_share;
         self.mean *= self.share;
         self.share += added;
         if self.is_candidate() {
@@ -56,5 +56,38 @@ impl Split {
     #[inline(always)]
     fn is_candidate(&self) -> bool {
         !self.is_too_small() && self.share <= 1.0 - LEAST_SHARE
+    }
+}
+
+/// The number of pixels in some counts, and the sum of their levels. That can pass 2^64, so it is kept in two parts.
+#[derive(Clone, Copy, Default)]
+pub struct Totals {
+    pub pixels: u64,
+    pub low_sum: u64,
+    pub high_sum: u64,
+}
+
+impl Totals {
+    #[inline(always)]
+    pub fn with(self, level: u32, count: u64) -> Self {
+        Self {
+            pixels: self.pixels + count,
+            low_sum: self.low_sum + u64::from(level) * (count & 0xffff_ffff),
+            high_sum: self.high_sum + u64::from(level) * (count >> 32),
+        }
+    }
+
+    /// The recurrence's choice among so many `levels`.
+    #[inline(always)]
+    pub fn best_level(self, levels: u32, count: impl Fn(u32) -> u64) -> u32 {
+        let sum = self.high_sum as f64 * 4_294_967_296.0 + self.low_sum as f64;
+        let (mut split, mut best_variance, mut best_level) = (Split::new(self.pixels, sum), 0.0, 0);
+        for (level, count) in (0..levels).map(|level| (level, count(level))).filter(|&(_, count)| count > 0) {
+            split.advance(level, count);
+            if split.variance() > best_variance {
+                (best_variance, best_level) = (split.variance(), level);
+            }
+        }
+        best_level
     }
 }

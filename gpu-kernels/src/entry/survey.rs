@@ -1,0 +1,10 @@
+//! The kernels that read samples of any depth.
+
+use crate::abi::Kernel;
+use crate::abi::survey::{BINNING_THREADS, Searching, THREADS, ValueCounting};
+#[cfg(feature = "device")]
+use crate::device::survey::{bins, search};
+
+pub static EXTREMES: Kernel<Searching> = kernel!("survey_extremes", THREADS, Searching, search::extremes);
+pub static DIGITS: Kernel<Searching> = kernel!("survey_digits", THREADS, Searching, search::digits);
+pub static BINS: Kernel<ValueCounting> = kernel!("survey_bins", BINNING_THREADS, ValueCounting, bins::run);
