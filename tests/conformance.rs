@@ -1,10 +1,14 @@
 //! Every reference case on every back end, with a test per case file.
+//!
+//! In the files named here every channel is a band. Those of `every_type` say how alpha is treated.
 
 #[path = "conformance/cases.rs"]
 mod cases;
 #[path = "conformance/clahe.rs"]
 mod clahe_routes;
 mod common;
+#[path = "conformance/every_type.rs"]
+mod every_type;
 #[path = "conformance/trial.rs"]
 mod trial;
 
@@ -41,8 +45,7 @@ fn hist_even() {
     });
 }
 
-#[test]
-fn hist_range() {
+fn check_hist_range(t: &Trial) {
     fn run<L: Level>(t: &Trial) {
         let channels = 0..t.array("src").pixel_type().channels;
         let lists: Vec<Vec<L>> =
@@ -50,7 +53,17 @@ fn hist_range() {
         let levels = Levels::per_channel(t.stream, &lists).unwrap();
         t.check_rows(dynamic::hist_range(&levels), t.array("expected"));
     }
-    run_all("hist_range", |t| if t.array("src").depth == Depth::F32 { run::<f32>(t) } else { run::<i32>(t) });
+    match t.array("levels0").depth {
+        Depth::I32 => run::<i32>(t),
+        Depth::F32 => run::<f32>(t),
+        Depth::F64 => run::<f64>(t),
+        depth => panic!("unexpected {depth}"),
+    }
+}
+
+#[test]
+fn hist_range() {
+    run_all("hist_range", check_hist_range);
 }
 
 #[test]
@@ -64,7 +77,8 @@ fn clip_and_grid(t: &Trial) -> Clahe {
 }
 
 fn check_gray(t: &Trial) {
-    check_exact(t, clip_and_grid(t).bits(t.case.setting("bits")).shift(t.case.setting("shift")).into());
+    let settings = clip_and_grid(t).bits(t.case.setting("bits")).shift(t.case.setting("shift"));
+    check_exact(t, t.with_alpha(settings, Clahe::keep_alpha).into());
 }
 
 #[test]
@@ -124,20 +138,22 @@ fn bitwise() {
     });
 }
 
+fn check_divide(t: &Trial) {
+    let settings = Divide::new().scale(t.case.setting("scale")).ieee(t.case.setting("ieee"));
+    if let Some(divisor) = t.operand("other") {
+        return t.check(dynamic::divide(divisor.view(), settings, t.depth()));
+    }
+    let numbers: Vec<f64> = t.case.setting("scalar");
+    if t.case.settings["form"] == "image/scalar" {
+        t.check(dynamic::divide(&numbers[..], settings, t.depth()));
+    } else {
+        t.check(dynamic::divide_scalar_by(&numbers, settings, t.depth()));
+    }
+}
+
 #[test]
 fn divide() {
-    run_all("divide", |t| {
-        let settings = Divide::new().scale(t.case.setting("scale")).ieee(t.case.setting("ieee"));
-        if let Some(divisor) = t.operand("other") {
-            return t.check(dynamic::divide(divisor.view(), settings, t.depth()));
-        }
-        let numbers: Vec<f64> = t.case.setting("scalar");
-        if t.case.settings["form"] == "image/scalar" {
-            t.check(dynamic::divide(&numbers[..], settings, t.depth()));
-        } else {
-            t.check(dynamic::divide_scalar_by(&numbers, settings, t.depth()));
-        }
-    });
+    run_all("divide", check_divide);
 }
 
 #[test]
@@ -145,13 +161,15 @@ fn divide_by_plane() {
     run_all("divide_by_plane", |t| t.check(dynamic::divide_by_plane(t.operand("plane").unwrap().view())));
 }
 
+fn check_convert_scale(t: &Trial) {
+    let (alpha, beta): (Vec<f64>, Vec<f64>) =
+        t.case.setting::<Vec<(f64, f64)>>("alpha_beta").into_iter().unzip();
+    t.check(dynamic::convert_scale(&alpha, &beta, t.depth()));
+}
+
 #[test]
 fn convert_scale() {
-    run_all("convert_scale", |t| {
-        let (alpha, beta): (Vec<f64>, Vec<f64>) =
-            t.case.setting::<Vec<(f64, f64)>>("alpha_beta").into_iter().unzip();
-        t.check(dynamic::convert_scale(&alpha, &beta, t.depth()));
-    });
+    run_all("convert_scale", check_convert_scale);
 }
 
 /// Levels as samples of the source's depth.
@@ -166,7 +184,7 @@ fn samples(t: &Trial, levels: &[f64]) -> Array {
 
 fn check_stretch(t: &Trial, is_joint: bool) {
     let (low, high) = (t.case.setting("low"), t.case.setting("high"));
-    let range = AutoRange::new().percentiles(low, high).joint_channels(is_joint);
+    let range = AutoRange::new().percentiles(low, high).joint_channels(is_joint).keep_alpha(false);
     t.check(dynamic::stretch(range.clone(), t.depth()));
     let (lows, highs): (Vec<f64>, Vec<f64>) =
         t.case.setting::<Vec<(f64, f64)>>("percentiles").into_iter().unzip();
@@ -195,9 +213,9 @@ fn stretch_any() {
 fn match_histogram() {
     run_all("match_histogram", |t| {
         let reference = t.operand("reference").unwrap();
-        t.check(dynamic::match_histogram(reference.view(), None, Matching::new()));
+        t.check(dynamic::match_histogram(reference.view(), None, Matching::new().keep_alpha(false)));
         let counts = t.stream.apply(dynamic::calc_hist(), reference.view()).unwrap();
-        t.check(dynamic::match_counts(&counts, Matching::new()));
+        t.check(dynamic::match_counts(&counts, Matching::new().keep_alpha(false)));
     });
 }
 
@@ -205,7 +223,11 @@ fn match_histogram() {
 fn match_masked() {
     run_all("match_masked", |t| {
         let [reference, mask] = ["reference", "reference_mask"].map(|name| t.operand(name).unwrap());
-        t.check(dynamic::match_histogram(reference.view(), Some(mask.view()), Matching::new()));
+        t.check(dynamic::match_histogram(
+            reference.view(),
+            Some(mask.view()),
+            Matching::new().keep_alpha(false),
+        ));
     });
 }
 
@@ -227,7 +249,7 @@ fn equalize() {
     run_all("equalize", |t| {
         let rule =
             if t.case.settings["rule"] == "pillow" { EqualizeRule::Pillow } else { EqualizeRule::OpenCv };
-        let equalize = dynamic::equalize(Equalize::new().rule(rule));
+        let equalize = dynamic::equalize(Equalize::new().rule(rule).keep_alpha(false));
         t.check(&equalize);
         if t.form == Form::View {
             let (src, mask) = (t.src(), t.operand("mask"));
@@ -239,33 +261,37 @@ fn equalize() {
     });
 }
 
+fn check_arithmetic(t: &Trial) {
+    let (image, numbers) =
+        (t.operand("other"), t.case.setting::<Option<Vec<f64>>>("scalar").unwrap_or_default());
+    let other = image.as_ref().map_or(Input::from(&numbers[..]), |image| image.view().into());
+    match t.case.setting::<String>("op").as_str() {
+        _ if t.case.settings["form"] == "scalar/image" => {
+            t.check(dynamic::subtract_from_scalar(&numbers, t.depth()))
+        }
+        "add" => t.check(dynamic::add(other, t.depth())),
+        "subtract" => t.check(dynamic::subtract(other, t.depth())),
+        "multiply" => t.check(dynamic::multiply(other, t.case.setting("scale"), t.depth())),
+        "absdiff" => t.check(dynamic::absdiff(other)),
+        "min" => t.check(dynamic::min(other)),
+        "max" => t.check(dynamic::max(other)),
+        op => panic!("unexpected {op}"),
+    }
+}
+
 #[test]
 fn arithmetic() {
-    run_all("arithmetic", |t| {
-        let (image, numbers) =
-            (t.operand("other"), t.case.setting::<Option<Vec<f64>>>("scalar").unwrap_or_default());
-        let other = image.as_ref().map_or(Input::from(&numbers[..]), |image| image.view().into());
-        match t.case.setting::<String>("op").as_str() {
-            _ if t.case.settings["form"] == "scalar/image" => {
-                t.check(dynamic::subtract_from_scalar(&numbers, t.depth()))
-            }
-            "add" => t.check(dynamic::add(other, t.depth())),
-            "subtract" => t.check(dynamic::subtract(other, t.depth())),
-            "multiply" => t.check(dynamic::multiply(other, t.case.setting("scale"), t.depth())),
-            "absdiff" => t.check(dynamic::absdiff(other)),
-            "min" => t.check(dynamic::min(other)),
-            "max" => t.check(dynamic::max(other)),
-            op => panic!("unexpected {op}"),
-        }
-    });
+    run_all("arithmetic", check_arithmetic);
+}
+
+fn check_add_weighted(t: &Trial) {
+    let (alpha, beta, gamma) = t.case.setting("alpha_beta_gamma");
+    t.check(dynamic::add_weighted(alpha, t.operand("other").unwrap().view(), beta, gamma, t.depth()));
 }
 
 #[test]
 fn add_weighted() {
-    run_all("add_weighted", |t| {
-        let (alpha, beta, gamma) = t.case.setting("alpha_beta_gamma");
-        t.check(dynamic::add_weighted(alpha, t.operand("other").unwrap().view(), beta, gamma, t.depth()));
-    });
+    run_all("add_weighted", check_add_weighted);
 }
 
 #[test]
@@ -276,17 +302,19 @@ fn flat_field() {
     });
 }
 
+fn check_to_planar(t: &Trial) {
+    let (alpha, beta): (Vec<f64>, Vec<f64>) =
+        t.case.setting::<Vec<(f64, f64)>>("alpha_beta").into_iter().unzip();
+    let settings = Planar::new().scale(&alpha).offset(&beta);
+    let settings = if t.case.setting("reverse") { settings.channels(&[2, 1, 0]) } else { settings };
+    let planes = t.reshaped(dynamic::to_planar(settings, t.depth()), &t.src());
+    assert_eq!(planes.shape(), t.array("src").shape().with_frames(t.frames() * alpha.len()));
+    t.compare(&t.stream.download(planes).unwrap(), t.array("expected"));
+}
+
 #[test]
 fn to_planar() {
-    run_all("to_planar", |t| {
-        let (alpha, beta): (Vec<f64>, Vec<f64>) =
-            t.case.setting::<Vec<(f64, f64)>>("alpha_beta").into_iter().unzip();
-        let settings = Planar::new().scale(&alpha).offset(&beta);
-        let settings = if t.case.setting("reverse") { settings.channels(&[2, 1, 0]) } else { settings };
-        let planes = t.reshaped(dynamic::to_planar(settings, t.depth()), &t.src());
-        assert_eq!(planes.shape(), t.array("src").shape().with_frames(t.frames() * alpha.len()));
-        t.compare(&t.stream.download(planes).unwrap(), t.array("expected"));
-    });
+    run_all("to_planar", check_to_planar);
 }
 
 #[test]
@@ -305,16 +333,18 @@ fn convert_color() {
     });
 }
 
+fn check_statistics(t: &Trial, has_exact_sum: bool) {
+    let expected = t.array("expected").to_vec::<[f64; 6]>();
+    let found = t.stream.download(t.reshaped(dynamic::statistics(), &t.src())).unwrap();
+    let found: Vec<[f64; 6]> = bytemuck::pod_collect_to_vec(&found);
+    for found in t.real_frames(&found, expected.len()) {
+        for (&found, &expected) in found.iter().zip(&expected) {
+            common::assert_statistics(found, expected, has_exact_sum);
+        }
+    }
+}
+
 #[test]
 fn statistics() {
-    run_all("statistics", |t| {
-        let (src, expected) = (t.array("src"), t.array("expected").to_vec::<[f64; 6]>());
-        let found = t.stream.download(t.reshaped(dynamic::statistics(), &t.src())).unwrap();
-        let found: Vec<[f64; 6]> = bytemuck::pod_collect_to_vec(&found);
-        for found in t.real_frames(&found, expected.len()) {
-            for (&found, &expected) in found.iter().zip(&expected) {
-                common::assert_statistics(found, expected, !matches!(src.depth, Depth::F32 | Depth::F64));
-            }
-        }
-    });
+    run_all("statistics", |t| check_statistics(t, !cases::is_float(t.array("src").depth)));
 }

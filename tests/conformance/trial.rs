@@ -1,10 +1,13 @@
 //! One case on one device in one arrangement.
 
 use cutone::dynamic::{Depth, DynImage, Operation};
-use cutone::{Shape, Stream, f16};
+use cutone::{Shape, Stream};
 
-use crate::cases::{self, Array, Case};
+use crate::cases::{self, Array, Case, is_float, number};
 use crate::common::{DynFramed, streams};
+
+/// The arrays of a case that are no input.
+const RESULTS: [&str; 5] = ["expected", "at_most", "above", "percentiles", "with_f32_levels"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Form {
@@ -35,7 +38,8 @@ pub fn run_all(operation: &str, run: fn(&Trial)) {
             for form in [Form::Packed, Form::View, Form::Batch, Form::BatchSharingOperands, Form::InPlace] {
                 let label =
                     format!("{operation} case {index} {} as {form:?} on {}", case.settings, stream.device());
-                let has_operands = case.arrays.len() > 2;
+                let has_operands =
+                    case.arrays.keys().any(|name| name != "src" && !RESULTS.contains(&name.as_str()));
                 if has_operands || form != Form::BatchSharingOperands {
                     run(&Trial { stream: &stream, case, form, is_bitwise: operation == "bitwise", label });
                 }
@@ -62,6 +66,19 @@ impl Trial<'_> {
     /// The depth of the result.
     pub fn depth(&self) -> Depth {
         self.array("expected").depth
+    }
+
+    /// The depth to ask for, which is none where the case tests the default.
+    pub fn asked_depth(&self) -> Option<Depth> {
+        (self.case.settings["default_type"] != true).then(|| self.depth())
+    }
+
+    /// The `settings`, overruled by the case's `keep_alpha` if it has one.
+    pub fn with_alpha<S>(&self, settings: S, keep_alpha: impl FnOnce(S, bool) -> S) -> S {
+        match self.case.setting::<Option<bool>>("keep_alpha") {
+            Some(keep) => keep_alpha(settings, keep),
+            None => settings,
+        }
     }
 
     pub fn frames(&self) -> usize {
@@ -171,34 +188,57 @@ impl Trial<'_> {
     /// Where a mask governs the output, unselected pixels must hold the `background`.
     fn compare_image(&self, found: &[u8], background: &[u8]) {
         let mut expected = self.array("expected").clone();
-        if self.case.arrays.contains_key("before") {
-            let mask = &self.array("mask").bytes;
-            let pixel_bytes = expected.bytes.len() / mask.len();
-            for (index, byte) in
-                expected.bytes.iter_mut().enumerate().filter(|(index, _)| mask[index / pixel_bytes] == 0)
-            {
-                *byte = background[index];
-            }
+        if !self.case.arrays.contains_key("before") {
+            return self
+                .real_frames(found, expected.bytes.len())
+                .for_each(|frame| self.compare_result(frame));
+        }
+        let mask = &self.array("mask").bytes;
+        let pixel_bytes = expected.bytes.len() / mask.len();
+        for (index, byte) in
+            expected.bytes.iter_mut().enumerate().filter(|(index, _)| mask[index / pixel_bytes] == 0)
+        {
+            *byte = background[index];
         }
         self.compare(found, &expected);
     }
 
+    /// Checks one whole result, which lies from `expected` to `at_most` if the case has a tolerance.
+    pub fn compare_result(&self, found: &[u8]) {
+        let least = self.array("expected");
+        let Some(most) = self.case.arrays.get("at_most") else { return self.compare_samples(found, least) };
+        assert_eq!([found.len(), most.bytes.len()], [least.bytes.len(); 2]);
+        let size = least.depth.bytes();
+        for index in 0..found.len() / size {
+            let [value, low, high] = [found, &least.bytes[..], &most.bytes[..]]
+                .map(|bytes| number(least.depth, &bytes[index * size..][..size]));
+            let is_within = if low.is_nan() { value.is_nan() } else { (low..=high).contains(&value) };
+            assert!(
+                is_within,
+                "sample {index} of {:?} is {value:?}, not from {low:?} to {high:?}",
+                least.axes
+            );
+        }
+        let first = self.case.first_result.get_or_init(|| Array { bytes: found.to_vec(), ..least.clone() });
+        self.compare_samples(found, first);
+    }
+
     pub fn compare(&self, found: &[u8], expected: &Array) {
-        let float = |sample: &[u8]| match expected.depth {
-            _ if self.is_bitwise => None,
-            Depth::F16 => Some(bytemuck::pod_read_unaligned::<f16>(sample).to_f64()),
-            Depth::F32 => Some(bytemuck::pod_read_unaligned::<f32>(sample).into()),
-            Depth::F64 => Some(bytemuck::pod_read_unaligned::<f64>(sample)),
-            _ => None,
-        };
-        let size = expected.depth.bytes();
-        for found in self.real_frames(found, expected.bytes.len()) {
-            for (index, (found, wanted)) in found.chunks(size).zip(expected.bytes.chunks(size)).enumerate() {
-                let is_equal = found == wanted
-                    || float(found)
-                        .zip(float(wanted))
-                        .is_some_and(|(a, b)| a == b || (a.is_nan() && b.is_nan()));
-                assert!(is_equal, "sample {index} of {:?} is {found:?}, not {wanted:?}", expected.axes);
+        self.real_frames(found, expected.bytes.len()).for_each(|frame| self.compare_samples(frame, expected));
+    }
+
+    fn compare_samples(&self, found: &[u8], expected: &Array) {
+        assert_eq!(found.len(), expected.bytes.len());
+        let (size, by_value) = (expected.depth.bytes(), is_float(expected.depth) && !self.is_bitwise);
+        for (index, (found, wanted)) in found.chunks(size).zip(expected.bytes.chunks(size)).enumerate() {
+            if found != wanted {
+                let [a, b] = [found, wanted].map(|sample| number(expected.depth, sample));
+                let is_equal = by_value && (a == b || (a.is_nan() && b.is_nan()));
+                assert!(
+                    is_equal,
+                    "sample {index} of {:?} is {a:?} {found:?}, not {b:?} {wanted:?}",
+                    expected.axes
+                );
             }
         }
     }
