@@ -1,4 +1,4 @@
-"""Every case file of tests/cases, which tests/reference describes."""
+"""The case files of tests/cases in which every channel is a band. tests/reference describes them."""
 
 import json
 from pathlib import Path
@@ -66,7 +66,7 @@ def equalize_hist(c):
 
 
 def equalize(c):
-    c.check(cutone.equalize_hist, rule=c.rule)
+    c.check(cutone.equalize_hist, rule=c.rule, keep_alpha=False)
 
 
 def clahe(c):
@@ -137,7 +137,7 @@ def convert_scale(c):
 
 def stretch(c):
     is_joint = c.settings.get("joint", False)
-    c.check(cutone.stretch, c.low, c.high, joint_channels=is_joint, dtype=c.expected.dtype)
+    c.check(cutone.stretch, c.low, c.high, joint_channels=is_joint, keep_alpha=False, dtype=c.expected.dtype)
     if not is_joint:
         assert_same(c.on_src(cutone.percentiles, [c.low, c.high]), np.array(c.percentiles, c.arrays["src"].dtype).T)
 
@@ -146,12 +146,12 @@ stretch_any = stretch
 
 
 def match_histogram(c):
-    c.check(cutone.match_histogram, c["reference"])
-    c.check(cutone.match_histogram, c.call(cutone.calc_hist, c["reference"]))
+    c.check(cutone.match_histogram, c["reference"], keep_alpha=False)
+    c.check(cutone.match_histogram, c.call(cutone.calc_hist, c["reference"]), keep_alpha=False)
 
 
 def match_masked(c):
-    c.check(cutone.match_histogram, c["reference"], reference_mask=c["reference_mask"])
+    c.check(cutone.match_histogram, c["reference"], reference_mask=c["reference_mask"], keep_alpha=False)
 
 
 def threshold_otsu(c):
@@ -182,18 +182,35 @@ def statistics(c):
     assert np.isclose(found[:, 3:], c.expected[:, 3:], rtol=1e-9, atol=slack, equal_nan=True).all(), c.settings
 
 
-def test_the_case_files_are_found():
-    assert len(list(FOLDER.glob("*.safetensors"))) >= 26
-
-
-@pytest.mark.parametrize("name", sorted(path.stem for path in FOLDER.glob("*.safetensors")))
-def test_cases(name, home):
+def read(name):
+    """The settings and arrays of each case, and how many are left out because NumPy has no bfloat16."""
     with safe_open(FOLDER / f"{name}.safetensors", "numpy") as file:
-        settings = json.loads(file.metadata()["cases"])
-        arrays = [{} for _ in settings]
+        cases, left_out = [(settings, {}) for settings in json.loads(file.metadata()["cases"])], set()
         for key in file.keys():  # noqa: SIM118
             index, array = key.split("/")
-            arrays[int(index)][array] = file.get_tensor(key)
-    assert settings
-    for case in zip(settings, arrays, strict=True):
+            if file.get_slice(key).get_dtype() == "BF16":
+                left_out.add(int(index))
+            else:
+                cases[int(index)][1][array] = file.get_tensor(key)
+    cases = [case for index, case in enumerate(cases) if index not in left_out]
+    for settings, arrays in cases:
+        for array in [key.removesuffix(".at") for key in arrays if key.endswith(".at")]:
+            whole = np.zeros(settings[f"{array}.shape"], arrays[array].dtype)
+            whole.flat[arrays.pop(f"{array}.at")] = arrays[array]
+            arrays[array] = whole
+    return cases, len(left_out)
+
+
+FILES = sorted(path.stem for path in FOLDER.glob("*.safetensors") if path.stem in globals())
+
+
+def test_the_case_files_are_found():
+    assert len(FILES) >= 26
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_cases(name, home):
+    cases, left_out = read(name)
+    assert cases and not left_out
+    for case in cases:
         globals()[name](Case(home, *case))
