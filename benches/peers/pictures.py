@@ -71,3 +71,9 @@ def mixed_u8() -> list[Array]:
         return 300 + index * 389 % 701
 
     return [photo_u8(side(index + 1), side(7 * index + 3)) for index in range(64)]
+
+
+def bands_u16() -> Array:
+    """13 planes of 2048x2048, with the picture in the high byte and noise in the low one."""
+    coarse = batch_u8(2048, 13)[..., 0].astype(np.uint16)
+    return coarse * 256 + np.random.default_rng(1).integers(256, size=coarse.shape, dtype=np.uint16)

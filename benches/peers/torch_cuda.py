@@ -1,6 +1,7 @@
 """Time PyTorch, with torch.compile wherever it can fuse the steps. Its calls allocate their output from its cache."""
 
 import argparse
+import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -10,7 +11,7 @@ import kornia
 import numpy as np
 import torch
 
-from pictures import CLAHE_CLIP, CLAHE_GRID, Array, batch_u8, flat_field_frames, photo_f32, photo_u8
+from pictures import CLAHE_CLIP, CLAHE_GRID, Array, bands_u16, batch_u8, flat_field_frames, photo_f32, photo_u8
 from runner import Trial, Workload, run_trials
 from timing import slot_count
 
@@ -58,6 +59,40 @@ def in_two_passes() -> Operator:
     return lambda image: (*torch.aminmax(image), *spread(image))
 
 
+def binned(image: torch.Tensor, bins: int) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor]:
+    """The low end, the width of a bin, each sample's place and the counts. `histc` would wait to find the extremes."""
+    low, high = torch.aminmax(image)
+    places = (image - low) * (bins / (high - low))
+    return low, (high - low) / bins, places, torch.histc(places, bins, 0, bins)
+
+
+def equalize(image: torch.Tensor) -> torch.Tensor:
+    _, _, places, counts = binned(image, 4096)
+    index = places.long().clamp(max=4095)
+    return (counts.cumsum(0)[index] - counts[index] * (index + 1 - places)) / image.numel()
+
+
+def otsu(image: torch.Tensor) -> torch.Tensor:
+    low, width, _, counts = binned(image, 256)
+    shares = counts.double() / image.numel()
+    share, moment = shares.cumsum(0), (shares * torch.arange(256, device=image.device)).cumsum(0)
+    variance = (moment[-1] * share - moment)[:-1] ** 2 / (share * (1 - share))[:-1]
+    return low + (variance.argmax() + 0.5) * width
+
+
+def match(image: torch.Tensor, reference: torch.Tensor) -> torch.Tensor:
+    """For two pictures of one size, each sample gets the reference's of its rank."""
+    order = image.ravel().argsort(stable=True)
+    return torch.empty_like(image).ravel().scatter_(0, order, reference.ravel().sort().values)
+
+
+def stretch_bands(scene: torch.Tensor, axis: int) -> torch.Tensor:
+    bands = scene.float().movedim(axis, 0)
+    ordered = bands.flatten(1).sort().values
+    low, high = (ordered[:, math.ceil(share * ordered.shape[1]) - 1, None, None] for share in (0.02, 0.98))
+    return ((bands - low) * 255 / (high - low)).round().clamp(0, 255).byte().movedim(0, axis).contiguous()
+
+
 def trials() -> Iterator[Trial]:
     gray, frames, batch = photo_u8(), flat_field_frames(), batch_u8(512, 64, channels=3)
     yield Trial("add_u8", "compiled", partial(workload, torch.compile(add), [gray, gray], cv2.add(gray, gray)))
@@ -74,6 +109,22 @@ def trials() -> Iterator[Trial]:
         expected = extremes_and_deviation(torch.from_numpy(image)).numpy()
         yield Trial(case, "compiled", partial(workload, torch.compile(extremes_and_deviation), [image], expected))
         yield Trial(case, "two passes", partial(workload, in_two_passes(), [image], expected))
+
+    floats = photo_f32()
+    counts = np.histogram(floats, 256, (0, 256))[0]
+    yield Trial(
+        "hist_even_f32", "histc", partial(workload, partial(torch.histc, bins=256, min=0, max=256), [floats], counts)
+    )
+    for case, operator, image in [
+        ("equalize_f32", equalize, floats),
+        ("otsu_f32", otsu, floats),
+        ("stretch_bands", partial(stretch_bands, axis=0), bands_u16()),
+        ("stretch_bands_last", partial(stretch_bands, axis=2), bands_u16().transpose(1, 2, 0).copy()),
+    ]:
+        expected = operator(torch.from_numpy(image)).numpy()
+        yield Trial(case, "compiled", partial(workload, torch.compile(operator), [image], expected))
+    matched = match(*map(torch.from_numpy, (floats, floats**2))).numpy()
+    yield Trial("match_f32", "sort", partial(workload, match, [floats, floats**2], matched))
 
 
 def clahe(image: torch.Tensor) -> torch.Tensor:

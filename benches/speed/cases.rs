@@ -3,14 +3,14 @@
 use anyhow::Result;
 use cutone::traits::{LookUp, Operand, SensorSample, Term, ToneSample};
 use cutone::{
-    Clahe, ColorModel, ColorSpace, Divide, Equalize, EvenBins, Levels, LookUpTable, Pixel, Planar, Shape,
-    Statistics, TablePath, Tensor, f16,
+    AutoRange, Clahe, ColorModel, ColorSpace, ContinuousClahe, Divide, Equalize, EvenBins, Levels,
+    LookUpTable, Pixel, Planar, Sample, Shape, Statistics, TablePath, Tensor, f16,
 };
 
-use crate::clahe;
-use crate::defaults::{CLAHE, UHD, gray};
+use crate::defaults::{CLAHE, UHD, float, gray};
 use crate::pictures::Pictures;
 use crate::workload::{Copies, Setup, Workload};
+use crate::{any_data, clahe};
 
 pub type Prepare = for<'a> fn(&'a Setup<'a>) -> Result<Workload<'a>>;
 
@@ -141,6 +141,27 @@ pub const CASES: &[(&str, Prepare)] = &[
     ("equalize_u16", |s| {
         s.transform(deep(s, 16)?, |_, src, dst| s.stream.equalize_into(src, Equalize::new(), dst))
     }),
+    ("hist_even_f32", |s| {
+        let bins = EvenBins::new(256, 0, 256)?;
+        s.count(float(s)?, 256, move |src, dst| s.stream.hist_even_into(src, bins, dst))
+    }),
+    ("otsu_f32", |s| otsu(s, float(s)?)),
+    ("equalize_f32", |s| {
+        s.transform(float(s)?, |_, src, dst| s.stream.equalize_into(src, Equalize::new(), dst))
+    }),
+    ("match_f32", any_data::matching),
+    ("stretch_f32_extremes", |s| {
+        s.transform::<_, f32>(float(s)?, |_, src, dst| s.stream.stretch_into(src, 0.0, 100.0, dst))
+    }),
+    ("clahe_continuous_f16", any_data::clahe_of_halves),
+    ("clahe_continuous_lab_f32", any_data::clahe_of_colors),
+    ("clahe_continuous_u16_u8_auto", |s| {
+        s.transform::<_, u8>(deep(s, 16)?, |_, src, dst| {
+            s.stream.clahe_continuous_into(src, AutoRange::new(), ContinuousClahe::new(), dst)
+        })
+    }),
+    ("stretch_bands", |s| any_data::stretch_bands(s, "CHWN")),
+    ("stretch_bands_last", |s| any_data::stretch_bands(s, "HWCN")),
     ("copy_u8_vga", |s| {
         s.transform(s.copies(VGA, Pictures::gray)?, |_, src, dst| s.stream.copy_into(src, dst))
     }),
@@ -182,10 +203,6 @@ fn rgb(s: &Setup<'_>) -> Result<Copies<[u8; 3]>> {
     s.copies(UHD, Pictures::bytes)
 }
 
-fn float(s: &Setup<'_>) -> Result<Copies<f32>> {
-    s.copies(UHD, Pictures::float)
-}
-
 fn deep(s: &Setup<'_>, bits: u32) -> Result<Copies<u16>> {
     s.copies(UHD, |pictures, input, shape| pictures.deep(input, shape, bits))
 }
@@ -202,7 +219,7 @@ fn stretch<'a, S: SensorSample>(s: &'a Setup<'a>, src: Copies<S>) -> Result<Work
     s.transform::<S, u8>(src, |_, src, dst| s.stream.stretch_into(src, 2.0, 98.0, dst))
 }
 
-fn otsu<'a, S: ToneSample>(s: &'a Setup<'a>, src: Copies<S>) -> Result<Workload<'a>> {
+fn otsu<'a, S: Sample>(s: &'a Setup<'a>, src: Copies<S>) -> Result<Workload<'a>> {
     s.reduce(src, s.stream.zeros((1, 1))?, |src, level| s.stream.otsu_threshold_into(src, level))
 }
 

@@ -1,7 +1,7 @@
 //! The cases of CLAHE beyond one whole gray image by OpenCV's rule.
 
 use anyhow::Result;
-use cutone::traits::{ColorPixel, SensorSample, ToneOutput};
+use cutone::traits::{ColorPixel, SensorSample, Tone};
 use cutone::{
     AutoRange, ChannelOrder, ClaheRule, ClaheVideo, ColorSpace, ContinuousClahe, HostView, Image, Masked,
     Rect, Shape, TileCounts, TileTables,
@@ -93,7 +93,7 @@ pub fn planar<'a>(s: &'a Setup<'a>) -> Result<Workload<'a>> {
 }
 
 /// Over the range from 0 to `high`.
-pub fn continuous<'a, S: SensorSample, D: ToneOutput>(
+pub fn continuous<'a, S: SensorSample, D: Tone>(
     s: &'a Setup<'a>,
     src: Copies<S>,
     high: f32,
