@@ -15,6 +15,6 @@ struct Args {
 
 fn main() -> Result<()> {
     let job = Args::parse().common.start(COFFEE)?;
-    job.values()?;
+
     job.save_chart(|part| part.apply_to_valid(dynamic::calc_hist()))
 }

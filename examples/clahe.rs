@@ -2,9 +2,9 @@
 
 use anyhow::{Result, ensure};
 use clap::Parser;
+use common::ClaheOptions;
 use common::samples::CAMERA;
-use common::{ClaheOptions, through_luma};
-use cutone::dynamic::{self, PixelType};
+use cutone::dynamic;
 
 /// Enhances local contrast: by OpenCV's rule for 8 or 16 bits, and by the continuous one for signed and float samples.
 #[derive(Parser)]
@@ -31,9 +31,6 @@ fn main() -> Result<()> {
             let needed = u32::BITS - (job.brightest(&part.image, part.mask())? as u32).leading_zeros();
             ensure!(needed <= bits, "{} holds values of {needed} bits, but --bits is {bits}", job.input.name);
             return part.apply_to_valid(dynamic::clahe(args.clahe.settings().bits(bits), job.depth()));
-        }
-        if job.pixel_type() == PixelType::of::<[u16; 3]>() {
-            return part.time(|stream| through_luma(stream, part, &args.clahe.settings()));
         }
         let (rule, depth) = args.clahe.rule(&job, part)?;
         part.apply_to_valid(dynamic::clahe(rule, depth))

@@ -2,10 +2,9 @@
 
 use anyhow::Result;
 use clap::Parser;
+use common::ClaheOptions;
 use common::samples::COFFEE;
-use common::{ClaheOptions, through_luma};
-use cutone::dynamic::PixelType;
-use cutone::{ChannelOrder, Masked};
+use cutone::{AutoRange, ChannelOrder, ClaheRule, Masked, dynamic};
 
 /// Enhances the local contrast of a colour image through its lightness.
 #[derive(Parser)]
@@ -19,8 +18,10 @@ fn main() -> Result<()> {
     let (job, settings) = (args.clahe.start(COFFEE)?.in_color(), args.clahe.settings());
     job.save_tones(|part| {
         let Ok(photo) = part.image.as_view().typed::<[u8; 3]>() else {
-            job.require(job.pixel_type() == PixelType::of::<[u16; 3]>(), "RGB of 8 or 16 bits")?;
-            return part.time(|stream| through_luma(stream, part, &settings));
+            job.require(job.pixel_type().channels == 3, "RGB")?;
+            // OpenCV's rule is for bytes, and the continuous one for any type.
+            let rule = ClaheRule::continuous(args.clahe.continuous(&job), AutoRange::new());
+            return part.apply_to_valid(dynamic::clahe(rule, None));
         };
         let enhanced = part.time(|stream| match part.mask() {
             None => stream.clahe_color(photo, &settings, ChannelOrder::Rgb),

@@ -15,7 +15,7 @@ struct Args {
     /// The tiles along the pages of a stack. With 0, each page is a picture of its own
     #[arg(long, default_value_t = 4)]
     tiles_deep: usize,
-    /// The values that become black and white [default: the minimum and the maximum]
+    /// The values that become black and white [default: the extremes, without stuck pixels]
     #[arg(long, value_name = "LOW,HIGH", value_delimiter = ',', allow_hyphen_values = true)]
     range: Vec<f64>,
     /// The bits in a sample of the output
@@ -27,14 +27,14 @@ fn main() -> Result<()> {
     let args = Args::parse();
     let job = args.clahe.start(CT)?;
     let settings = if args.tiles_deep > 0 {
-        args.clahe.continuous().volume(args.tiles_deep)
+        args.clahe.continuous(&job).volume(args.tiles_deep)
     } else {
-        args.clahe.continuous()
+        args.clahe.continuous(&job)
     };
     job.save_tones(|part| {
         let range: DynRange<'_> = match args.range[..] {
-            [] => AutoRange::new().joint_channels(true).into(),
-            [low, high] => [low, high].map(|end| part.to_image_units(end) as f32).into(),
+            [] => AutoRange::new().into(),
+            [low, high] => [low, high].into(),
             _ => bail!("--range takes two numbers, like -1000,400"),
         };
         part.apply_to_valid(dynamic::clahe(

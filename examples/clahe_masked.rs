@@ -29,7 +29,7 @@ fn main() -> Result<()> {
         let mut mask = match &given {
             Some(picture) => part.selected_by(picture)?,
             None => job.stream.apply(
-                dynamic::threshold(part.to_image_units(args.level)),
+                dynamic::threshold(args.level),
                 &job.stream.apply(dynamic::pick_channels(&[0]), &part.image)?,
             )?,
         };

@@ -26,12 +26,12 @@ fn main() -> Result<()> {
             part.image.shape(),
             PixelType::new(Depth::U8, job.pixel_type().channels),
         )?;
-        let mut video = ClaheVideo::new(args.clahe.continuous(), args.smoothing);
+        let mut video = ClaheVideo::new(args.clahe.continuous(&job), args.smoothing);
         part.time(|stream| {
             video.reset();
             // As the frames would arrive from a camera. One call on the whole clip gives the same.
             (0..shown.shape().frames).try_for_each(|index| {
-                let next = dynamic::clahe_video(AutoRange::new().joint_channels(true), &mut video, Depth::U8);
+                let next = dynamic::clahe_video(AutoRange::new(), &mut video, Depth::U8);
                 let next = under(part.mask().map(|mask| mask.frame(index)).transpose()?, next);
                 stream.apply_into(
                     next,

@@ -31,7 +31,7 @@ fn main() -> Result<()> {
             part.apply(dynamic::divide(&flat, Divide::new().scale(job.brightest(&flat, None)?), job.depth()))
         });
     }
-    let job = job.in_sensor_depth_and_units();
+    let job = job.in_sensor_depth();
     let light = light_received(&job, args.falloff)?;
     job.save_values(|part| part.apply(dynamic::divide_by_plane(&light)))
 }

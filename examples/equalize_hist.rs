@@ -6,12 +6,12 @@ use common::Common;
 use common::samples::CELL;
 use cutone::{Equalize, EqualizeRule, dynamic};
 
-/// Spreads the values of each channel of 8 or 16 bits evenly over the whole range.
+/// Spreads the values of each channel evenly over the whole range.
 #[derive(Parser)]
 struct Args {
     #[command(flatten)]
     common: Common,
-    /// Gives the bytes of Pillow and torchvision instead of OpenCV's, for 8 bits
+    /// Gives the bytes of Pillow and torchvision instead of OpenCV's, for 8 bits and floats
     #[arg(long)]
     pillow: bool,
 }
@@ -19,7 +19,7 @@ struct Args {
 fn main() -> Result<()> {
     let args = Args::parse();
     let job = args.common.start(CELL)?;
-    job.values()?;
+
     let rule = if args.pillow { EqualizeRule::Pillow } else { EqualizeRule::OpenCv };
     job.save_tones(|part| part.apply_to_valid(dynamic::equalize(Equalize::new().rule(rule))))
 }

@@ -23,7 +23,7 @@ struct Args {
 
 fn main() -> Result<()> {
     let args = Args::parse();
-    let job = args.common.start(CELL)?.in_sensor_depth_and_units();
+    let job = args.common.start(CELL)?.in_sensor_depth();
     let read = |paths: &[PathBuf]| paths.iter().map(|path| Picture::read(path)).collect::<Result<Vec<_>>>();
     let (darks, flats) = (read(&args.dark)?, read(&args.flat)?);
     job.save_values(|part| {

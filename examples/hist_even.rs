@@ -3,10 +3,10 @@
 use anyhow::Result;
 use clap::Parser;
 use common::samples::COFFEE;
-use common::{Common, ValueRange};
+use common::{Common, all_values};
 use cutone::{EvenBins, dynamic};
 
-/// Counts an integer image in bins of equal width, and draws the counts.
+/// Counts an image in bins of equal width, and draws the counts.
 #[derive(Parser)]
 struct Args {
     #[command(flatten)]
@@ -14,13 +14,18 @@ struct Args {
     /// The number of bins
     #[arg(long, default_value_t = 16)]
     bins: usize,
-    #[command(flatten)]
-    range: ValueRange,
+    /// The lowest value that is counted [default: the type's least, or 0 for floats]
+    #[arg(long, allow_negative_numbers = true)]
+    lower: Option<f64>,
+    /// The lowest value above those [default: one more than the type's greatest, or just above 1 for floats]
+    #[arg(long, allow_negative_numbers = true)]
+    upper: Option<f64>,
 }
 
 fn main() -> Result<()> {
     let args = Args::parse();
     let job = args.common.start(COFFEE)?;
-    let (lower, upper) = args.range.bounds(&job)?;
-    job.save_chart(|part| part.apply_to_valid(dynamic::hist_even(&[EvenBins::new(args.bins, lower, upper)?])))
+    let [lower, upper] = all_values(job.depth());
+    let bins = [EvenBins::between(args.bins, args.lower.unwrap_or(lower), args.upper.unwrap_or(upper))?];
+    job.save_chart(|part| part.apply_to_valid(dynamic::hist_even(&bins)))
 }

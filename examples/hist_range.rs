@@ -1,6 +1,6 @@
 //! A histogram with bins of any widths.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::Parser;
 use common::Common;
 use common::samples::CAMERA;
@@ -19,20 +19,15 @@ struct Args {
 
 fn main() -> Result<()> {
     let args = Args::parse();
-    let job = args.common.start(CAMERA)?.in_sensor_depth();
+    let job = args.common.start(CAMERA)?;
     let stops = (0..=8 * job.depth().bytes().min(2)).map(|bit| f64::from(1 << bit));
     let edges = args.levels.unwrap_or_else(|| [0.0].into_iter().chain(stops).collect());
     println!("levels: {edges:?}");
-    job.save_chart(|part| {
-        if job.depth() == Depth::F32 {
-            let levels: Vec<_> = edges.iter().map(|&edge| part.to_image_units(edge) as f32).collect();
-            return part.apply_to_valid(dynamic::hist_range(&Levels::new(&job.stream, &levels)?));
-        }
-        let levels: Vec<_> = edges.iter().map(|&edge| edge as i32).collect();
-        ensure!(
-            levels.iter().zip(&edges).all(|(&level, &edge)| f64::from(level) == edge),
-            "an integer image needs whole levels of 32 bits"
-        );
-        part.apply_to_valid(dynamic::hist_range(&Levels::new(&job.stream, &levels)?))
-    })
+    // A float is compared with the nearest level of its own type, so that 0.1 is not below 0.1.
+    let levels: Vec<f64> = edges
+        .iter()
+        .map(|&edge| if job.depth() == Depth::F32 { (edge as f32).into() } else { edge })
+        .collect();
+    let levels = Levels::new(&job.stream, &levels)?;
+    job.save_chart(|part| part.apply_to_valid(dynamic::hist_range(&levels)))
 }

@@ -9,7 +9,7 @@ use common::{Common, Picture};
 use cutone::Matching;
 use cutone::dynamic::{self, DynImage};
 
-/// Gives each channel of 8 or 16 bits the histogram of a reference.
+/// Gives each channel the histogram of a reference.
 #[derive(Parser)]
 struct Args {
     #[command(flatten)]
@@ -22,7 +22,7 @@ struct Args {
 fn main() -> Result<()> {
     let args = Args::parse();
     let job = args.common.start(CELL)?;
-    job.values()?;
+
     let reference = args.reference.as_deref().map_or_else(CAMERA, Picture::read)?;
     job.save_tones(|part| {
         let (reference, valid) = part.reference(&reference)?;

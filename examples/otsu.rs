@@ -6,7 +6,7 @@ use common::samples::CAMERA;
 use common::{Common, under};
 use cutone::dynamic;
 
-/// Splits each channel of 8 or 16 bits into black and white at the level that separates them best.
+/// Splits each channel into black and white at the level that separates them best.
 #[derive(Parser)]
 struct Args {
     #[command(flatten)]
@@ -15,13 +15,15 @@ struct Args {
 
 fn main() -> Result<()> {
     let job = Args::parse().common.start(CAMERA)?;
-    job.values()?;
+
     job.save_tones(|part| {
         let (mask, levels) = part.time(|stream| {
             let levels = stream.apply(under(part.mask(), dynamic::otsu_threshold()), &part.image)?;
             Ok((stream.apply(dynamic::threshold(&levels), &part.image)?, levels))
         })?;
-        job.numbers(&levels)?.iter().for_each(|level| part.report(&format!("level: {level}")));
+        job.numbers(&levels)?
+            .iter()
+            .for_each(|&level| part.report(&format!("level: {}", part.sample_text(level))));
         Ok(mask)
     })
 }

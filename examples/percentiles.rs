@@ -18,13 +18,13 @@ struct Args {
 
 fn main() -> Result<()> {
     let Args { common, percents } = Args::parse();
-    let job = common.start(CAMERA)?.in_sensor_depth();
+    let job = common.start(CAMERA)?;
     job.save_tones(|part| {
         let values = part.apply_to_valid(dynamic::percentiles(&percents))?;
         let column = |index| values.as_view().view(Rect::new(index, 0, 1, 1));
         for (index, percent) in percents.iter().enumerate() {
             let each: Vec<_> =
-                job.numbers(column(index)?)?.iter().map(|&value| part.sample_text(value as f32)).collect();
+                job.numbers(column(index)?)?.iter().map(|&value| part.sample_text(value)).collect();
             part.report(&format!("percentile {percent}: {}", each.join(", ")));
         }
         Ok(job.stream.apply(dynamic::threshold(column(percents.len() - 1)?), &part.image)?)

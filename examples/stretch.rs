@@ -24,7 +24,7 @@ struct Args {
 
 fn main() -> Result<()> {
     let args = Args::parse();
-    let job = args.common.start(CELL)?.in_sensor_depth();
+    let job = args.common.start(CELL)?;
     let range = AutoRange::new().percentiles(args.low, args.high);
     job.save_tones(|part| part.apply_to_valid(dynamic::stretch(range.clone(), args.depth.depth())))
 }

@@ -53,18 +53,10 @@ impl Common {
             bands_at_once: if input.is_color() && input.no_data.is_none() { 3 } else { 1 },
             input,
             prefers_times: false,
-            conversion: Conversion::None,
+            is_rounded: false,
             times: Cell::default(),
         })
     }
-}
-
-/// How samples reach an operation that takes only what sensors give.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Conversion {
-    None,
-    Narrow,
-    Round,
 }
 
 /// It hands the example one [`Part`] of the input at a time, and puts the results together with the input's alpha and tags.
@@ -75,7 +67,8 @@ pub struct Job {
     pub input: Picture,
     bands_at_once: usize,
     prefers_times: bool,
-    pub(crate) conversion: Conversion,
+    /// The samples are taken as `f32`.
+    pub(crate) is_rounded: bool,
     /// Of the first and the second calls, over all parts.
     pub(crate) times: Cell<[Duration; 2]>,
 }
@@ -83,8 +76,7 @@ pub struct Job {
 impl Job {
     /// That of each part.
     pub fn pixel_type(&self) -> PixelType {
-        let depth =
-            if self.conversion == Conversion::None { self.input.pixel_type.depth } else { Depth::F32 };
+        let depth = if self.is_rounded { Depth::F32 } else { self.input.pixel_type.depth };
         PixelType::new(depth, self.bands_at_once)
     }
 
@@ -92,22 +84,13 @@ impl Job {
         self.pixel_type().depth
     }
 
-    /// For tones and counts, which take only what sensors give. Any other depth becomes `f32`, in units of its own.
+    /// For the corrections, which take only what sensors give. Any other depth becomes `f32`.
     pub fn in_sensor_depth(self) -> Self {
-        self.converting(Conversion::Narrow)
-    }
-
-    /// The same for arithmetic, which keeps the file's units.
-    pub fn in_sensor_depth_and_units(self) -> Self {
-        self.converting(Conversion::Round)
-    }
-
-    fn converting(self, conversion: Conversion) -> Self {
         if matches!(self.depth(), Depth::U8 | Depth::U16 | Depth::I16 | Depth::F32) {
             return self;
         }
         println!("the samples are taken as f32");
-        Self { conversion, ..self }
+        Self { is_rounded: true, ..self }
     }
 
     /// For an example about colour: any three bands are red, green and blue.

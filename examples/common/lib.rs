@@ -4,9 +4,9 @@
 //! typed method of the same name.
 
 mod chart;
+mod floats;
 mod hyperstack;
 mod job;
-mod narrowing;
 mod no_data;
 mod number;
 mod options;
@@ -20,7 +20,7 @@ mod tiff_file;
 mod write;
 
 pub use job::{Common, Job};
-pub use number::white;
-pub use options::{Bits, ClaheOptions, DeviceChoice, ValueRange, parse_pair, through_luma};
+pub use number::{all_values, white};
+pub use options::{Bits, ClaheOptions, DeviceChoice, ValueRange, parse_pair};
 pub use part::{Part, under};
 pub use picture::Picture;

@@ -22,6 +22,11 @@ pub fn least(depth: Depth) -> f64 {
     if is_signed_integer(depth) { -white(depth) - 1.0 } else { 0.0 }
 }
 
+/// The least of a type's values from black to white, and one above them.
+pub fn all_values(depth: Depth) -> [f64; 2] {
+    [least(depth), if is_float(depth) { 1f64.next_up() } else { white(depth) + 1.0 }]
+}
+
 pub fn load(depth: Depth, sample: &[u8]) -> f64 {
     match depth {
         Depth::U8 => sample[0].into(),

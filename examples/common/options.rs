@@ -2,8 +2,8 @@
 
 use anyhow::{Context, Result};
 use clap::ValueEnum;
-use cutone::dynamic::{self, Depth, DynImage, PixelType};
-use cutone::{AutoRange, ChannelOrder, Clahe, ClaheRule, ColorSpace, ContinuousClahe, Device, Stream};
+use cutone::dynamic::{self, Depth, PixelType};
+use cutone::{AutoRange, ChannelOrder, Clahe, ClaheRule, ColorSpace, ContinuousClahe, Device};
 
 use crate::samples::Sample;
 use crate::{Common, Job, Part, under};
@@ -72,27 +72,31 @@ pub struct ClaheOptions {
 }
 
 impl ClaheOptions {
-    /// RGB of 8 or 16 bits stays together even with no-data, so that it keeps its hue.
+    /// RGB stays together even with no-data, so that it keeps its hue.
     #[track_caller]
     pub fn start(&self, sample: Sample) -> Result<Job> {
-        let job = self.common.start(sample)?.in_sensor_depth();
-        Ok(if job.input.is_color() && matches!(job.depth(), Depth::U8 | Depth::U16) {
-            job.in_color()
-        } else {
-            job
-        })
+        let job = self.common.start(sample)?;
+        Ok(if job.input.is_color() { job.in_color() } else { job })
+    }
+
+    fn space(&self) -> ColorSpace {
+        match self.space {
+            Space::Lab => ColorSpace::Lab,
+            Space::Ycrcb => ColorSpace::YCrCb,
+        }
     }
 
     pub fn settings(&self) -> Clahe {
-        let space = match self.space {
-            Space::Lab => ColorSpace::Lab,
-            Space::Ycrcb => ColorSpace::YCrCb,
-        };
-        Clahe::new().clip_limit(self.clip).grid(self.grid.0, self.grid.1).color_space(space)
+        Clahe::new().clip_limit(self.clip).grid(self.grid.0, self.grid.1).color_space(self.space())
     }
 
-    pub fn continuous(&self) -> ContinuousClahe {
-        ContinuousClahe::new().clip_limit(self.clip).grid(self.grid.0, self.grid.1)
+    pub fn continuous(&self, job: &Job) -> ContinuousClahe {
+        let settings = ContinuousClahe::new().clip_limit(self.clip).grid(self.grid.0, self.grid.1);
+        if job.pixel_type().channels == 3 {
+            settings.color(self.space(), ChannelOrder::Rgb)
+        } else {
+            settings
+        }
     }
 
     /// The rule that suits a part, and the depth that it gives.
@@ -101,29 +105,18 @@ impl ClaheOptions {
             PixelType { depth: Depth::U8, channels: 3 } => {
                 (ClaheRule::color(self.settings(), ChannelOrder::Rgb), Depth::U8)
             }
-            PixelType { depth: depth @ (Depth::U8 | Depth::U16), .. } => (self.settings().into(), depth),
+            PixelType { depth: depth @ (Depth::U8 | Depth::U16), channels: 1 } => {
+                (self.settings().into(), depth)
+            }
             PixelType { depth, channels } => {
-                let whole = dynamic::tone_range(AutoRange::new().joint_channels(true).joint_frames(true));
+                let whole = dynamic::tone_range(AutoRange::robust().joint_channels(true).joint_frames(true));
                 let ends = job.numbers(&job.stream.apply(under(part.mask(), whole), &part.image)?)?;
-                let rule = ClaheRule::continuous(self.continuous(), [ends[0] as f32, ends[channels] as f32]);
-                (rule, if depth == Depth::I16 { Depth::U16 } else { Depth::F32 })
+                let black = if channels == 3 { ends[0].min(0.0) } else { ends[0] };
+                let rule = ClaheRule::continuous(self.continuous(job), [black, ends[channels]]);
+                (rule, if matches!(depth, Depth::U16 | Depth::I16) { Depth::U16 } else { Depth::F32 })
             }
         })
     }
-}
-
-/// Colour CLAHE for 16 bits. Adding what the luma gains to each channel keeps the chroma, as a way through YCrCb does.
-pub fn through_luma(stream: &Stream, rgb: &Part<'_>, settings: &Clahe) -> cutone::Result<DynImage> {
-    let floats = stream.apply(dynamic::convert_scale(&[1.0], &[0.0], Depth::F32), &rgb.image)?;
-    let [red, green, blue] =
-        [0, 1, 2].map(|channel| stream.apply(dynamic::pick_channels(&[channel]), &floats));
-    let yellow = stream.apply(dynamic::add_weighted(0.299, &green?, 0.587, 0.0, Depth::F32), &red?)?;
-    let luma = stream.apply(dynamic::add_weighted(1.0, &blue?, 0.114, 0.0, Depth::U16), &yellow)?;
-    let gain = stream.apply(
-        dynamic::subtract(&luma, Depth::F32),
-        &stream.apply(under(rgb.mask(), dynamic::clahe(settings, Depth::U16)), &luma)?,
-    )?;
-    stream.apply(dynamic::add(&stream.apply(dynamic::pick_channels(&[0; 3]), &gain)?, Depth::U16), &floats)
 }
 
 #[derive(clap::Args)]

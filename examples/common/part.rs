@@ -6,10 +6,8 @@ use anyhow::{Context, Result, ensure};
 use cutone::Stream;
 use cutone::dynamic::{self, Depth, DynImage, DynView, Operation, PixelType};
 
-use crate::job::Conversion;
-use crate::narrowing::{self, Narrowing};
 use crate::selection::Selection;
-use crate::{Job, Picture, no_data};
+use crate::{Job, Picture, floats, no_data};
 
 pub struct Part<'a> {
     job: &'a Job,
@@ -19,7 +17,6 @@ pub struct Part<'a> {
     pub valid: Option<DynImage>,
     /// For each sample, if a file marks no-data.
     pub(crate) missing: Option<Vec<bool>>,
-    narrowing: Option<Narrowing>,
 }
 
 /// The `operation`, under a `mask` if there is one.
@@ -33,23 +30,9 @@ pub fn under<'a>(mask: Option<DynView<'a>>, operation: impl Operation + 'a) -> B
 impl<'a> Part<'a> {
     pub(crate) fn new(job: &'a Job, selection: &'a Selection) -> Result<Self> {
         let samples = selection.copy_from(&job.input);
-        let (missing, narrowing) = (
-            no_data::missing(&samples),
-            (job.conversion == Conversion::Narrow).then(|| Narrowing::of(&samples)),
-        );
-        let image = match &narrowing {
-            Some(narrowing) => job.upload(&narrowing.apply(&samples)),
-            None => upload_values(job, &samples),
-        };
-        let image = image.with_context(|| format!("cannot process {}", job.input))?;
-        Ok(Self {
-            job,
-            selection,
-            image,
-            valid: valid(job, &samples, missing.as_deref())?,
-            missing,
-            narrowing,
-        })
+        let missing = no_data::missing(&samples);
+        let image = upload_values(job, &samples).with_context(|| format!("cannot process {}", job.input))?;
+        Ok(Self { job, selection, image, valid: valid(job, &samples, missing.as_deref())?, missing })
     }
 
     /// Prints a finding, and which band or channel it is about.
@@ -57,14 +40,9 @@ impl<'a> Part<'a> {
         println!("{}{finding}", self.selection.label);
     }
 
-    /// One of the file's values, in the units of the [`image`](Self::image).
-    pub fn to_image_units(&self, value: f64) -> f64 {
-        self.narrowing.as_ref().map_or(value, |narrowing| narrowing.narrow(value).into())
-    }
-
-    /// A sample of the [`image`](Self::image), as the file has it.
-    pub fn sample_text(&self, sample: f32) -> String {
-        self.narrowing.as_ref().map_or(sample.to_string(), |narrowing| narrowing.original(sample).to_string())
+    /// A sample of the [`image`](Self::image), with no more digits than its type has.
+    pub fn sample_text(&self, sample: f64) -> String {
+        if self.job.depth() == Depth::F32 { (sample as f32).to_string() } else { sample.to_string() }
     }
 
     pub fn mask(&self) -> Option<DynView<'_>> {
@@ -158,11 +136,7 @@ impl<'a> Part<'a> {
 }
 
 fn upload_values(job: &Job, samples: &Picture) -> Result<DynImage> {
-    if job.conversion == Conversion::Round {
-        job.upload(&narrowing::rounded(samples)?)
-    } else {
-        job.upload(samples)
-    }
+    if job.is_rounded { job.upload(&floats::rounded(samples)?) } else { job.upload(samples) }
 }
 
 /// A colour pixel holds data if any of its channels does.

@@ -4,9 +4,8 @@ use anyhow::Result;
 use cutone::dynamic::{self, Depth, DynImage, PixelType};
 use cutone::{AutoRange, Rect, Shape};
 
-use crate::narrowing::Narrowing;
 use crate::selection::Selection;
-use crate::{Job, Picture};
+use crate::{Job, Picture, floats};
 
 /// The middle page of each, in 8 bits.
 pub fn draw(job: &Job, input: &Picture, result: &Picture) -> Result<Picture> {
@@ -20,7 +19,7 @@ pub fn draw(job: &Job, input: &Picture, result: &Picture) -> Result<Picture> {
             Depth::U8 => job.upload(&page)?,
             _ => job.stream.apply(
                 dynamic::stretch(AutoRange::new().joint_channels(true), Depth::U8),
-                &job.upload(&Narrowing::of(&page).apply(&page))?,
+                &job.upload(&floats::exact(&page))?,
             )?,
         };
         let half = pair.as_view_mut().view_mut(Rect::new(left, 0, width, height))?;
