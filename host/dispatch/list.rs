@@ -92,6 +92,7 @@ fn is_listable(backend: Backend<'_>, task: &Task<'_>, channels: Channels) -> boo
     let (fold, mut own) =
         (listed_fold(channels), task.parts.iter().filter(|part| !matches!(part.slot, Slot::Operand(_))));
     task.sizes[Z] == 1
+        && task.ways_of_channels().contains(&channels)
         && (channels != Channels::AsAxis || task.outline.channels == ChannelUse::Alike)
         && own.all(|part| !part.must_travel(backend) && !fold.copies(task, part))
 }

@@ -141,6 +141,7 @@ impl AutoRange {
     pub(super) fn search(&self, call: &Call<'_>, plain: Goal) -> RangeSearch {
         let percents = call.listed(self.pairs().unwrap_or(&[(0.0, 100.0)])).map(Into::into);
         let goal = match self.pairs() {
+            None if self.is_robust() => Goal::OwnRange,
             None => plain,
             Some(_) if percents == [[0.0, 100.0]; _] => Goal::Extremes,
             Some(_) => Goal::Range,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use cutone::traits::{HistEvenSample, HistRangeSample, ToneSample};
+use cutone::traits::{Countable, HistRangeSample, ToneSample};
 use cutone::{Clahe, Device, EvenBins, Histogram, HostView, Image, Levels, LookUpTable, Masked};
 use cutone::{Pixel, Rect, Result, Stream};
 
@@ -144,7 +144,7 @@ impl Flat {
         }
     }
 
-    fn hist_even<P: Pixel<Sample: Value + HistEvenSample>>(&self, bins: i32) {
+    fn hist_even<P: Pixel<Sample: Value + Countable>>(&self, bins: i32) {
         let even = EvenBins::new(bins as usize, 0, bins).unwrap();
         self.check::<P>(|image, masked| {
             [self.stream.hist_even(image, even), self.stream.hist_even(masked, even)]

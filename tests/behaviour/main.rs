@@ -13,6 +13,7 @@ mod arrays;
 mod bad_input;
 mod both_doors;
 mod colour;
+mod dirty_data;
 mod extreme_bins;
 mod host_images;
 mod huge;

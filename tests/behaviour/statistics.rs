@@ -172,7 +172,7 @@ fn calls_on_one_stream_leave_no_counts_behind() {
 
 fn assert_counted<S>(stream: &Stream, pixels: &[S], frames: usize)
 where
-    S: Value + ToneSample + cutone::traits::HistEvenSample + Pixel<Sample = S>,
+    S: Value + ToneSample + Pixel<Sample = S>,
 {
     let (image, each) = (upload(stream, pixels, (256, 192, frames)), || pixels.chunks(256 * 192));
     let (bins, percents) = (EvenBins::new(100, 3, 40_000).unwrap(), [2.0, 98.0]);

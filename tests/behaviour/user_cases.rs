@@ -306,8 +306,9 @@ fn otsus_level_of_counts_that_are_already_there() {
 fn clahe_of_floats() {
     for stream in streams() {
         let settings = cutone::ContinuousClahe::new().grid(1, 1).bins(2).clip_limit(0.0);
+        let extremes = AutoRange::new().percentiles(0.0, 100.0);
         let enhanced =
-            stream.clahe_continuous(row(&stream, &[-1.0f32, -0.75, -0.5, 1.0]), AutoRange::new(), settings);
+            stream.clahe_continuous(row(&stream, &[-1.0f32, -0.75, -0.5, 1.0]), extremes, settings);
         assert_pixels::<f32>(&stream, enhanced, &[0.0, 0.1875, 0.375, 1.0]);
     }
 }

@@ -65,7 +65,7 @@ fn a_bad_range_on_the_device_gives_zero_and_does_not_disturb_a_video() {
     for stream in streams() {
         let (src, video) = (frame(&stream, false), &mut ClaheVideo::new(SETTINGS, 0.5));
         let good = next(&stream, video, false);
-        for pair in [[5.0, 5.0], [9.0, 1.0], [f32::NAN, 1.0], [0.0, f32::INFINITY], [f32::MIN, f32::MAX]] {
+        for pair in [[5.0, 5.0], [9.0, 1.0], [f32::NAN, 1.0], [0.0, f32::INFINITY]] {
             let range = upload(&stream, &pair, (2, 1));
             let tones =
                 stream.download(stream.clahe_continuous::<f32, _>(&src, &range, SETTINGS).unwrap()).unwrap();

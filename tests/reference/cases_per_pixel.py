@@ -92,8 +92,8 @@ def to_planar_types(io: Samples) -> Iterator[Case]:
     kinds = [
         ("uint8", 3, "bfloat16"),
         ("float32", 4, "bfloat16"),
-        ("bfloat16", 1, "float32"),
-        ("float16", 3, "float16"),
+        ("uint16", 1, "bfloat16"),
+        ("float32", 3, "float16"),
     ]
     for depth, channels, out in kinds:
         src = numbers(io, depth, io.shape(channels, 12), extreme=False)

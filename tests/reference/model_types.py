@@ -209,7 +209,7 @@ def otsu_threshold(samples: Array, mask: Array | None = None) -> Array:
     if lo == hi:
         return percentiles(samples, [0.0], mask).reshape(())
     values = (samples if mask is None else samples[mask]).astype(f64)
-    chosen = model.otsu_bin(even_bins(values[~np.isnan(values)], 256, (lo, hi)).tolist())
+    chosen = model.otsu_bin(even_bins(values[np.isfinite(values)], 256, (lo, hi)).tolist())
     scale = 2.0 if hi - lo == math.inf else 1.0
     centre = (lo / scale + (chosen + 0.5) / 256 * (hi / scale - lo / scale)) * scale
     return store(np.array(centre if depth in FLOATS else np.floor(centre)), depth)

@@ -28,6 +28,7 @@ fn gray([width, height, frames]: [u32; 3], grid: u32) -> TileGrid {
     TileGrid {
         axes: [across, down, Axis::deep(frames, 0)],
         pixel_type: PixelType::BYTES,
+        toned_channels: 1,
         planes: 1,
         rule: Rule::Clipped,
         field: BitField { shift: 0, last_bin: 255 },

@@ -6,6 +6,7 @@ use std::sync::Arc;
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Percentiles {
     Unset,
+    Robust,
     Pair((f64, f64)),
     Listed,
 }
@@ -45,6 +46,18 @@ impl AutoRange {
         }
     }
 
+    /// The range that continuous CLAHE finds by default, for any operation: the extremes of the samples that are no outliers.
+    /// CLAHE [in stages](crate::TileCounts) needs it beforehand.
+    pub const fn robust() -> Self {
+        let mut settings = Self::new();
+        settings.percentiles = Percentiles::Robust;
+        settings
+    }
+
+    pub(in crate::ops) fn is_robust(&self) -> bool {
+        self.percentiles == Percentiles::Robust
+    }
+
     /// The ends, from 0 to 100 percent.
     pub const fn percentiles(mut self, low: f64, high: f64) -> Self {
         self.percentiles = Percentiles::Pair((low, high));
@@ -64,7 +77,7 @@ impl AutoRange {
     /// The pairs that have been set.
     pub(in crate::ops) fn pairs(&self) -> Option<&[(f64, f64)]> {
         match &self.percentiles {
-            Percentiles::Unset => None,
+            Percentiles::Unset | Percentiles::Robust => None,
             Percentiles::Pair(pair) => Some(slice::from_ref(pair)),
             Percentiles::Listed => self.listed.as_deref(),
         }

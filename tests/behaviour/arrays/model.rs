@@ -40,6 +40,8 @@ impl Values {
         let encode = |number: f64| match depth {
             Depth::F32 => (number as f32).to_bits().into(),
             Depth::F64 => number.to_bits(),
+            Depth::F16 => cutone::f16::from_f64(number).to_bits().into(),
+            Depth::BF16 => cutone::bf16::from_f64(number).to_bits().into(),
             _ => number as i64 as u64 & (u64::MAX >> (64 - 8 * depth.bytes())),
         };
         Self {
@@ -50,7 +52,7 @@ impl Values {
 
     /// Each plane has a range of its own, so that counting a wrong one shows.
     pub fn noise(random: &mut Random, depth: Depth, sizes: [usize; 6]) -> Self {
-        let top = if depth == Depth::U8 { 100.0 } else { 1500.0 };
+        let top = if depth.bytes() == 1 { 100.0 } else { 1500.0 };
         Self::from_fn(depth, sizes, |at| {
             let plane = (7 * at[0] + 3 * at[1] + 11 * at[2] + 5 * at[3]) % 16;
             top * (plane as f64 / 11.0 + random.between(0.0, 1.0))

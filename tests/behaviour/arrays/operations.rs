@@ -1,10 +1,10 @@
 //! Every operation on arrays in random arrangements gives the bytes of the plain call on each plane or picture.
 
-use Depth::{F32, F64, I16, I32, U8, U16};
+use Depth::{BF16, F16, F32, F64, I8, I16, I32, I64, U8, U16, U32};
 use cutone::dynamic::{self, Depth, DynArray, DynImage, DynOperand, DynTable, Operation};
 use cutone::{
-    AutoRange, ChannelOrder, Clahe, ClaheRule, ColorModel, ContinuousClahe, Divide, Equalize, EvenBins,
-    Levels, Matching, Planar, Stream,
+    AutoRange, ChannelOrder, Clahe, ClaheRule, ColorModel, ColorSpace, ContinuousClahe, Divide, Equalize,
+    EvenBins, Levels, Matching, Planar, Stream, Stretch,
 };
 use ndarray::{ArrayD, Axis, Dimension, IxDyn, Slice};
 
@@ -83,9 +83,12 @@ struct Case {
     needs: &'static str,
 }
 
-const ALL: &[Depth] = &[U8, U8, U16, I16, I32, F32, F64];
-const SENSOR: &[Depth] = &[U8, U16, I16, F32];
-const TONES: &[Depth] = &[U8, U8, U8, U8, U8, U16];
+const ALL: &[Depth] = &[U8, U8, U8, I8, U16, I16, U32, I32, I64, F16, BF16, F32, F32, F64];
+const NUMBERS: &[Depth] = &[U8, U8, U8, I8, U16, I16, U32, I32, F16, BF16, F32, F64];
+const SENSOR: &[Depth] = &[U8, U16, I16, F16, F32];
+const COUNTABLE: &[Depth] = &[U8, U8, U8, U8, I8, U16];
+/// 65,536 bins are slow on a twin.
+const COUNTED: &[Depth] = &[U8, U8, U8, U8, I8, U16, I32, I64, F16, F32, F32, F64];
 const COLOR: Unit = Unit::Pixels { channels: &[3, 4], has_tiles: true };
 const WITH_ALPHA: Unit = Unit::Pixels { channels: &[2, 3, 4], has_tiles: false };
 
@@ -365,30 +368,31 @@ fn per_pixel_operations() {
     use Second::{Image, Levels, Plane, Range, Table};
     hold(
         &[
-            case!(ALL, |given| dynamic::add(given.second, None), second: Image),
-            case!(ALL, |given| dynamic::subtract(given.numbers, F32)),
-            case!(ALL, |given| dynamic::subtract_from_scalar(given.numbers, None)),
-            case!(ALL, |given| dynamic::add_weighted(0.5, given.second, 0.25, 3.0, I16), second: Image),
-            case!(ALL, |_| dynamic::multiply(1.5, 0.5, None)),
-            case!(ALL, |given| dynamic::absdiff(given.second), second: Image),
-            case!(ALL, |given| dynamic::min(given.second), second: Image),
-            case!(ALL, |given| dynamic::max(given.numbers)),
+            case!(NUMBERS, |given| dynamic::add(given.second, None), second: Image),
+            case!(NUMBERS, |given| dynamic::subtract(given.numbers, F32)),
+            case!(NUMBERS, |given| dynamic::subtract_from_scalar(given.numbers, None)),
+            case!(NUMBERS, |given| dynamic::add_weighted(0.5, given.second, 0.25, 3.0, I16), second: Image),
+            case!(NUMBERS, |_| dynamic::multiply(1.5, 0.5, None)),
+            case!(NUMBERS, |given| dynamic::absdiff(given.second), second: Image),
+            case!(NUMBERS, |given| dynamic::min(given.second), second: Image),
+            case!(NUMBERS, |given| dynamic::max(given.numbers)),
             case!(ALL, |given| dynamic::bitwise_and(given.second), second: Image),
             case!(ALL, |given| dynamic::bitwise_or(given.numbers)),
             case!(ALL, |_| dynamic::bitwise_xor(9.0)),
             case!(ALL, |_| dynamic::bitwise_not()),
             case!(ALL, |_| dynamic::copy()),
             case!(ALL, |given| dynamic::fill(given.numbers)),
-            case!(ALL, |given| dynamic::divide(given.second, Divide::new(), None), second: Image, takes_mask: false),
-            case!(ALL, |given| dynamic::divide_scalar_by(given.numbers, Divide::new(), F32), takes_mask: false),
+            case!(NUMBERS, |given| dynamic::divide(given.second, Divide::new(), None), second: Image, takes_mask: false),
+            case!(NUMBERS, |given| dynamic::divide_scalar_by(given.numbers, Divide::new(), F32), takes_mask: false),
             case!(SENSOR, |given| dynamic::divide_by_plane(given.second), second: Plane, takes_mask: false),
             case!(SENSOR, |given| dynamic::flat_field(given.second, given.second, given.numbers, None), second: Image, takes_mask: false),
             case!(ALL, |given| dynamic::convert_scale(given.numbers, &[-4.0], U16), takes_mask: false),
             case!(ALL, |given| dynamic::threshold(given.numbers), takes_mask: false),
             case!(ALL, |given| dynamic::threshold(given.second), second: Image, takes_mask: false),
             case!(ALL, |given| dynamic::threshold(given.second), second: Levels, takes_mask: false),
-            case!(TONES, |given| dynamic::look_up_rows(given.second), second: Table, takes_mask: false),
-            case!(SENSOR, |given| dynamic::stretch(given.second, U8), second: Range, takes_mask: false),
+            case!(COUNTABLE, |given| dynamic::look_up_rows(given.second), second: Table, takes_mask: false),
+            case!(ALL, |given| dynamic::stretch(Stretch::over(given.second).keep_alpha(false), U8), second: Range, takes_mask: false),
+            case!(ALL, |_| dynamic::stretch(Stretch::over([9.0, 90.0]).keep_alpha(true).to(1.0, -1.0).clip(false), F32), unit: WITH_ALPHA, takes_mask: false),
             case!(ALL, |_| dynamic::mean_of_frames(), unit: Unit::Frames("TN"), axes: Axes::Mean, takes_mask: false, needs: "N"),
         ],
         36,
@@ -400,7 +404,12 @@ fn operations_that_count() {
     use Axes::{Counts, Pixel, Row};
     use Unit::Joined;
     fn own() -> AutoRange {
-        AutoRange::new().percentiles(5.0, 90.0)
+        AutoRange::new().percentiles(5.0, 90.0).keep_alpha(false)
+    }
+    fn stains(given: &Given<'_>) -> AutoRange {
+        let pairs: Vec<_> =
+            given.numbers.iter().map(|number| (number % 40.0, 100.0 - number % 30.0)).collect();
+        own().channel_percentiles(&pairs)
     }
     fn matching<'a>(given: &'a Given<'a>, settings: Matching) -> Box<dyn Operation + 'a> {
         match (given.array, given.image) {
@@ -410,24 +419,28 @@ fn operations_that_count() {
     }
     hold(
         &[
-            case!(&[U8], |_| dynamic::calc_hist(), axes: Counts),
-            case!(&[U8, U16, I16], |given| dynamic::hist_even(given.bins), axes: Counts),
-            case!(&[U8, U16, I16], |given| dynamic::hist_range(given.levels), axes: Counts),
-            case!(&[U8, U16, I16], |_| dynamic::statistics(), axes: Counts),
-            case!(TONES, |_| dynamic::otsu_threshold(), axes: Pixel),
-            case!(SENSOR, |_| dynamic::percentiles(&[10.0, 50.0, 100.0]), axes: Row),
-            case!(SENSOR, |_| dynamic::tone_range(own()), axes: Row),
-            case!(SENSOR, |_| dynamic::tone_range(own().joint_channels(true)), axes: Row, unit: Joined("C")),
-            case!(SENSOR, |_| dynamic::tone_range(own().joint_frames(true)), axes: Row, unit: Joined("TN")),
-            case!(SENSOR, |_| dynamic::tone_range(own().joint_channels(true).keep_alpha(true)), axes: Row, unit: WITH_ALPHA),
-            case!(SENSOR, |_| dynamic::stretch(own(), None)),
-            case!(SENSOR, |_| dynamic::stretch(own().joint_channels(true).joint_frames(true), U8), unit: Joined("TNC")),
-            case!(SENSOR, |_| dynamic::stretch(own().keep_alpha(true), U8), unit: WITH_ALPHA),
-            case!(SENSOR, |_| dynamic::stretch(own().joint_channels(true).keep_alpha(true), None), unit: WITH_ALPHA),
-            case!(TONES, |_| dynamic::equalize(Equalize::new())),
-            case!(TONES, |_| dynamic::equalize(Equalize::new().keep_alpha(true)), unit: WITH_ALPHA),
-            case!(TONES, |given| matching(given, Matching::new()), second: Second::Reference),
-            case!(TONES, |given| matching(given, Matching::new().keep_alpha(true)), second: Second::Reference, unit: WITH_ALPHA),
+            case!(&[U8, I8], |_| dynamic::calc_hist(), axes: Counts),
+            case!(ALL, |given| dynamic::hist_even(given.bins), axes: Counts),
+            case!(ALL, |given| dynamic::hist_range(given.levels), axes: Counts),
+            case!(&[U8, I8, U16, I16], |_| dynamic::statistics(), axes: Counts),
+            case!(COUNTED, |_| dynamic::otsu_threshold(), axes: Pixel),
+            case!(ALL, |_| dynamic::percentiles(&[10.0, 50.0, 100.0]), axes: Row),
+            case!(ALL, |_| dynamic::percentiles(&[1.0, 10.0, 30.0, 50.0, 70.0, 99.0]), axes: Row, needs: "Z"),
+            case!(ALL, |_| dynamic::tone_range(own()), axes: Row),
+            case!(ALL, |given| dynamic::tone_range(stains(given)), axes: Row),
+            case!(ALL, |_| dynamic::tone_range(AutoRange::robust().keep_alpha(false)), axes: Row),
+            case!(ALL, |_| dynamic::tone_range(own().joint_channels(true)), axes: Row, unit: Joined("C")),
+            case!(ALL, |_| dynamic::tone_range(own().joint_frames(true)), axes: Row, unit: Joined("TN")),
+            case!(ALL, |_| dynamic::tone_range(own().joint_channels(true).keep_alpha(true)), axes: Row, unit: WITH_ALPHA),
+            case!(ALL, |_| dynamic::stretch(own(), None)),
+            case!(ALL, |given| dynamic::stretch(Stretch::over(stains(given)).to(235.0, 16.0), U8)),
+            case!(ALL, |_| dynamic::stretch(own().joint_channels(true).joint_frames(true), U8), unit: Joined("TNC")),
+            case!(ALL, |_| dynamic::stretch(own().keep_alpha(true), U8), unit: WITH_ALPHA),
+            case!(ALL, |_| dynamic::stretch(own().joint_channels(true).keep_alpha(true), None), unit: WITH_ALPHA),
+            case!(COUNTED, |_| dynamic::equalize(Equalize::new().keep_alpha(false))),
+            case!(COUNTED, |_| dynamic::equalize(Equalize::new().keep_alpha(true)), unit: WITH_ALPHA),
+            case!(COUNTED, |given| matching(given, Matching::new().keep_alpha(false)), second: Second::Reference),
+            case!(COUNTED, |given| matching(given, Matching::new().keep_alpha(true)), second: Second::Reference, unit: WITH_ALPHA),
         ],
         24,
     );
@@ -437,11 +450,15 @@ fn operations_that_count() {
 fn clahe() {
     use Unit::Frames;
     fn exact() -> Clahe {
-        Clahe::new().grid(3, 2).clip_limit(30.0)
+        Clahe::new().grid(3, 2).clip_limit(30.0).keep_alpha(false)
     }
     fn continuous() -> ContinuousClahe {
-        ContinuousClahe::new().grid(2, 2).bins(32)
+        ContinuousClahe::new().grid(2, 2).bins(32).keep_alpha(false)
     }
+    fn in_lab() -> ContinuousClahe {
+        continuous().color(ColorSpace::Lab, ChannelOrder::Bgr)
+    }
+    const LAST_IS_ALPHA: Unit = Unit::Pixels { channels: &[2, 4], has_tiles: true };
     /// The plain call has a volume's slices as frames.
     fn own(given: &Given<'_>) -> AutoRange {
         AutoRange::new().joint_frames(given.image.is_some())
@@ -452,10 +469,14 @@ fn clahe() {
             case!(&[U16], |given| dynamic::clahe(ClaheRule::from(exact().bits(12)).clip_limits(given.limits), None), unit: Frames("Z")),
             case!(&[U8], |given| dynamic::clahe(ClaheRule::from(exact()).clip_limits(given.second), None), unit: Frames("Z"), second: Second::Limits),
             case!(&[U8], |given| dynamic::clahe(ClaheRule::color(exact(), ChannelOrder::Bgr).clip_limits(given.limits), None), unit: COLOR),
-            case!(SENSOR, |given| dynamic::clahe(ClaheRule::continuous(continuous(), own(given)), None), unit: Frames("Z")),
-            case!(SENSOR, |given| dynamic::clahe(ClaheRule::continuous(continuous(), given.second), U8), unit: Frames("Z"), second: Second::Range),
-            case!(SENSOR, |_| dynamic::clahe(ClaheRule::continuous(continuous(), AutoRange::new().joint_frames(true)), U8), unit: Frames("TNZ")),
-            case!(SENSOR, |given| dynamic::clahe(ClaheRule::continuous(continuous().volume(2), own(given)).clip_limits(given.limits), None), unit: Frames("Z"), needs: "Z"),
+            case!(ALL, |given| dynamic::clahe(ClaheRule::continuous(continuous(), own(given)), None), unit: Frames("Z")),
+            case!(ALL, |given| dynamic::clahe(ClaheRule::continuous(continuous(), given.second), U8), unit: Frames("Z"), second: Second::Range),
+            case!(ALL, |_| dynamic::clahe(ClaheRule::continuous(continuous(), AutoRange::new().joint_frames(true)), U8), unit: Frames("TNZ")),
+            case!(ALL, |given| dynamic::clahe(ClaheRule::continuous(continuous().volume(2), own(given)).clip_limits(given.limits), None), unit: Frames("Z"), needs: "Z"),
+            case!(&[U8], |_| dynamic::clahe(exact().keep_alpha(true), None), unit: LAST_IS_ALPHA),
+            case!(ALL, |given| dynamic::clahe(ClaheRule::continuous(continuous().keep_alpha(true), own(given)), None), unit: LAST_IS_ALPHA),
+            case!(ALL, |given| dynamic::clahe(ClaheRule::continuous(in_lab(), own(given)).clip_limits(given.limits), None), unit: COLOR),
+            case!(ALL, |_| dynamic::clahe(ClaheRule::continuous(in_lab(), [0.0, 2000.0]), U8), unit: COLOR),
         ],
         24,
     );
@@ -487,6 +508,7 @@ fn operations_on_channels() {
         case!(ALL, |_| dynamic::pick_channels(&[1, 2, 2, 0]), unit: SEVERAL, axes: WithChannels),
         case!(ALL, |given| merging(given), unit: GRAY, axes: WithChannels, second: Second::Image),
         case!(&[U8, U16, F32], |given| dynamic::to_planar(lines(given), None), axes: Planes),
+        case!(&[U8, U16, F32], |given| dynamic::to_planar(lines(given), BF16), axes: Planes),
         case!(&[U8], |_| dynamic::to_planar(Planar::new(), U8), axes: Planes),
         case!(&[U8], |_| dynamic::to_planar(Planar::new().channels(&[2, 1]).scale(&[2.0, 3.0]), F32), unit: SEVERAL, axes: Planes),
         case!(&[F32], |given| dynamic::from_planar(given.image.map(|_| 1), lines(given).inverse(), None), axes: Interleaved),

@@ -31,12 +31,19 @@ fn a_list_gives_what_each_picture_gives() {
         let pictures: Vec<_> = (0..len)
             .map(|at| Values::noise(random, Depth::U8, [1, 1, channels, 1, 6 + at, 30 - at]))
             .collect();
-        let masks: Vec<_> = (0..len)
-            .map(|at| (at % 2 == 1).then(|| Values::noise(random, Depth::U8, [1, 1, 1, 1, 6 + at, 30 - at])))
-            .collect();
+        // The first picture has no mask, and a later one may have one for each channel.
+        let (mask_channels, mask_layout) = if kind > 0 && random.below(2) == 0 {
+            (channels, layout.clone())
+        } else {
+            (1, without(&layout, "C"))
+        };
+        let mut mask = |at| {
+            Values::from_fn(Depth::U8, [1, 1, mask_channels, 1, 6 + at, 30 - at], |_| random.below(3) as f64)
+        };
+        let masks: Vec<_> = (0..len).map(|at| (at % 2 == 1).then(|| mask(at))).collect();
         let masks: Vec<_> = masks
             .iter()
-            .map(|mask| mask.as_ref().map(|mask| Placed::of(random, &cpu(), mask, &without(&layout, "C"))))
+            .map(|mask| mask.as_ref().map(|mask| Placed::of(random, &cpu(), mask, &mask_layout)))
             .collect();
         let limits: Vec<_> = (0..len).map(|at| 1.0 + 30.0 * at as f64).collect();
         let operation = |limits| -> Box<dyn Operation> {
@@ -73,7 +80,7 @@ fn a_list_gives_what_each_picture_gives() {
         let given: Vec<_> = masks
             .iter()
             .filter(|_| is_masked)
-            .map(|mask| mask.as_ref().map(|mask| plain(mask.view(), &without(&layout, "C"))))
+            .map(|mask| mask.as_ref().map(|mask| plain(mask.view(), &mask_layout)))
             .collect();
         stream.apply_each_array_into(operation(&limits[..]), &sources, &given, &mut dsts).expect(what);
         for (at, (picture, dst)) in pictures.iter().zip(&dsts).enumerate() {

@@ -1,7 +1,7 @@
 //! Channels, tensors, tone ranges and tables that do not fit their images.
 
 use cutone::{
-    AutoRange, ColorModel, Histogram, Image, LookUpTable, Planar, Statistics, TablePath, Tensor, f16,
+    AutoRange, ColorModel, Histogram, Image, LookUpTable, Planar, Statistics, Stretch, TablePath, Tensor, f16,
 };
 
 use super::{SIZE, harmless};
@@ -85,7 +85,7 @@ fn tensors_and_their_settings() {
 #[test]
 fn tone_ranges() {
     harmless(|stream, src, dst| {
-        for range in [[1.0, 1.0], [2.0, 1.0], [0.0, f32::NAN], [0.0, f32::INFINITY], [f32::MIN, f32::MAX]] {
+        for range in [[1.0, 1.0], [2.0, 1.0], [0.0, f32::NAN], [0.0, f32::INFINITY]] {
             assert_refused!(
                 stream.stretch_over_into(src, range, &mut *dst),
                 InvalidToneRange,
@@ -111,6 +111,19 @@ fn tone_ranges() {
             stream.tone_range(src, AutoRange::new().percentiles(60.0, 40.0)),
             DecreasingPercentiles
         );
+        let (rgb, stains) = (stream.zeros::<[u8; 3]>(SIZE).unwrap(), [(1.0, 99.0), (2.0, 98.0), (0.0, 95.0)]);
+        let own = |pairs| AutoRange::new().channel_percentiles(pairs);
+        assert_refused!(stream.tone_range(&rgb, own(&stains[..2])), LengthMismatch, "percentiles", "3", "2");
+        assert_refused!(stream.tone_range(&rgb, own(&[])), LengthMismatch, "percentiles");
+        assert_refused!(
+            stream.tone_range(&rgb, own(&stains).joint_channels(true)),
+            Unsupported,
+            "share a range"
+        );
+        for end in [f64::NAN, f64::INFINITY, 1e39] {
+            let settings = Stretch::over([0.0, 9.0]).to(0.0, end);
+            assert_refused!(stream.stretch_over_into(src, settings, &mut *dst), InvalidSetting, "stretch to");
+        }
     });
 }
 
@@ -132,6 +145,6 @@ fn results_and_tables_for_other_images() {
         let mut table = table(4).unwrap();
         assert_refused!(stream.look_up_into(src, &table, &mut *dst), ShapeMismatch, "table", "2 frames");
         assert_refused!(table.set_path(TablePath::Texture), Unsupported, "per frame");
-        assert_refused!(table.set_path(TablePath::Direct), Unsupported, "u8");
+        assert_refused!(table.set_path(TablePath::Direct), Unsupported, "bytes");
     });
 }

@@ -14,7 +14,7 @@ const RANGE: [f32; 2] = [0.0, 9.0];
 #[test]
 fn settings_of_the_continuous_rule() {
     harmless(|stream, src, dst| {
-        for range in [[1.0, 1.0], [2.0, 1.0], [0.0, f32::INFINITY], [f32::NAN, 1.0], [f32::MIN, f32::MAX]] {
+        for range in [[1.0, 1.0], [2.0, 1.0], [0.0, f32::INFINITY], [f32::NAN, 1.0]] {
             assert_refused!(
                 stream.clahe_continuous_into(src, range, FINE, &mut *dst),
                 InvalidToneRange,
@@ -27,11 +27,7 @@ fn settings_of_the_continuous_rule() {
         assert_refused!(run(FINE.volume(0)), InvalidSetting, "along a volume is 0");
         assert_refused!(run(FINE.grid(4097, 1)), InvalidGrid, "4097x1");
         assert_refused!(run(FINE.clip_limit(f64::NAN)), InvalidClipLimit);
-        assert_refused!(
-            stream.clahe_continuous_into(src, AutoRange::new().keep_alpha(true), FINE, &mut *dst),
-            Unsupported,
-            "alpha"
-        );
+        assert_refused!(run(FINE.color(cutone::ColorSpace::Lab, ChannelOrder::Rgb)), TypeMismatch, "3 or 4");
         assert_refused!(
             stream.clahe_continuous_into(src, AutoRange::new().percentiles(9.0, 1.0), FINE, &mut *dst),
             DecreasingPercentiles

@@ -22,12 +22,6 @@ fn images_past_the_limits() {
         }
         assert_refused!(HostView::<u8>::from_samples(&[0], (1, 1), usize::MAX), TooLarge, "row to row");
         assert_refused!(Histogram::zeros(stream, &[65_536; 4], usize::MAX), TooLarge, "frames");
-        assert_refused!(
-            Histogram::from_counts(stream, &[2], &[u32::MAX, 1]),
-            TooLarge,
-            "4294967296",
-            "4294967295"
-        );
     });
 }
 

@@ -1,10 +1,10 @@
 //! What the typed methods refuse at compile time, `dynamic` refuses at run time.
 
-use cutone::dynamic::Depth::{F16, F32, F64, I8, I16, I32, U8, U16};
+use cutone::dynamic::Depth::{F16, F32, F64, I8, I16, I32, I64, U8, U16};
 use cutone::dynamic::{self, Depth, DynImage, DynTable, DynView, Input, Operation, PixelType};
 use cutone::{
-    AutoRange, ChannelOrder, Clahe, ClaheRule, ColorModel, Divide, Equalize, EqualizeRule, EvenBins, Levels,
-    Matching, Planar, Stream,
+    AutoRange, ChannelOrder, Clahe, ClaheRule, ColorModel, Divide, Equalize, EqualizeRule, Matching, Planar,
+    Stream,
 };
 
 use super::{SIZE, harmless};
@@ -17,8 +17,7 @@ fn zeros(stream: &Stream, depth: Depth, channels: usize) -> DynImage {
 #[test]
 fn a_source_of_a_type_that_the_operation_lacks() {
     for stream in streams() {
-        let (bins, levels) = ([EvenBins::new(4, 0, 8).unwrap()], Levels::new(&stream, &[0, 9]).unwrap());
-        let (plane, floats) = (zeros(&stream, F32, 1), Levels::new(&stream, &[0.5, 9.0]).unwrap());
+        let plane = zeros(&stream, F32, 1);
         let table = DynTable::new(&stream, U8, &stream.zeros::<u8>((256, 1)).unwrap(), 8).unwrap();
         let refuse = |operation: &dyn Operation, depth, channels, wanted: &str| {
             let src = zeros(&stream, depth, channels);
@@ -29,31 +28,26 @@ fn a_source_of_a_type_that_the_operation_lacks() {
                 wanted
             );
         };
-        refuse(&dynamic::calc_hist(), I16, 1, "u8 or u16");
-        refuse(&dynamic::hist_even(&bins), F32, 2, "u8, u16 or i16");
-        refuse(&dynamic::hist_range(&levels), F32, 1, "u8, u16 or i16");
-        refuse(&dynamic::hist_range(&floats), U16, 1, "f32");
-        refuse(&dynamic::equalize(Equalize::new()), I16, 3, "u8 or u16");
-        refuse(&dynamic::equalize(Equalize::new().rule(EqualizeRule::Pillow)), U16, 1, "Pillow");
-        refuse(&dynamic::flat_field(&plane, &plane, &[1.0], F32), I32, 1, "u8, u16, i16 or f32");
+        refuse(&dynamic::calc_hist(), F32, 1, "`hist_even`");
+        refuse(&dynamic::equalize(Equalize::new().rule(EqualizeRule::Pillow)), U16, 1, "OpenCV's rule");
+        refuse(&dynamic::flat_field(&plane, &plane, &[1.0], F32), I32, 1, "`convert_scale`");
+        refuse(&dynamic::add(1.0, None), I64, 1, "`convert_scale`");
+        refuse(&dynamic::match_counts(&plane, Matching::new()), F32, 1, "matched to an image");
         refuse(&dynamic::convert_color(ColorModel::Rgb, ColorModel::Hsv), U16, 3, "[u8; 3] or [u8; 4]");
         refuse(&dynamic::convert_color(ColorModel::Gray, ColorModel::Rgb), U8, 3, "u8");
-        refuse(&dynamic::to_planar(Planar::new(), F16), I16, 3, "u8, u16 or f32");
-        refuse(&dynamic::from_planar(1, Planar::new(), U8), U16, 1, "f32 or f16");
+        refuse(&dynamic::to_planar(Planar::new(), F16), I16, 3, "`convert_scale`");
+        refuse(&dynamic::from_planar(1, Planar::new(), U8), U16, 1, "`convert_scale`");
         refuse(&dynamic::merge(&[plane.as_view()]), F32, 2, "f32");
-        refuse(&dynamic::otsu_from_histogram(PixelType::new(U8, 1)), F32, 1, "i32");
-        refuse(&dynamic::clahe(Clahe::new(), I16), I16, 2, "u8 or u16");
+        refuse(&dynamic::otsu_from_histogram(PixelType::new(U8, 1)), F32, 1, "`otsu_threshold`");
+        refuse(&dynamic::clahe(Clahe::new(), I16), I16, 2, "continuous");
         refuse(
             &dynamic::clahe(ClaheRule::color(Clahe::new(), ChannelOrder::Rgb), U8),
             U8,
             2,
             "[u8; 3] or [u8; 4]",
         );
-        refuse(&dynamic::otsu_threshold(), I8, 1, "u8 or u16");
-        refuse(&dynamic::percentiles(&[50.0]), F64, 1, "u8, u16, i16 or f32");
-        refuse(&dynamic::stretch(AutoRange::new(), U8), I32, 1, "u8, u16, i16 or f32");
-        refuse(&dynamic::match_histogram(&plane, None, Matching::new()), F32, 1, "u8 or u16");
-        refuse(&dynamic::divide_by_plane(&plane), F64, 1, "u8, u16, i16 or f32");
+        refuse(&dynamic::divide_by_plane(&plane), F64, 1, "`convert_scale`");
+        refuse(&dynamic::look_up_rows(&plane), F32, 1, "`stretch`");
         refuse(&dynamic::look_up(&table), U16, 1, "u8");
     }
 }
@@ -69,7 +63,7 @@ fn an_operand_or_a_destination_of_another_type() {
         refuse(&dynamic::bitwise_not().masked(&pairs), "mask", "[u8; 2]");
         refuse(&dynamic::divide(&pairs, Divide::new(), U8), "divisor", "[u8; 2]");
         refuse(&dynamic::divide_by_plane(&wide), "plane", "f32");
-        refuse(&dynamic::match_histogram(&wide, None, Matching::new()), "reference", "u16");
+        refuse(&dynamic::match_histogram(&wide, None, Matching::new()), "destination", "u16");
         refuse(&dynamic::match_histogram(src, Some(wide.as_view()), Matching::new()), "mask", "u16");
         refuse(&dynamic::match_counts(&wide, Matching::new()), "reference", "i32");
         refuse(&dynamic::stretch(AutoRange::new(), I8), "result", "i8");
@@ -83,34 +77,6 @@ fn an_operand_or_a_destination_of_another_type() {
         assert_refused!(stream.apply_in_place(widening, dst.as_view_mut()), TypeMismatch, "u8", "u16");
         assert_refused!(DynView::from(src).typed::<i8>(), TypeMismatch, "u8", "i8");
     });
-}
-
-#[test]
-fn f16_outside_a_tensor() {
-    for stream in streams() {
-        let (halves, floats) = (zeros(&stream, F16, 1), zeros(&stream, F32, 1));
-        let refuse = |operation: &dyn Operation, src| {
-            assert_refused!(stream.apply(operation, src), TypeMismatch, "f16")
-        };
-        let operations: [&dyn Operation; 12] = [
-            &dynamic::copy(),
-            &dynamic::fill(1.0),
-            &dynamic::bitwise_and(1.0),
-            &dynamic::convert_scale(&[1.0], &[0.0], F32),
-            &dynamic::divide(Input::bytes(&[0; 2]), Divide::new(), F32),
-            &dynamic::add(&halves, F32),
-            &dynamic::threshold(1.0),
-            &dynamic::statistics(),
-            &dynamic::mean_of_frames(),
-            &dynamic::pick_channels(&[0]),
-            &dynamic::percentiles(&[50.0]),
-            &dynamic::look_up_rows(&floats),
-        ];
-        operations.into_iter().for_each(|operation| refuse(operation, &halves));
-        refuse(&dynamic::convert_scale(&[1.0], &[0.0], F16), &floats);
-        refuse(&dynamic::multiply(2.0, 1.0, F16), &floats);
-        refuse(&dynamic::divide(2.0, Divide::new(), F16), &floats);
-    }
 }
 
 #[test]
@@ -158,10 +124,9 @@ fn images_and_tables_that_cannot_be() {
         let gray = PixelType::new(U16, 1);
         assert_refused!(DynImage::upload(&stream, &[0; 24], SIZE, gray), LengthMismatch, "48", "24");
 
-        let (triples, doubles) =
-            (stream.zeros::<[u8; 3]>((256, 1)).unwrap(), stream.zeros::<f64>((256, 1)).unwrap());
-        assert_refused!(DynTable::new(&stream, I8, &triples, 8), TypeMismatch, "index", "i8");
-        assert_refused!(DynTable::new(&stream, U8, &doubles, 8), TypeMismatch, "table", "f64");
+        let triples = stream.zeros::<[u8; 3]>((256, 1)).unwrap();
+        assert_refused!(DynTable::new(&stream, I32, &triples, 8), TypeMismatch, "index", "i32");
+
         assert_refused!(DynTable::new(&stream, U16, &triples, 16), LengthMismatch, "65536", "256");
         let (table, pairs) = (DynTable::new(&stream, U8, &triples, 8).unwrap(), zeros(&stream, U8, 2));
         assert_refused!(stream.apply(dynamic::look_up(&table), &pairs), TypeMismatch, "1 or 2 channels");

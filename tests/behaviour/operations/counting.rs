@@ -1,6 +1,6 @@
 //! The three histograms.
 
-use cutone::traits::{HistEvenSample, HistRangeSample, PerChannel, ToneSample};
+use cutone::traits::{Countable, HistRangeSample, PerChannel, ToneSample};
 use cutone::{EvenBins, Levels, Pixel};
 
 use crate::oracle::{self, Value};
@@ -31,7 +31,7 @@ pub fn calc_hist<P: Pixel<Sample: Value + ToneSample>>(scene: &Scene) {
     );
 }
 
-pub fn hist_even<P: Pixel<Sample: Value + HistEvenSample>, Bins: PerChannel<EvenBins, P> + Copy>(
+pub fn hist_even<P: Pixel<Sample: Value + Countable>, Bins: PerChannel<EvenBins, P> + Copy>(
     scene: &Scene,
     as_argument: fn(&[EvenBins]) -> Bins,
 ) {
@@ -44,7 +44,7 @@ pub fn hist_even<P: Pixel<Sample: Value + HistEvenSample>, Bins: PerChannel<Even
 }
 
 /// `argument` holds the `bins` of each channel, in the form that `P` takes.
-pub fn hist_in_bins<P: Pixel<Sample: Value + HistEvenSample>>(
+pub fn hist_in_bins<P: Pixel<Sample: Value + Countable>>(
     scene: &Scene,
     bins: &[EvenBins],
     argument: impl PerChannel<EvenBins, P> + Copy,

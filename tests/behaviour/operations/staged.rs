@@ -193,7 +193,7 @@ pub fn volume<P: Pixel<Sample: Value>>(scene: &Scene, depth: Depth) {
         let (src, mask) = (src.view(), mask.as_ref().map(DynFramed::view));
         let own = dynamic::clahe(ClaheRule::continuous(settings.clone(), AutoRange::new()), depth);
         let range = stream
-            .apply(dynamic::tone_range(AutoRange::new().joint_frames(true)).masked_each(&[mask]), src)
+            .apply(dynamic::tone_range(AutoRange::robust().joint_frames(true)).masked_each(&[mask]), src)
             .unwrap();
         let staged = through_stages(
             stream,

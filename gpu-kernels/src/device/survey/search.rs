@@ -19,8 +19,9 @@ use crate::formula::selection::{Goal, MOST_SELECTED, Pass, Progress};
 
 const LONG: Depths = Depths::of_size(8);
 const SHORT: Depths = Depths::ALL.without(LONG);
-const SHORT_AT_ONCE: usize = ROWS_IN_FLIGHT as usize;
-const LONG_AT_ONCE: usize = SHORT_AT_ONCE / 2;
+const ROWS: usize = ROWS_IN_FLIGHT as usize;
+/// Long keys and the searches leave registers for fewer.
+const FEWER_ROWS: usize = ROWS / 2;
 
 #[inline(always)]
 fn progress_at(parameters: &Searching, channel: u32) -> u64 {
@@ -106,8 +107,8 @@ pub unsafe fn extremes(parameters: &Searching) {
     }
     let bounds = if *is_first { selection.order.finite } else { progress(parameters, walk.channel()).bounds };
     let [low, high] = match LONG.contains(columns.depth) {
-        true => own_extremes::<u64, LONG_AT_ONCE>(parameters, &walk, LONG, bounds),
-        false => own_extremes::<u32, SHORT_AT_ONCE>(parameters, &walk, SHORT, bounds),
+        true => own_extremes::<u64, FEWER_ROWS>(parameters, &walk, LONG, bounds),
+        false => own_extremes::<u32, ROWS>(parameters, &walk, SHORT, bounds),
     };
 
     // A slot is an end of a channel.
@@ -201,8 +202,8 @@ pub unsafe fn digits(parameters: &Searching) {
     }
     gpu::barrier();
     match LONG.contains(columns.depth) {
-        true => count_digits::<u64, LONG_AT_ONCE>(parameters, &walk, LONG, &sums, rows),
-        false => count_digits::<u32, SHORT_AT_ONCE>(parameters, &walk, SHORT, &sums, rows),
+        true => count_digits::<u64, FEWER_ROWS>(parameters, &walk, LONG, &sums, rows),
+        false => count_digits::<u32, FEWER_ROWS>(parameters, &walk, SHORT, &sums, rows),
     }
     gpu::barrier();
     let Some(totals) = sums.gather() else { return };

@@ -52,7 +52,8 @@ impl Add for Class {
     #[inline(always)]
     fn add(self, other: Self) -> Self {
         Self {
-            pixels: self.pixels + other.pixels,
+            // Only a caller's counts can reach the limit, and the recurrence then replaces the estimate's choice.
+            pixels: self.pixels.saturating_add(other.pixels),
             levels: self.levels + other.levels,
             sum: self.sum + other.sum,
         }
