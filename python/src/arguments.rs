@@ -51,7 +51,7 @@ impl Parse for f64 {
     }
 }
 
-pub fn whole<T: TryFrom<i64>>(name: &str, number: f64) -> Result<T> {
+fn whole<T: TryFrom<i64>>(name: &str, number: f64) -> Result<T> {
     match T::try_from(number as i64) {
         Ok(whole) if number.fract() == 0.0 => Ok(whole),
         _ => wrong_value(format!("`{name}` is {number}, which is out of range or not whole")),
@@ -108,6 +108,17 @@ choices!(ChannelOrder { "rgb" => Rgb, "bgr" => Bgr });
 choices!(EqualizeRule { "opencv" => OpenCv, "pillow" => Pillow });
 choices!(ColorModel { "gray" => Gray, "rgb" => Rgb, "bgr" => Bgr, "hsv" => Hsv, "lab" => Lab, "ycrcb" => YCrCb });
 
+/// The longest of some lists, each of which must be that long or have one entry for all channels.
+pub fn common_length<const N: usize>(names: &str, lengths: [usize; N]) -> Result<usize> {
+    let channels = lengths.into_iter().fold(1, usize::max);
+    if lengths.iter().any(|length| ![1, channels].contains(length)) {
+        return wrong_value(format!(
+            "{names} have {lengths:?} numbers, but each needs one, or one for each channel"
+        ));
+    }
+    Ok(channels)
+}
+
 /// A sequence, an array, or one item for a list of one.
 impl<T: Parse> Parse for Vec<T> {
     fn parse(name: &str, value: &Bound<'_, PyAny>) -> Result<Self> {
@@ -150,10 +161,10 @@ impl Parse for (usize, usize) {
 }
 
 /// The low and the high end of a range.
-impl Parse for [f32; 2] {
+impl Parse for [f64; 2] {
     fn parse(name: &str, value: &Bound<'_, PyAny>) -> Result<Self> {
         match Vec::<f64>::parse(name, value)?[..] {
-            [low, high] => Ok([low as f32, high as f32]),
+            [low, high] => Ok([low, high]),
             _ => wrong_value(format!("`{name}` must be two numbers, not {value:?}")),
         }
     }
@@ -197,10 +208,47 @@ impl Argument for Values {
     }
 }
 
-/// A range of tones. `None` is each channel's own extremes.
+/// A number that stands for a sample's bits, which rounding would change.
+pub struct Exact(pub f64);
+
+impl Exact {
+    pub fn all(numbers: Vec<Self>) -> Vec<f64> {
+        numbers.into_iter().map(|number| number.0).collect()
+    }
+}
+
+impl Parse for Exact {
+    fn parse(name: &str, value: &Bound<'_, PyAny>) -> Result<Self> {
+        let number = f64::parse(name, value)?;
+        if number.abs() >= (1u64 << f64::MANTISSA_DIGITS) as f64
+            && let Ok(whole) = value.extract::<i128>()
+            && whole != number as i128
+        {
+            return wrong_value(format!(
+                "`{name}` is {whole}, but a number has only the 53 bits of a float64: use an image of int64"
+            ));
+        }
+        Ok(Self(number))
+    }
+}
+
+/// [`Values`] whose numbers are [`Exact`].
+pub struct Bits(pub Values);
+
+impl Argument for Bits {
+    fn read<'py>(name: &'static str, value: &Bound<'py, PyAny>, call: &mut Call<'py>) -> Result<Self> {
+        Ok(Self(match () {
+            () if is_number(value) => Values::Number(Exact::parse(name, value)?.0),
+            () if is_plain(value) => Values::Numbers(Exact::all(Vec::parse(name, value)?)),
+            () => Values::read(name, value, call)?,
+        }))
+    }
+}
+
+/// A range of tones. `None` leaves it to the operation.
 pub enum Range {
     Found(AutoRange),
-    Ends([f32; 2]),
+    Ends([f64; 2]),
     Array(Operand),
 }
 

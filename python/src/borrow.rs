@@ -62,7 +62,7 @@ impl<'py> Located<'py> {
             hook(intern!(py, "check_has_memory"))?;
         }
         // The hooks take time, and most tensors need none: only floats have gradients or a sign kept in a flag.
-        let is_float = matches!(view.depth, Depth::F16 | Depth::F32 | Depth::F64);
+        let is_float = matches!(view.depth, Depth::F16 | Depth::BF16 | Depth::F32 | Depth::F64);
         let lent = match access {
             Access::Read if is_float => Some(hook(intern!(py, "readable"))?),
             Access::Write if is_float || array.call_method0(intern!(py, "is_inference"))?.is_truthy()? => {

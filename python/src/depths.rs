@@ -4,13 +4,16 @@ use cutone::dynamic::Depth;
 
 use crate::errors::{Result, wrong_type};
 
-pub const NAMES: [(&str, Depth); 8] = [
+pub const NAMES: [(&str, Depth); 11] = [
     ("uint8", Depth::U8),
     ("int8", Depth::I8),
     ("uint16", Depth::U16),
     ("int16", Depth::I16),
+    ("uint32", Depth::U32),
     ("int32", Depth::I32),
+    ("int64", Depth::I64),
     ("float16", Depth::F16),
+    ("bfloat16", Depth::BF16),
     ("float32", Depth::F32),
     ("float64", Depth::F64),
 ];
@@ -23,7 +26,8 @@ pub fn depth_named(name: &str) -> Result<Depth> {
 }
 
 pub fn unsupported<T>(name: &str) -> Result<T> {
-    wrong_type(format!("{name} is not supported: use uint8, int8, uint16, int16, int32, float32 or float64"))
+    let [others @ .., last] = NAMES.map(|(name, _)| name);
+    wrong_type(format!("{name} is not supported: use {} or {last}", others.join(", ")))
 }
 
 pub fn name_of(depth: Depth) -> &'static str {

@@ -25,6 +25,7 @@ const VERSIONED_CAPSULE: &CStr = c"dltensor_versioned";
 const INT: u8 = DLDataTypeCode::kDLInt as u8;
 const UINT: u8 = DLDataTypeCode::kDLUInt as u8;
 const FLOAT: u8 = DLDataTypeCode::kDLFloat as u8;
+const BFLOAT: u8 = DLDataTypeCode::kDLBfloat as u8;
 const BOOL: u8 = DLDataTypeCode::kDLBool as u8;
 
 /// A consumed capsule, whose deleter is called once.
@@ -111,13 +112,17 @@ impl Tensor {
             (INT, 8, 1) => Depth::I8,
             (UINT, 16, 1) => Depth::U16,
             (INT, 16, 1) => Depth::I16,
+            (UINT, 32, 1) => Depth::U32,
             (INT, 32, 1) => Depth::I32,
+            (INT, 64, 1) => Depth::I64,
             (FLOAT, 16, 1) => Depth::F16,
+            (BFLOAT, 16, 1) => Depth::BF16,
             (FLOAT, 32, 1) => Depth::F32,
             (FLOAT, 64, 1) => Depth::F64,
             _ => {
+                // The later codes are all those of small floats.
                 let kinds = ["int", "uint", "float", "handle", "bfloat", "complex", "bool"];
-                return unsupported(&format!("{}{bits}", kinds.get(usize::from(code)).unwrap_or(&"unknown")));
+                return unsupported(&format!("{}{bits}", kinds.get(usize::from(code)).unwrap_or(&"float")));
             }
         };
         // SAFETY: a valid tensor has a size for each axis, and a stride for each or else none at all.
@@ -268,8 +273,9 @@ pub fn lend<O: Send + 'static>(
         }
     }
     let code = match array.depth {
-        Depth::U8 | Depth::U16 => DLDataTypeCode::kDLUInt,
-        Depth::I8 | Depth::I16 | Depth::I32 => DLDataTypeCode::kDLInt,
+        Depth::U8 | Depth::U16 | Depth::U32 => DLDataTypeCode::kDLUInt,
+        Depth::I8 | Depth::I16 | Depth::I32 | Depth::I64 => DLDataTypeCode::kDLInt,
+        Depth::BF16 => DLDataTypeCode::kDLBfloat,
         _ => DLDataTypeCode::kDLFloat,
     };
     let mut shape: Vec<i64> = array.shape.iter().map(|&size| size as i64).collect();

@@ -21,6 +21,8 @@ mod own_array;
 mod step;
 #[forbid(unsafe_code)]
 mod turns;
+#[forbid(unsafe_code)]
+mod wrapped;
 
 use pyo3::prelude::*;
 

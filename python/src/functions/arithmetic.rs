@@ -4,7 +4,7 @@ use cutone::Divide;
 use cutone::dynamic::{self, Depth};
 use pyo3::prelude::*;
 
-use crate::arguments::{Operand, Values};
+use crate::arguments::{Bits, Exact, Operand, Values};
 
 functions!(
     fn add(call: Call, b: Values, dtype: Option<Depth>) {
@@ -61,16 +61,16 @@ functions!(
         call.run(|step| step.apply(dynamic::convert_scale(&alpha, &beta, dtype)))
     }
 
-    fn bitwise_and(call: Call, b: Values) {
-        call.run(|step| step.apply(dynamic::bitwise_and(step.input(&b))))
+    fn bitwise_and(call: Call, b: Bits) {
+        call.run(|step| step.apply(dynamic::bitwise_and(step.input(&b.0))))
     }
 
-    fn bitwise_or(call: Call, b: Values) {
-        call.run(|step| step.apply(dynamic::bitwise_or(step.input(&b))))
+    fn bitwise_or(call: Call, b: Bits) {
+        call.run(|step| step.apply(dynamic::bitwise_or(step.input(&b.0))))
     }
 
-    fn bitwise_xor(call: Call, b: Values) {
-        call.run(|step| step.apply(dynamic::bitwise_xor(step.input(&b))))
+    fn bitwise_xor(call: Call, b: Bits) {
+        call.run(|step| step.apply(dynamic::bitwise_xor(step.input(&b.0))))
     }
 
     fn bitwise_not(call: Call) {
@@ -81,7 +81,8 @@ functions!(
         call.run(|step| step.apply(dynamic::copy()))
     }
 
-    fn fill(call: Call, value: Vec<f64>) {
+    fn fill(call: Call, value: Vec<Exact>) {
+        let value = Exact::all(value);
         call.run(|step| step.apply(dynamic::fill(&value)))
     }
 );

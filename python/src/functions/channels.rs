@@ -6,14 +6,12 @@ use cutone::dynamic::{self, Depth};
 use cutone::{ColorModel, Planar};
 use pyo3::prelude::*;
 
+use super::with;
 use crate::arguments::Operand;
 
 fn planar(channels: Option<Vec<usize>>, [scale, offset, mean, deviation]: [Vec<f64>; 4]) -> Planar {
     let settings = Planar::new().scale(&scale).offset(&offset).normalize(&mean, &deviation);
-    match channels {
-        Some(channels) => settings.channels(&channels),
-        None => settings,
-    }
+    with(settings, channels, |settings, channels| settings.channels(&channels))
 }
 
 functions!(

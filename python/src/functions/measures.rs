@@ -4,18 +4,26 @@ use cutone::dynamic::{self, Depth};
 use cutone::{AutoRange, EvenBins, Levels};
 use pyo3::prelude::*;
 
-use crate::arguments::{Parse, whole};
-use crate::errors::{Result, wrong_value};
+use super::with;
+use crate::arguments::{Parse, common_length};
+use crate::errors::Result;
 
 pub fn auto_range(
-    low: f64,
-    high: f64,
+    (low, high): (Vec<f64>, Vec<f64>),
     joint_channels: bool,
     joint_frames: bool,
-    keep_alpha: bool,
-) -> AutoRange {
-    let range = AutoRange::new().percentiles(low, high);
-    range.joint_channels(joint_channels).joint_frames(joint_frames).keep_alpha(keep_alpha)
+    keep_alpha: Option<bool>,
+) -> Result<AutoRange> {
+    let range = match common_length("`low` and `high`", [low.len(), high.len()])? {
+        1 => AutoRange::new().percentiles(low[0], high[0]),
+        channels => {
+            let pairs: Vec<_> =
+                (0..channels).map(|at| (low[at % low.len()], high[at % high.len()])).collect();
+            AutoRange::new().channel_percentiles(&pairs)
+        }
+    };
+    let range = range.joint_channels(joint_channels).joint_frames(joint_frames);
+    Ok(with(range, keep_alpha, AutoRange::keep_alpha))
 }
 
 #[pyfunction]
@@ -28,25 +36,15 @@ pub fn even_levels(
     Ok(cutone::even_levels(Parse::parse("count", count)?, lower, upper)?)
 }
 
-fn converted<T>(lists: &[Vec<f64>], convert: impl Fn(f64) -> Result<T>) -> Result<Vec<Vec<T>>> {
-    lists.iter().map(|list| list.iter().map(|&level| convert(level)).collect()).collect()
-}
-
 functions!(
     fn calc_hist(call: Call) {
         call.run(|step| step.apply(dynamic::calc_hist()))
     }
 
-    fn hist_even(call: Call, bins: Vec<usize>, lower: Vec<i32>, upper: Vec<i32>) {
-        let lengths = [bins.len(), lower.len(), upper.len()];
-        let channels = lengths.into_iter().fold(1, usize::max);
-        if lengths.iter().any(|length| ![1, channels].contains(length)) {
-            return wrong_value(format!(
-                "`bins`, `lower` and `upper` have {lengths:?} numbers, but each needs one, or one for each channel"
-            ));
-        }
+    fn hist_even(call: Call, bins: Vec<usize>, lower: Vec<f64>, upper: Vec<f64>) {
+        let channels = common_length("`bins`, `lower` and `upper`", [bins.len(), lower.len(), upper.len()])?;
         let even = |at: usize| {
-            EvenBins::new(bins[at % bins.len()], lower[at % lower.len()], upper[at % upper.len()])
+            EvenBins::between(bins[at % bins.len()], lower[at % lower.len()], upper[at % upper.len()])
         };
         let bins = (0..channels).map(even).collect::<cutone::Result<Vec<_>>>()?;
         call.run(|step| step.apply(dynamic::hist_even(&bins)))
@@ -54,12 +52,13 @@ functions!(
 
     fn hist_range(call: Call, levels: Vec<Vec<f64>>) {
         call.run(|step| {
-            if step.source().depth() == Depth::F32 {
-                let lists = converted(&levels, |level| Ok(level as f32))?;
+            // A sample that was written as 0.1 then lies on the level 0.1, and not beside it.
+            if matches!(step.source().depth(), Depth::F16 | Depth::BF16 | Depth::F32) {
+                let narrow = |list: &Vec<f64>| list.iter().map(|&level| level as f32).collect();
+                let lists: Vec<Vec<f32>> = levels.iter().map(narrow).collect();
                 step.apply(dynamic::hist_range(&Levels::per_channel(step.stream, &lists)?))
             } else {
-                let lists = converted(&levels, |level| whole::<i32>("levels", level))?;
-                step.apply(dynamic::hist_range(&Levels::per_channel(step.stream, &lists)?))
+                step.apply(dynamic::hist_range(&Levels::<f64>::per_channel(step.stream, &levels)?))
             }
         })
     }
@@ -70,13 +69,13 @@ functions!(
 
     fn tone_range(
         call: Call,
-        low: f64,
-        high: f64,
+        low: Vec<f64>,
+        high: Vec<f64>,
         joint_channels: bool,
         joint_frames: bool,
-        keep_alpha: bool,
+        keep_alpha: Option<bool>,
     ) {
-        let settings = auto_range(low, high, joint_channels, joint_frames, keep_alpha);
+        let settings = auto_range((low, high), joint_channels, joint_frames, keep_alpha)?;
         call.run(|step| step.apply(dynamic::tone_range(settings.clone())))
     }
 

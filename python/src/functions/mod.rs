@@ -3,7 +3,8 @@
 use pyo3::prelude::*;
 
 /// Declares functions that Python calls as `name(image, mask, options, arguments...)`, and `add_to` for all of them.
-/// Each argument is parsed to its type, under its name, before the body runs the [`Call`](crate::call::Call).
+/// Each argument is parsed to its type, under its name, before the body runs the [`Call`](crate::call::Call). A call that
+/// meets a [wrapped](crate::wrapped) array is handed to the package.
 macro_rules! functions {
     ($(fn $name:ident($call:ident: Call $(, $argument:ident: $type:ty)* $(,)?) $body:block)*) => {
         $(
@@ -15,10 +16,16 @@ macro_rules! functions {
                 options: &Bound<'py, pyo3::types::PyDict>,
                 $($argument: &Bound<'py, PyAny>,)*
             ) -> crate::errors::Result<Bound<'py, PyAny>> {
-                let mut $call = crate::call::Call::new(image, mask, options)?;
-                $(let $argument: $type =
-                    crate::arguments::Argument::read(stringify!($argument), $argument, &mut $call)?;)*
-                $body
+                let run = || -> crate::errors::Result<Bound<'py, PyAny>> {
+                    let mut $call = crate::call::Call::new(image.clone(), mask.clone(), options)?;
+                    $(let $argument: $type =
+                        crate::arguments::Argument::read(stringify!($argument), $argument, &mut $call)?;)*
+                    $body
+                };
+                run().or_else(|failure| {
+                    let arguments = [$((stringify!($argument), $argument)),*];
+                    crate::wrapped::hand_over(failure, stringify!($name), (&image, &mask, options), &arguments)
+                })
             }
         )*
 
@@ -29,12 +36,21 @@ macro_rules! functions {
     };
 }
 
+/// Calls a builder's method only with a setting that was given, so that the default stays the library's.
+fn with<S, T>(settings: S, setting: Option<T>, set: impl FnOnce(S, T) -> S) -> S {
+    match setting {
+        Some(value) => set(settings, value),
+        None => settings,
+    }
+}
+
 mod arithmetic;
 mod channels;
 mod clahe;
 mod measures;
 mod stages;
 mod tones;
+mod video;
 
 pub fn add_to(module: &Bound<'_, PyModule>) -> PyResult<()> {
     arithmetic::add_to(module)?;
@@ -43,7 +59,8 @@ pub fn add_to(module: &Bound<'_, PyModule>) -> PyResult<()> {
     measures::add_to(module)?;
     stages::add_to(module)?;
     tones::add_to(module)?;
-    module.add_class::<clahe::Video>()?;
+    video::add_to(module)?;
+    module.add_class::<video::Video>()?;
     module.add_function(wrap_pyfunction!(measures::even_levels, module)?)?;
     module.add_function(wrap_pyfunction!(stages::scene_layout, module)?)
 }

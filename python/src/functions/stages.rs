@@ -5,7 +5,7 @@ use cutone::dynamic::{Depth, Scene};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 
-use super::clahe::{continuous_settings, exact_rule};
+use super::clahe::{Channels, continuous_settings};
 use crate::arguments::{Operand, Parse};
 use crate::errors::{Result, wrong_value};
 
@@ -16,16 +16,22 @@ fn field<T: Parse>(scene: &Bound<'_, PyAny>, name: &str) -> Result<T> {
 /// From the fields of `cutone.Scene`.
 impl Parse for Scene {
     fn parse(_: &str, scene: &Bound<'_, PyAny>) -> Result<Self> {
-        let (color, bits, shift) = (field(scene, "color")?, field(scene, "bits")?, field(scene, "shift")?);
-        let rule = match field::<Option<[f32; 2]>>(scene, "range")? {
-            None => exact_rule(field(scene, "grid")?, color, field(scene, "order")?, bits, shift),
-            Some(ends) if (color, bits, shift) == (None, None, 0) => {
+        let channels = Channels {
+            color: field(scene, "color")?,
+            order: field(scene, "order")?,
+            keep_alpha: field(scene, "keep_alpha")?,
+        };
+        let (bits, shift) = (field(scene, "bits")?, field(scene, "shift")?);
+        let rule = match field::<Option<[f64; 2]>>(scene, "range")? {
+            None => channels.exact_rule(field(scene, "grid")?, bits, shift),
+            Some(ends) if (bits, shift) == (None, 0) => {
                 let grid: Vec<usize> = field(scene, "grid")?;
-                ClaheRule::continuous(continuous_settings(&grid, field(scene, "bins")?)?, ends)
+                let settings = continuous_settings(&grid, field(scene, "bins")?)?;
+                ClaheRule::continuous(channels.continuous(settings), ends)
             }
             Some(_) => {
                 return wrong_value(
-                    "`color`, `bits` and `shift` are settings of `clahe`, and do not go with a `range`",
+                    "`bits` and `shift` are settings of `clahe`, and do not go with a `range`",
                 );
             }
         };
