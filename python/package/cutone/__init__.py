@@ -1,7 +1,12 @@
 """CLAHE, histograms and the steps around them on NumPy, PyTorch, CuPy and JAX arrays, with OpenCV's bytes.
 
 An array is processed where it lives, and the result is of its kind. Anything else that NumPy can view, such as a PIL
-image, gives a NumPy array. On a GPU nothing is waited for.
+image, gives a NumPy array. The masked samples of a masked array are not counted, and stay masked. On a GPU nothing is
+waited for.
+
+The types are uint8, int8, uint16, int16, uint32, int32, int64, float16, bfloat16, float32 and float64. Four channels of
+uint8 outside a volume are colour and alpha, and any others are bands, unless `keep_alpha` says otherwise.
+
 Every function on arrays also takes these keywords:
 
     layout: A letter for each axis: H or Y is rows, W or X columns, C channels, D or Z the slices of a volume, and

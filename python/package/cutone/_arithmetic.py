@@ -1,6 +1,7 @@
 """Per-pixel arithmetic and bitwise operations, which round and saturate as OpenCV does.
 
 The other operand is an image of the same type, one frame of it for a whole batch, a number, or one for each channel.
+Arithmetic takes every type but int64.
 """
 
 from typing import Unpack

@@ -27,7 +27,7 @@ def merge(channels: Sequence[Image], **options: Unpack[Options]) -> Image:
     """One image of two or more gray ones."""
     if len(channels) < 2:
         raise ValueError(f"2 or more channels can be merged, not {len(channels)}")
-    return _native.merge(channels[0], None, options, channels[1:])
+    return _native.merge(channels[0], None, options, list(channels[1:]))
 
 
 def convert_color(
@@ -53,8 +53,8 @@ def to_planar(
 ) -> Image:
     """A model's input, of the shape (N, C, H, W), from uint8, uint16 or float32 in one pass.
 
-    A sample becomes `(sample * scale + offset - mean) / deviation`, as float32 or float16. `channels` are picked as by
-    `pick_channels`, and each other setting is one number or one for each of those.
+    A sample becomes `(sample * scale + offset - mean) / deviation`, as float32, float16 or bfloat16. `channels` are
+    picked as by `pick_channels`, and each other setting is one number or one for each of those.
     """
     return _native.to_planar(image, None, options, channels, scale, offset, mean, deviation, dtype)
 

@@ -1,11 +1,11 @@
 """CLAHE of whole pictures, volumes and video."""
 
 from collections.abc import Sequence
-from typing import Literal, Unpack
+from typing import Unpack
 
 from . import _native
 from ._numbers import plain
-from ._types import Array, DType, Image, Numbers, Options
+from ._types import Array, Color, DType, Image, Numbers, Options, Order
 
 
 def clahe(
@@ -13,8 +13,9 @@ def clahe(
     clip_limit: Numbers | Array = 40.0,
     grid: tuple[int, int] = (8, 8),
     *,
-    color: Literal["lab", "ycrcb"] | None = None,
-    order: Literal["rgb", "bgr"] = "rgb",
+    color: Color | None = None,
+    order: Order = "rgb",
+    keep_alpha: bool | None = None,
     bits: int | None = None,
     shift: int = 0,
     mask: Array | None = None,
@@ -29,12 +30,14 @@ def clahe(
         grid: The tiles across and down.
         color: Enhances only the brightness of uint8 colour, in this space. Without it each channel is enhanced alone.
         order: The order of the colours.
+        keep_alpha: Whether the last of two or four channels is alpha, and is left alone. By default only the fourth of
+            uint8 outside a volume is. With `color` a fourth always is.
         bits: How many bits of a sample hold data. The default is all above the `shift`.
         shift: How many low bits lie under the data.
         mask: Only its pixels are counted and enhanced. The others are copied.
     """
     limits = clip_limit if type(clip_limit) is float else plain(clip_limit)
-    return _native.clahe(image, mask, options, limits, grid, color, order, bits, shift)
+    return _native.clahe(image, mask, options, limits, grid, color, order, keep_alpha, bits, shift)
 
 
 def clahe_continuous(
@@ -44,22 +47,32 @@ def clahe_continuous(
     *,
     range: Sequence[float] | Array | None = None,
     bins: int = 256,
+    color: Color | None = None,
+    order: Order = "rgb",
+    keep_alpha: bool | None = None,
     dtype: DType = None,
     mask: Array | None = None,
     **options: Unpack[Options],
 ) -> Image:
-    """CLAHE of uint8, uint16, int16 or float32, in which close values stay apart and the clip limit always matters.
+    """CLAHE of any type, in which close values stay apart and the clip limit always matters.
 
     Args:
         image: A picture, a batch, a volume, or a list of pictures of any sizes.
         clip_limit: As for `clahe`.
         grid: The tiles across and down. A third number is the tiles along the slices, or else along the frames.
-        range: The low and the high value, or a result of `tone_range`. The default is each channel's own extremes.
+        range: The low and the high value, or a result of `tone_range`. The default is each channel's own, which
+            leaves out stuck pixels and other samples far from all the rest. With `color` it is black and white.
         bins: Into how many parts the range is cut, from 2 to 4,096.
-        dtype: uint8, uint16, or float32 for 0 to 1. The default is the image's, and uint16 for int16.
+        color: Enhances only the brightness of colour, in this space. Without it each channel is enhanced alone.
+        order: The order of the colours.
+        keep_alpha: As for `clahe`. Alpha is only converted to the result's type.
+        dtype: uint8, uint16, or a float for 0 to 1. By default floats keep their type, integers of 8 bits give uint8,
+            and the others uint16.
         mask: Only its pixels are counted and enhanced. The others are stretched over the range.
     """
-    return _native.clahe_continuous(image, mask, options, plain(clip_limit), grid, plain(range), bins, dtype)
+    return _native.clahe_continuous(
+        image, mask, options, plain(clip_limit), grid, color, order, keep_alpha, plain(range), bins, dtype
+    )
 
 
 class ClaheVideo:
@@ -71,9 +84,18 @@ class ClaheVideo:
     """
 
     def __init__(
-        self, clip_limit: float = 2.0, grid: tuple[int, int] = (8, 8), *, bins: int = 256, smoothing: float = 0.1
+        self,
+        clip_limit: float = 2.0,
+        grid: tuple[int, int] = (8, 8),
+        *,
+        bins: int = 256,
+        smoothing: float = 0.1,
+        color: Color | None = None,
+        order: Order = "rgb",
+        keep_alpha: bool | None = None,
     ) -> None:
-        self._memory = _native.Video(clip_limit, grid, bins, smoothing)
+        self._memory = _native.Video(clip_limit, grid, color, order, keep_alpha, bins, smoothing)
+        self._color, self._order, self._keep_alpha = color, order, keep_alpha
 
     def reset(self) -> None:
         """Forgets the earlier frames, as after a scene cut."""
@@ -85,9 +107,21 @@ def clahe_video(
     video: ClaheVideo,
     *,
     range: Sequence[float] | Array | None = None,
+    color: Color | None = None,
+    order: Order | None = None,
+    keep_alpha: bool | None = None,
     dtype: DType = None,
     mask: Array | None = None,
     **options: Unpack[Options],
 ) -> Image:
-    """`clahe_continuous` of a video's next frame, or of a batch of the next ones, without flicker."""
-    return _native.clahe_video(image, mask, options, video, plain(range), dtype)
+    """`clahe_continuous` of a video's next frame, or of a batch of the next ones, without flicker.
+
+    Without a `range`, a blank frame or a single wild one leaves no trace in those that follow. `color`, `order` and
+    `keep_alpha` are the video's by default, and can change only after its `reset`.
+    """
+    if not isinstance(video, ClaheVideo):
+        raise TypeError(f"`video` must be a ClaheVideo, not {type(video).__name__}")
+    color = video._color if color is None else color
+    order = video._order if order is None else order
+    keep_alpha = video._keep_alpha if keep_alpha is None else keep_alpha
+    return _native.clahe_video(image, mask, options, video._memory, color, order, keep_alpha, plain(range), dtype)

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ._types import Array, DType
+from ._wrapped import WRAPPED_KINDS, Wrapped
 
 Module: TypeAlias = Any
 Shape: TypeAlias = tuple[int, ...]
@@ -18,8 +19,9 @@ DLPACK_VERSION = (1, 0)
 DLPACK_GPUS = (2, 13)
 NO_STREAM, LEGACY_STREAM, PER_THREAD_STREAM = -1, 0, 2
 HAS_GRADIENTS = "a tensor requires gradients, which cutone does not compute: `detach` it first"
-# NumPy takes microseconds to spell a name.
-DTYPE_NAMES: dict[DType, str] = {}
+NEEDS_BFLOAT16 = "NumPy has bfloat16 from version 2.5 on, once `ml_dtypes` is imported: use that, or float32"
+# NumPy takes microseconds to spell a name, and may not know this one.
+DTYPE_NAMES: dict[DType, str] = {"bfloat16": "bfloat16"}
 
 
 def dtype_name(dtype: DType) -> str:
@@ -39,6 +41,13 @@ def gpu_of(array: Array) -> int | None:
 
 def is_instance(value: object, module: str, name: str) -> bool:
     return isinstance(value, getattr(sys.modules.get(module), name, ()))
+
+
+def viewed_as(array: Array, dtype: str) -> Array:
+    """The same bits in another type of their size, if the array can show them so."""
+    if is_instance(array, "torch", "Tensor"):
+        return array.view(getattr(sys.modules["torch"], dtype))
+    return array.view(dtype) if hasattr(array, "view") else array
 
 
 def stream_of(handle: int, stream: Any) -> Stream:  # noqa: ANN401
@@ -61,8 +70,15 @@ def given_stream(stream: Any) -> Stream:  # noqa: ANN401
     return stream_of(handle, stream)
 
 
+def check_numpy_has(dtype: str) -> None:
+    if dtype == "bfloat16" and not ("ml_dtypes" in sys.modules and hasattr(np.dtypes, "register_dlpack_dtype")):
+        raise TypeError(NEEDS_BFLOAT16)
+
+
 def strided(make: Callable[[Shape, str], Array], shape: Shape, strides: Shape, dtype: str) -> Array:
     """A dense array of NumPy or CuPy, whose axes lie in the order of the `strides`."""
+    if dtype == "bfloat16":  # The test is quicker than a call.
+        check_numpy_has(dtype)
     if list(strides) == sorted(strides, reverse=True):
         return make(shape, dtype)
     order = sorted(range(len(shape)), key=lambda axis: -strides[axis])
@@ -115,11 +131,17 @@ class Framework:
             except TypeError:  # The protocol's way to tell an older producer
                 return array.__dlpack__(stream=stream)
         except BufferError as error:
+            if isinstance(array, np.ndarray):
+                check_numpy_has(array.dtype.name)
+                raise TypeError(f"an array of {array.dtype} cannot be read: {error}") from None
             raise TypeError(f"an array cannot be read: {error}") from None
 
     def allocate(self, like: Array, shape: Shape, strides: Shape, dtype: str, is_zero: bool) -> Array | None:
         """Memory for a result beside `like`, or `None` for cutone's own. The `strides`, in samples, are a wish."""
-        return np.zeros(shape, dtype) if gpu_of(like) is None else None
+        if gpu_of(like) is not None:
+            return None
+        check_numpy_has(dtype)
+        return np.zeros(shape, dtype)
 
     def imported(self, memory: Array, like: Array) -> Array:
         """The result as an array of `like`'s kind, if it `imports_results`."""
@@ -127,8 +149,6 @@ class Framework:
 
 
 class NumPy(Framework):
-    """NumPy's arrays, and whatever it can view."""
-
     imports_results = False
 
     def gpu_of(self, array: Array) -> None:
@@ -156,6 +176,20 @@ class NumPy(Framework):
 
     def allocate(self, like: Array, shape: Shape, strides: Shape, dtype: str, is_zero: bool) -> Array:
         return strided(np.zeros if is_zero else np.empty, shape, strides, dtype)
+
+
+class Viewable(NumPy):
+    """Whatever NumPy can view."""
+
+    def viewed(self, array: Array) -> Array:
+        # Such as a variable of netCDF4
+        if is_instance(view := np.asanyarray(array), "numpy.ma", "MaskedArray"):
+            raise TypeError(f"a {type(array).__name__} would lose its mask: pass `numpy.asanyarray` of it")
+        return np.asarray(view)
+
+    def writable(self, out: Array) -> Array:
+        self.viewed(out)
+        return super().writable(out)
 
 
 class Pillow(NumPy):
@@ -192,7 +226,7 @@ class CuPy(Framework):
 class Jax(Framework):
     @contextmanager
     def exactly(self) -> Iterator[None]:
-        """Makes real arrays even inside `jit`, and keeps float64, in which counts are exact."""
+        """Makes real arrays even inside `jit`, and keeps the types of 64 bits, which JAX would narrow."""
         jax = self.module
         with jax.ensure_compile_time_eval(), (jax if hasattr(jax, "enable_x64") else jax.experimental).enable_x64(True):
             yield
@@ -208,7 +242,8 @@ class Jax(Framework):
         raise ValueError("`out` is a JAX array, which is read-only")
 
     def allocate(self, like: Array, shape: Shape, strides: Shape, dtype: str, is_zero: bool) -> Array:
-        if gpu_of(like) is None:
+        # Not every NumPy can lend bfloat16.
+        if gpu_of(like) is None and dtype != "bfloat16":
             return np.zeros(shape, dtype)
         # JAX lets go of an array while its work on it is still queued, so only its own allocator may reuse the memory.
         with self.exactly():
@@ -315,6 +350,9 @@ def framework_of(array: Array) -> Framework:
         raise TypeError("a Dask array would be computed whole: use `cutone.dask`, or call its `compute()` first")
     if is_instance(array, "xarray", "DataArray") or is_instance(array, "xarray", "Variable"):
         raise TypeError(f"an xarray {kind.__name__} would lose its coordinates: pass its `data`, and a `layout`")
+    for module, name, handler in WRAPPED_KINDS:
+        if is_instance(array, module, name):
+            raise Wrapped(kind, handler)
     for module, name, framework in KNOWN_KINDS:
         if is_instance(array, module, name):
             return framework(sys.modules[module])
@@ -323,7 +361,7 @@ def framework_of(array: Array) -> Framework:
     if any(hasattr(array, name) for name in ("__array__", "__array_interface__", "__array_struct__")) or (
         has_buffer(array)
     ):
-        return NumPy()
+        return Viewable()
     raise TypeError(f"an array with `__dlpack__`, or one that NumPy can view, is needed, not {kind.__name__}")
 
 

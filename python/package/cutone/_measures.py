@@ -10,13 +10,13 @@ from typing import Unpack
 import numpy as np
 
 from . import _native
-from ._types import Array, Image, Options
+from ._types import Array, Image, Numbers, Options
 
 
 def calc_hist(image: Image, *, mask: Array | None = None, **options: Unpack[Options]) -> Image:
-    """The count of each value of uint8 or uint16 under the `mask`, as int32 of the shape (N, C, values).
+    """The count of each value of 8- or 16-bit integers under the `mask`, as int32 of the shape (N, C, values).
 
-    A count from 2**31 on must be viewed as uint32.
+    The values run from the type's lowest, which is -128 for int8. A count from 2**31 on must be viewed as uint32.
     """
     return _native.calc_hist(image, mask, options)
 
@@ -24,13 +24,13 @@ def calc_hist(image: Image, *, mask: Array | None = None, **options: Unpack[Opti
 def hist_even(
     image: Image,
     bins: int | Sequence[int],
-    lower: int | Sequence[int],
-    upper: int | Sequence[int],
+    lower: Numbers,
+    upper: Numbers,
     *,
     mask: Array | None = None,
     **options: Unpack[Options],
 ) -> Image:
-    """Like `calc_hist`, for uint8, uint16 or int16 in even bins from `lower` to below `upper`.
+    """Like `calc_hist`, for any type in even bins from `lower` to below `upper`, which may be fractions.
 
     Each setting may differ by channel. Channels with different numbers of bins follow each other along one axis.
     """
@@ -44,9 +44,10 @@ def hist_range(
     mask: Array | None = None,
     **options: Unpack[Options],
 ) -> Image:
-    """Like `hist_even`, for those types and float32, with a bin from each level to below the next.
+    """Like `hist_even`, with a bin from each level to below the next.
 
-    The `levels` are one list on the host, or one for each channel. Those for integers must be whole.
+    The `levels` are one list on the host, or one for each channel. For floats of up to 32 bits they are rounded to
+    float32.
     """
     lists = levels if len(levels) and np.ndim(levels[0]) else [levels]
     return _native.hist_range(image, mask, options, lists)
@@ -60,7 +61,7 @@ def even_levels(count: int, lower: int, upper: int) -> list[int]:
 def percentiles(
     image: Image, percents: float | Sequence[float], *, mask: Array | None = None, **options: Unpack[Options]
 ) -> Image:
-    """Exact percentiles, in rising order, of the finite samples of uint8, uint16, int16 or float32.
+    """Exact percentiles, in rising order, of the finite samples.
 
     The result has the image's type and axes, with the percents in place of the rows and columns.
     """
@@ -69,18 +70,19 @@ def percentiles(
 
 def tone_range(
     image: Image,
-    low: float = 0.0,
-    high: float = 100.0,
+    low: Numbers = 0.0,
+    high: Numbers = 100.0,
     *,
     joint_channels: bool = False,
     joint_frames: bool = False,
-    keep_alpha: bool = False,
+    keep_alpha: bool | None = None,
     mask: Array | None = None,
     **options: Unpack[Options],
 ) -> Image:
-    """The range that `stretch` finds with these settings, as float32 shaped like two `percentiles`.
+    """The range that `stretch` finds with these settings, shaped like two `percentiles`.
 
-    It stays on the device, where it can be smoothed with `add_weighted` and given to any function as its `range`.
+    It is of float32, or of float64 for that type and for integers of 32 or 64 bits. It stays on the device, where it
+    can be smoothed with `add_weighted` and given to any function as its `range`.
     """
     return _native.tone_range(image, mask, options, low, high, joint_channels, joint_frames, keep_alpha)
 
@@ -96,10 +98,16 @@ def mean_of_frames(batch: Image, **options: Unpack[Options]) -> Image:
 
 
 def otsu_threshold(image: Image, *, mask: Array | None = None, **options: Unpack[Options]) -> Image:
-    """Otsu's level of uint8 or uint16, in that type and of the shape (N, C). It can be given to `threshold`."""
+    """Otsu's level, in the image's type and of the shape (N, C). It can be given to `threshold`.
+
+    Floats and integers of more than 16 bits are counted in 256 bins between their extremes, as in scikit-image.
+    """
     return _native.otsu_threshold(image, mask, options)
 
 
 def otsu_from_histogram(counts: Image, **options: Unpack[Options]) -> Image:
-    """`otsu_threshold` from a result of `calc_hist`, or a sum of them in int32. Each row gives a level."""
+    """`otsu_threshold` from a result of `calc_hist`, or a sum of them in int32, uint32 or int64.
+
+    Each row gives a level, which is the index of a bin.
+    """
     return _native.otsu_from_histogram(counts, None, options)

@@ -78,7 +78,16 @@ class Array:
 
 @final
 class Video:
-    def __new__(cls, clip_limit: float, grid: tuple[int, int], bins: int, smoothing: float) -> Self: ...
+    def __new__(
+        cls,
+        clip_limit: float,
+        grid: tuple[int, int],
+        color: object,
+        order: object,
+        keep_alpha: object,
+        bins: int,
+        smoothing: float,
+    ) -> Self: ...
     def reset(self) -> None: ...
 
 def cuda_count() -> int: ...
@@ -151,6 +160,7 @@ def clahe(
     grid: object,
     color: object,
     order: object,
+    keep_alpha: object,
     bits: object,
     shift: object,
 ) -> Image: ...
@@ -160,11 +170,24 @@ def clahe_continuous(
     options: Options,
     clip_limit: object,
     grid: object,
+    color: object,
+    order: object,
+    keep_alpha: object,
     range: object,
     bins: object,
     dtype: object,
 ) -> Image: ...
-def clahe_video(image: Image, mask: object, options: Options, video: object, range: object, dtype: object) -> Image: ...
+def clahe_video(
+    image: Image,
+    mask: object,
+    options: Options,
+    video: object,
+    color: object,
+    order: object,
+    keep_alpha: object,
+    range: object,
+    dtype: object,
+) -> Image: ...
 def calc_hist(image: Image, mask: object, options: Options) -> Image: ...
 def hist_even(image: Image, mask: object, options: Options, bins: object, lower: object, upper: object) -> Image: ...
 def hist_range(image: Image, mask: object, options: Options, levels: object) -> Image: ...
@@ -197,10 +220,21 @@ def stretch(
     high: object,
     joint_channels: object,
     joint_frames: object,
+    to: object,
+    clip: object,
     keep_alpha: object,
     dtype: object,
 ) -> Image: ...
-def stretch_over(image: Image, mask: object, options: Options, range: object, dtype: object) -> Image: ...
+def stretch_over(
+    image: Image,
+    mask: object,
+    options: Options,
+    range: object,
+    to: object,
+    clip: object,
+    keep_alpha: object,
+    dtype: object,
+) -> Image: ...
 def match_histogram(
     image: Image, mask: object, options: Options, reference: object, reference_mask: object, keep_alpha: object
 ) -> Image: ...

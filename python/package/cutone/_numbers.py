@@ -21,7 +21,9 @@ def plain(value: Array | Numbers, beside: Array = None) -> object:
     """Numbers as Python's own, and an image as it is. A row `beside` another row is an image."""
     if not hasattr(value, "tolist") or not is_numbers(value) or (is_row(value) and is_row(beside)):
         return value
-    return value.tolist()
+    if (listed := value.tolist()) is None:
+        raise ValueError("a number is masked, but is needed")
+    return listed
 
 
 def numbers(value: Numbers) -> list[float]:

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Literal, Unpack
+from typing import Any, Unpack
 
 from . import _native
 from ._arithmetic import add
-from ._frameworks import dtype_name
+from ._frameworks import dtype_name, viewed_as
 from ._numbers import numbers
-from ._types import Array, DType, Image, Numbers, Options
+from ._types import Array, Color, DType, Image, Numbers, Options, Order
 
 
 @dataclass(frozen=True)
@@ -23,8 +23,9 @@ class Scene:
     clip_limit: Numbers
     grid: tuple[int, int] | tuple[int, int, int] = (8, 8)
     _: KW_ONLY
-    color: Literal["lab", "ycrcb"] | None = None
-    order: Literal["rgb", "bgr"] = "rgb"
+    color: Color | None = None
+    order: Order = "rgb"
+    keep_alpha: bool | None = None
     bits: int | None = None
     shift: int = 0
     range: Sequence[float] | None = None
@@ -44,6 +45,15 @@ class Scene:
         for name, value in plain.items():
             object.__setattr__(self, name, value)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "keep_alpha" not in state:
+            # It was stored when all channels were bands. Where that is still the default, it equals a new scene.
+            layout, shape = state["layout"], state["shape"]
+            has_four = "C" in layout and shape[layout.index("C") - len(layout)] == 4
+            would_be_alpha = has_four and state["dtype"] == "uint8" and state["color"] is None
+            state = {**state, "keep_alpha": False if would_be_alpha else None}
+        self.__dict__.update(state)
+
 
 @dataclass(frozen=True, eq=False)
 class TileCounts:
@@ -55,7 +65,9 @@ class TileCounts:
     def __add__(self, other: "TileCounts") -> "TileCounts":
         check_kind("other", other, TileCounts)
         check_same(self.scene, other)
-        return TileCounts(self.scene, add(self.values, other.values, layout="NHW"))
+        # A count from 2**31 on is negative as int32, and a sum would stop short of it.
+        total = add(viewed_as(self.values, "uint32"), viewed_as(other.values, "uint32"), layout="NHW")
+        return TileCounts(self.scene, viewed_as(total, "int32"))
 
     def __radd__(self, zero: int) -> "TileCounts":
         """`sum` starts from 0."""

@@ -6,8 +6,9 @@ otherwise. Each chunk is computed once for each pass, so that none waits in memo
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import reduce
 from itertools import accumulate, product
-from typing import Any
+from typing import Any, TypeVar
 
 import dask.array
 import numpy as np
@@ -17,11 +18,13 @@ from dask.graph_manipulation import bind
 import cutone
 
 from ._frameworks import dtype_name, gpu_of
+from ._tails import Tails
 from ._types import Array, DType
 
 __all__ = ["clahe", "clahe_continuous"]
 
-_COUNTS_PER_SUM = 4
+_PARTS_PER_SUM = 4
+_Part = TypeVar("_Part", cutone.TileCounts, Tails)
 
 
 def clahe(
@@ -29,12 +32,13 @@ def clahe(
     clip_limit: float = 40.0,
     grid: tuple[int, int] = (8, 8),
     *,
+    keep_alpha: bool | None = None,
     bits: int | None = None,
     shift: int = 0,
     device: str | None = None,
 ) -> dask.array.Array:
     """`cutone.clahe` in two passes over the chunks."""
-    scene = cutone.Scene(_shape(array), array.dtype, clip_limit, grid, bits=bits, shift=shift)
+    scene = cutone.Scene(_shape(array), array.dtype, clip_limit, grid, keep_alpha=keep_alpha, bits=bits, shift=shift)
     cutone.clahe(np.zeros((1, 1), array.dtype), clip_limit, (1, 1), bits=bits, shift=shift)  # refuses bad settings now
     return _enhanced(array, array, scene, scene.dtype, device)
 
@@ -46,19 +50,20 @@ def clahe_continuous(
     *,
     range: Sequence[float] | None = None,
     bins: int = 256,
+    keep_alpha: bool | None = None,
     dtype: DType = None,
     device: str | None = None,
 ) -> dask.array.Array:
-    """`cutone.clahe_continuous` in two passes over the chunks. Without a `range`, a third finds the extremes."""
-    scene = cutone.Scene(
-        _shape(array), array.dtype, clip_limit, grid, range=(0, 1) if range is None else range, bins=bins
-    )
+    """`cutone.clahe_continuous` in two passes over the chunks. Without a `range`, a third finds CLAHE's own."""
+    ends = (0, 1) if range is None else range
+    scene = cutone.Scene(_shape(array), array.dtype, clip_limit, grid, range=ends, bins=bins, keep_alpha=keep_alpha)
     sample = cutone.clahe_continuous(
         np.zeros((1, 1), array.dtype), clip_limit, (1, 1), range=range, bins=bins, dtype=dtype
     )
     if range is not None:
         return _enhanced(array, array, scene, sample.dtype, device)
-    whole = delayed(_over_its_range)(scene, [delayed(_extremes)(chunk) for chunk, _ in _chunks(array)])
+    tails = [delayed(Tails.of)(chunk, array.size) for chunk, _ in _chunks(array)]
+    whole = delayed(_over_its_range)(scene, _total(tails))
     return _enhanced(array, bind(array, whole), whole, sample.dtype, device)
 
 
@@ -83,9 +88,7 @@ def _enhanced(
 ) -> dask.array.Array:
     scene = delayed(scene, traverse=False)
     counts = [delayed(_on_worker)(cutone.count_tiles, device, *place, scene) for place in _chunks(to_count)]
-    while len(counts) > 1:
-        counts = [delayed(_sum)(*counts[at : at + _COUNTS_PER_SUM]) for at in range(0, len(counts), _COUNTS_PER_SUM)]
-    tables = delayed(cutone.tile_tables)(counts[0])
+    tables = delayed(cutone.tile_tables)(_total(counts))
     name, meta = dtype_name(dtype), dask.array.utils.meta_from_array(array, dtype=dtype)
     result: dask.array.Array = bind(array, tables).map_blocks(_applied, tables, name, device, dtype=name, meta=meta)
     return result
@@ -99,8 +102,14 @@ def _on_worker(
     return function(chunk, *arguments, device=device, **settings)
 
 
-def _sum(first: cutone.TileCounts, *others: cutone.TileCounts) -> cutone.TileCounts:
-    return sum(others, first)
+def _total(parts: list[Delayed]) -> Delayed:
+    while len(parts) > 1:
+        parts = [delayed(_sum)(*parts[at : at + _PARTS_PER_SUM]) for at in range(0, len(parts), _PARTS_PER_SUM)]
+    return parts[0]
+
+
+def _sum(first: _Part, *others: _Part) -> _Part:
+    return reduce(lambda total, part: total + part, others, first)
 
 
 def _applied(chunk: Array, tables: cutone.TileTables, dtype: str, device: str | None, block_info: Any) -> Array:  # noqa: ANN401
@@ -110,12 +119,5 @@ def _applied(chunk: Array, tables: cutone.TileTables, dtype: str, device: str | 
     return _on_worker(cutone.apply_tiles, device, chunk, origin, tables, dtype=dtype)
 
 
-def _extremes(chunk: Array) -> list[float]:
-    count, lowest, highest, *_ = cutone.statistics(chunk).tolist()
-    return [lowest, highest] if count else []
-
-
-def _over_its_range(scene: cutone.Scene, extremes: list[list[float]]) -> cutone.Scene:
-    """The chunks' extremes have the whole array's range, even where that is constant or has no finite sample."""
-    samples = [sample for pair in extremes for sample in pair] or [np.nan]
-    return replace(scene, range=cutone.tone_range(np.array([samples], scene.dtype)).tolist())
+def _over_its_range(scene: cutone.Scene, tails: Tails) -> cutone.Scene:
+    return replace(scene, range=tails.own_range())
