@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from importlib import import_module
+from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 
 @dataclass
@@ -48,6 +50,11 @@ HOMES = [
     # It needs no GPU, but JAX is installed only beside one.
     Home("jax-cpu", lambda array: jax_array(array, "cpu"), True, is_writable=False),
 ]
+
+
+def photo(name):
+    with Image.open(Path(__file__).parents[2] / "examples/images" / name) as image:
+        return np.array(image)
 
 
 def fetch(array):

@@ -16,6 +16,11 @@ CUTS = [np.s_[:13, :50], np.s_[:13, 50:], np.s_[13:, :7], np.s_[13:, 7:]]
         (picture(45, 71, 2, dtype="uint16"), cutone.clahe, {"bits": 12}),
         (picture(45, 71, 3), cutone.clahe, {"color": "lab", "order": "bgr"}),
         (picture(45, 71, dtype="int16"), cutone.clahe_continuous, {"range": (0, 4000), "bins": 64}),
+        (picture(45, 71, dtype="float64") + 1e9, cutone.clahe_continuous, {"range": (1e9, 1e9 + 4000)}),
+        (picture(45, 71, 3, dtype="uint16"), cutone.clahe_continuous, {"range": (0, 4095), "color": "lab"}),
+        (picture(45, 71, 4), cutone.clahe, {}),
+        (picture(45, 71, 4), cutone.clahe, {"keep_alpha": False}),
+        (picture(45, 71, 2, dtype="float32"), cutone.clahe_continuous, {"range": (0, 4000), "keep_alpha": True}),
     ],
 )
 def test_patches_give_the_bytes_of_the_whole(image, whole, settings, home):
@@ -46,6 +51,50 @@ def test_a_pickle_names_no_private_module():
     counts = cutone.count_tiles(image, (0, 0), cutone.Scene(image.shape, image.dtype, 2))
     for value in (counts, cutone.tile_tables(counts), cutone.DeviceError("lost")):
         assert b"cutone._" not in pickle.dumps(value)
+
+
+def as_stored_without_keep_alpha(value):
+    del value.scene.__dict__["keep_alpha"]
+    return pickle.loads(pickle.dumps(value))
+
+
+@pytest.mark.parametrize(("shape", "layout"), [((45, 71, 4), None), ((4, 45, 71), "...CHW")])
+@pytest.mark.parametrize("settings", [{}, {"range": (0, 255)}])
+def test_a_scene_that_was_stored_before_alpha_keeps_its_bands(shape, layout, settings):
+    image, whole = picture(*shape), cutone.clahe_continuous if settings else cutone.clahe
+    expected = whole(image, 2, keep_alpha=False, layout=layout, **settings)
+    assert (expected != whole(image, 2, layout=layout, **settings)).any()
+
+    def counted():
+        scene = cutone.Scene(shape, "uint8", 2, keep_alpha=False, layout=layout, **settings)
+        return cutone.count_tiles(image, (0, 0), scene)
+
+    counts, tables = map(as_stored_without_keep_alpha, (counted(), cutone.tile_tables(counted())))
+    for each in (
+        tables,
+        cutone.tile_tables(counts),
+        cutone.tile_tables(cutone.count_tiles(image, (0, 0), counts.scene)),
+    ):
+        assert_same(cutone.apply_tiles(image, (0, 0), each), expected)
+    assert pickle.loads(pickle.dumps(cutone.Scene(shape, "uint8", 2, layout=layout))).keep_alpha is None
+
+
+def test_counts_that_were_stored_before_alpha_add_to_new_ones():
+    image = picture(45, 71, 3)
+    top, bottom = (
+        cutone.count_tiles(image[row : row + 23], (row, 0), cutone.Scene(image.shape, "uint8", 2)) for row in (0, 23)
+    )
+    tables = cutone.tile_tables(as_stored_without_keep_alpha(top) + bottom)
+    assert_same(cutone.apply_tiles(image, (0, 0), tables), cutone.clahe(image, 2))
+
+
+def test_a_sum_of_counts_may_pass_the_limit_of_int32(home):
+    scene, values = cutone.Scene((60_000, 60_000), "uint8", 0, (1, 1)), np.zeros((1, 1, 256), "int32")
+    values[..., [10, 20]] = 1_350_000_000, 450_000_000
+    half = cutone.TileCounts(scene, home.put(values))
+    assert_same((half + half).values, values * 2)
+    found = cutone.apply_tiles(home.put(np.uint8([[10, 20]])), (0, 0), cutone.tile_tables(half + half), **home.options)
+    assert_same(found, np.uint8([[191, 255]]))
 
 
 def test_what_does_not_fit_a_scene():
@@ -80,3 +129,16 @@ def test_a_video_remembers_until_it_is_reset(home):
     afresh = cutone.clahe_video(home.put(frames[1]), video, **home.options)
     assert_same(afresh, cutone.clahe_continuous(frames[1]))
     assert (fetch(afresh) != expected[1]).any()
+
+
+def test_the_colour_of_a_video_is_set_on_it_or_in_the_call(home):
+    frames, settings = picture(2, 40, 50, 3, dtype="uint16"), {"color": "ycrcb", "order": "bgr"}
+    with_settings, without = cutone.ClaheVideo(**settings), cutone.ClaheVideo()
+    found = [cutone.clahe_video(home.put(frame), with_settings, **home.options) for frame in frames]
+    assert_same(found[0], cutone.clahe_continuous(frames[0], **settings))
+    for frame, expected in zip(frames, found, strict=True):
+        assert_same(cutone.clahe_video(home.put(frame), without, **settings, **home.options), expected)
+    with pytest.raises(ValueError, match="`reset` it first"):
+        cutone.clahe_video(home.put(frames[0]), without, **home.options)
+    without.reset()
+    assert_same(cutone.clahe_video(home.put(frames[0]), without, **home.options), cutone.clahe_continuous(frames[0]))

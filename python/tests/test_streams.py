@@ -306,6 +306,18 @@ def test_a_replayed_graph():
     assert not torch.equal(drawn, earlier)
 
 
+@pytest.mark.parametrize("channels", [1, 3])
+def test_a_replayed_graph_follows_the_units_of_floats(channels):
+    module, batch = cutone.torch.CLAHE(2.0), tensor(picture(2, channels, 64, 80, dtype="float32"), "cuda")
+    module(batch)
+    with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):
+        found = module(batch)
+    for scale in (1 / 4000, 1 / 16, -1):
+        batch.copy_(tensor(picture(2, channels, 64, 80, dtype="float32")) * scale)
+        graph.replay()
+        assert_same(found, module(batch))
+
+
 def memory_in_use():
     torch.cuda.synchronize()
     free, total = torch.cuda.mem_get_info()
