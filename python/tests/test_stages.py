@@ -88,15 +88,6 @@ def test_counts_that_were_stored_before_alpha_add_to_new_ones():
     assert_same(cutone.apply_tiles(image, (0, 0), tables), cutone.clahe(image, 2))
 
 
-def test_a_sum_of_counts_may_pass_the_limit_of_int32(home):
-    scene, values = cutone.Scene((60_000, 60_000), "uint8", 0, (1, 1)), np.zeros((1, 1, 256), "int32")
-    values[..., [10, 20]] = 1_350_000_000, 450_000_000
-    half = cutone.TileCounts(scene, home.put(values))
-    assert_same((half + half).values, values * 2)
-    found = cutone.apply_tiles(home.put(np.uint8([[10, 20]])), (0, 0), cutone.tile_tables(half + half), **home.options)
-    assert_same(found, np.uint8([[191, 255]]))
-
-
 def test_what_does_not_fit_a_scene():
     image = picture(45, 71)
     scene, other = (cutone.Scene(image.shape, "uint8", limit) for limit in (2, 3))

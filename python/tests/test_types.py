@@ -207,5 +207,5 @@ def test_percentiles_for_each_channel(channels, home):
         for high in (90, (100 - low).tolist()):
             expected = list(map(function, stains, low, np.broadcast_to(high, channels)))
             assert_same(function(home.put(stains), low, high, **options), np.stack(expected))
-    with pytest.raises(ValueError, match="joint"):
+    with pytest.raises(ValueError, match="share a range"):
         cutone.stretch(home.put(stains), low, 99, joint_channels=True, **options)

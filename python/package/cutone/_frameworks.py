@@ -43,13 +43,6 @@ def is_instance(value: object, module: str, name: str) -> bool:
     return isinstance(value, getattr(sys.modules.get(module), name, ()))
 
 
-def viewed_as(array: Array, dtype: str) -> Array:
-    """The same bits in another type of their size, if the array can show them so."""
-    if is_instance(array, "torch", "Tensor"):
-        return array.view(getattr(sys.modules["torch"], dtype))
-    return array.view(dtype) if hasattr(array, "view") else array
-
-
 def stream_of(handle: int, stream: Any) -> Stream:  # noqa: ANN401
     """The legacy stream, 0 or 1, stands in for the per-thread one, with which it keeps in order."""
     if handle <= PER_THREAD_STREAM:

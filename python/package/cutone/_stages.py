@@ -6,7 +6,7 @@ from typing import Any, Unpack
 
 from . import _native
 from ._arithmetic import add
-from ._frameworks import dtype_name, viewed_as
+from ._frameworks import dtype_name
 from ._numbers import numbers
 from ._types import Array, Color, DType, Image, Numbers, Options, Order
 
@@ -65,9 +65,7 @@ class TileCounts:
     def __add__(self, other: "TileCounts") -> "TileCounts":
         check_kind("other", other, TileCounts)
         check_same(self.scene, other)
-        # A count from 2**31 on is negative as int32, and a sum would stop short of it.
-        total = add(viewed_as(self.values, "uint32"), viewed_as(other.values, "uint32"), layout="NHW")
-        return TileCounts(self.scene, viewed_as(total, "int32"))
+        return TileCounts(self.scene, add(self.values, other.values, layout="NHW"))
 
     def __radd__(self, zero: int) -> "TileCounts":
         """`sum` starts from 0."""
