@@ -32,6 +32,15 @@ def test_no_data_is_left_out_and_stays_masked(device):
     assert cutone.add(scene, 1, device=device).filled().tolist() == [[-9999, -9999, 101, 201, 301, 401]]
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("dtype", ["uint8", "int16", ">u2", "int64", "float16", "float64"])
+def test_a_fill_value_is_kept_with_its_type(dtype):
+    for fill_value in (None, 7):
+        image = np.ma.array(A[0].astype(dtype), mask=HIDDEN[0], fill_value=fill_value)
+        assert cutone.copy(image).fill_value == image.fill_value
+        assert cutone.stretch(image, dtype="float32").fill_value != 7
+
+
 @pytest.mark.parametrize("layout", ["NHWC", "NCHW"])
 @pytest.mark.parametrize("name", OPERATIONS)
 def test_what_lies_under_a_mask_does_not_matter(name, layout, device):

@@ -315,7 +315,7 @@ def test_a_replayed_graph_follows_the_units_of_floats(channels):
     for scale in (1 / 4000, 1 / 16, -1):
         batch.copy_(tensor(picture(2, channels, 64, 80, dtype="float32")) * scale)
         graph.replay()
-        assert_same(found, module(batch))
+        assert_same(found, module(batch.cpu()))
 
 
 def memory_in_use():

@@ -1,11 +1,11 @@
 """CLAHE of whole pictures, volumes and video."""
 
 from collections.abc import Sequence
-from typing import Unpack
+from typing import Literal, Unpack
 
 from . import _native
 from ._numbers import plain
-from ._types import Array, Color, DType, Image, Numbers, Options, Order
+from ._types import Array, DType, Image, Numbers, Options
 
 
 def clahe(
@@ -13,8 +13,8 @@ def clahe(
     clip_limit: Numbers | Array = 40.0,
     grid: tuple[int, int] = (8, 8),
     *,
-    color: Color | None = None,
-    order: Order = "rgb",
+    color: Literal["lab", "ycrcb"] | None = None,
+    order: Literal["rgb", "bgr"] = "rgb",
     keep_alpha: bool | None = None,
     bits: int | None = None,
     shift: int = 0,
@@ -47,8 +47,8 @@ def clahe_continuous(
     *,
     range: Sequence[float] | Array | None = None,
     bins: int = 256,
-    color: Color | None = None,
-    order: Order = "rgb",
+    color: Literal["lab", "ycrcb"] | None = None,
+    order: Literal["rgb", "bgr"] = "rgb",
     keep_alpha: bool | None = None,
     dtype: DType = None,
     mask: Array | None = None,
@@ -90,8 +90,8 @@ class ClaheVideo:
         *,
         bins: int = 256,
         smoothing: float = 0.1,
-        color: Color | None = None,
-        order: Order = "rgb",
+        color: Literal["lab", "ycrcb"] | None = None,
+        order: Literal["rgb", "bgr"] = "rgb",
         keep_alpha: bool | None = None,
     ) -> None:
         self._memory = _native.Video(clip_limit, grid, color, order, keep_alpha, bins, smoothing)
@@ -107,8 +107,8 @@ def clahe_video(
     video: ClaheVideo,
     *,
     range: Sequence[float] | Array | None = None,
-    color: Color | None = None,
-    order: Order | None = None,
+    color: Literal["lab", "ycrcb"] | None = None,
+    order: Literal["rgb", "bgr"] | None = None,
     keep_alpha: bool | None = None,
     dtype: DType = None,
     mask: Array | None = None,

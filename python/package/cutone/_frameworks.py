@@ -126,7 +126,9 @@ class Framework:
         except BufferError as error:
             if isinstance(array, np.ndarray):
                 check_numpy_has(array.dtype.name)
-                raise TypeError(f"an array of {array.dtype} cannot be read: {error}") from None
+                raise TypeError(
+                    f"{array.dtype} is not supported, as DLPack lacks it: use `astype` for one such as float64"
+                ) from None
             raise TypeError(f"an array cannot be read: {error}") from None
 
     def allocate(self, like: Array, shape: Shape, strides: Shape, dtype: str, is_zero: bool) -> Array | None:

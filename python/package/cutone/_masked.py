@@ -116,6 +116,11 @@ def masked(result: Array, marks: Marks | None, call: Call) -> Array:
         return out
     if marks is None:
         return result
-    # A fill value of another type might pass for a sample.
-    is_like_image = is_masked(call.image) and call.image.dtype == result.dtype
-    return np.ma.MaskedArray(result, marks.astype(bool), fill_value=call.image.fill_value if is_like_image else None)
+    return np.ma.MaskedArray(result, marks.astype(bool), fill_value=chosen_fill_value(call.image, result))
+
+
+def chosen_fill_value(image: Array, result: Array) -> float | None:
+    """One of another type might pass for a sample, and NumPy's default does not fit the narrow types."""
+    if not is_masked(image) or image.dtype.type is not result.dtype.type or image.dtype.kind not in "iuf":
+        return None
+    return None if float(image.fill_value) == np.ma.default_fill_value(image.dtype) else image.fill_value

@@ -4,17 +4,16 @@ A mask moves through the library's own operations, so it meets the same rules fo
 """
 
 from collections.abc import Callable
-from typing import TypeAlias, cast
+from typing import Any, TypeAlias, cast
 
 import numpy as np
-from numpy.typing import NDArray
 
 from . import _native
 from ._types import Array, Options
 from ._wrapped import Call
 
 # 1 for a masked sample and 0 for any other. It may be a view of a caller's mask.
-Marks: TypeAlias = NDArray[np.uint8]
+Marks: TypeAlias = np.ndarray[Any, np.dtype[np.uint8]]
 
 
 def marks_of(array: Array) -> Marks:

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Unpack
+from typing import Any, Literal, Unpack
 
 from . import _native
 from ._arithmetic import add
 from ._frameworks import dtype_name
 from ._numbers import numbers
-from ._types import Array, Color, DType, Image, Numbers, Options, Order
+from ._types import Array, DType, Image, Numbers, Options
 
 
 @dataclass(frozen=True)
@@ -23,8 +23,8 @@ class Scene:
     clip_limit: Numbers
     grid: tuple[int, int] | tuple[int, int, int] = (8, 8)
     _: KW_ONLY
-    color: Color | None = None
-    order: Order = "rgb"
+    color: Literal["lab", "ycrcb"] | None = None
+    order: Literal["rgb", "bgr"] = "rgb"
     keep_alpha: bool | None = None
     bits: int | None = None
     shift: int = 0

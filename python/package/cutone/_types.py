@@ -1,16 +1,13 @@
 """The types in the functions' signatures."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, TypeAlias, TypedDict, TypeVar
+from typing import Any, TypeAlias, TypedDict, TypeVar
 
 # An array of any framework, and a type as any of them spells it.
 Array: TypeAlias = Any
 DType: TypeAlias = Any
 # One for all channels, or one for each.
 Numbers: TypeAlias = float | Sequence[float]
-# The space in which brightness is enhanced, and the order of the colours.
-Color: TypeAlias = Literal["lab", "ycrcb"]
-Order: TypeAlias = Literal["rgb", "bgr"]
 # An array, or for some functions a list of them. The result is of the same kind.
 Image = TypeVar("Image")
 

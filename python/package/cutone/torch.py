@@ -5,14 +5,14 @@ gradients. A result has its tensor's type, and `keep_alpha` is that of cutone's 
 """
 
 from collections.abc import Callable, Sequence
-from typing import cast, get_args
+from typing import Literal, cast
 
 import torch
 from torch import Tensor
 
 import cutone
 
-from ._types import Color, Options
+from ._types import Options
 
 __all__ = ["CLAHE", "AutoContrast", "Equalize"]
 
@@ -31,7 +31,7 @@ def _clahe(
     images: Tensor,
     clip_limits: Tensor,
     grid: Sequence[int],
-    color: Color | None,
+    color: Literal["lab", "ycrcb"] | None,
     keep_alpha: bool | None = None,
 ) -> Tensor:
     options, (across, down) = _options(images), grid
@@ -46,7 +46,7 @@ def _clahe_of_floats(
     images: Tensor,
     clip_limits: Tensor,
     grid: tuple[int, int],
-    color: Color | None,
+    color: Literal["lab", "ycrcb"] | None,
     keep_alpha: bool | None,
     options: Options,
 ) -> Tensor:
@@ -63,10 +63,9 @@ def _clahe_of_floats(
     tones = cutone.clahe_continuous(
         images[..., :toned, :, :], clip_limits, grid, range=ends, color=color, dtype=dtype, layout=layout
     )
-    if dtype == images.dtype:
-        torch.lerp(low[..., None], high[..., None], tones, out=out[..., :toned, :, :])
-    else:
-        out[..., :toned, :, :] = torch.lerp(low[..., None], high[..., None], tones, out=tones)
+    low, high = low[..., None], high[..., None]
+    # A fused step would round differently from device to device. The sum may round to just above the range.
+    torch.minimum(tones.mul_(high - low).add_(low), high, out=out[..., :toned, :, :])
     if has_alpha:
         out[..., toned, :, :] = images[..., toned, :, :]
     return out
@@ -112,7 +111,7 @@ class CLAHE(_Module):
         self,
         clip_limit: float | tuple[float, float] = (1.0, 4.0),
         grid: tuple[int, int] = (8, 8),
-        color: Color | None = "lab",
+        color: Literal["lab", "ycrcb"] | None = "lab",
         *,
         keep_alpha: bool | None = None,
     ) -> None:
@@ -120,8 +119,8 @@ class CLAHE(_Module):
         self.low, self.high = clip_limit if isinstance(clip_limit, Sequence) else (clip_limit, clip_limit)
         if not self.low <= self.high:
             raise ValueError(f"`clip_limit` is {clip_limit}, but must be a number or a low and a high one")
-        if color is not None and color not in get_args(Color):
-            raise ValueError(f"`color` is {color!r}, but must be None or one of {get_args(Color)}")
+        if color not in ("lab", "ycrcb", None):
+            raise ValueError(f"`color` is {color!r}, but must be 'lab', 'ycrcb' or None")
         self.grid, self.color = tuple(grid), color
 
     def forward(self, images: Tensor) -> Tensor:
