@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Literal, Unpack
+from typing import Any, Literal, Unpack
 
 from . import _native
 from ._arithmetic import add
@@ -25,6 +25,7 @@ class Scene:
     _: KW_ONLY
     color: Literal["lab", "ycrcb"] | None = None
     order: Literal["rgb", "bgr"] = "rgb"
+    keep_alpha: bool | None = None
     bits: int | None = None
     shift: int = 0
     range: Sequence[float] | None = None
@@ -43,6 +44,15 @@ class Scene:
         }
         for name, value in plain.items():
             object.__setattr__(self, name, value)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "keep_alpha" not in state:
+            # It was stored when all channels were bands. Where that is still the default, it equals a new scene.
+            layout, shape = state["layout"], state["shape"]
+            has_four = "C" in layout and shape[layout.index("C") - len(layout)] == 4
+            would_be_alpha = has_four and state["dtype"] == "uint8" and state["color"] is None
+            state = {**state, "keep_alpha": False if would_be_alpha else None}
+        self.__dict__.update(state)
 
 
 @dataclass(frozen=True, eq=False)
