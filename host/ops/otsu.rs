@@ -49,11 +49,7 @@ fn among_even_bins(backend: Backend<'_>, src: Source<'_>, mut dst: RegionMut<'_>
     let (pixels @ PixelType { depth, channels }, queue) = (src.pixels.pixel_type, backend.queue);
     let bytes = pixels.with_depth(Depth::U8);
     let rows = [Row(2, pixels.with_depth(Depth::F64)), Row::counts(bytes), Row(1, bytes)];
-    let centre = BinCentre {
-        ends: Ends::in_rows(channels),
-        bins: bytes.values() as f64,
-        rounds_down: !is_float(depth),
-    };
+    let centre = BinCentre { ends: Ends::in_rows(channels), rounds_down: !is_float(depth) };
     // The first set is the one that every other operation uses, and may be large already.
     let (mut for_ranges, mut for_rows) = (Scratch::of(queue)?, Scratch::of(queue)?);
     with_rows(

@@ -57,6 +57,8 @@ pub struct Signature<const N: usize> {
     /// The rows that a thread takes once the device is full. One keeps the most loads in flight, and more repay a
     /// costly start.
     pub strip_rows: u32,
+    /// Whether the compiler would otherwise spill, to fit more blocks on a processor.
+    pub keeps_registers: bool,
 }
 
 impl<const N: usize> Signature<N> {
@@ -72,6 +74,7 @@ impl<const N: usize> Signature<N> {
             is_masked: false,
             reads_texture: false,
             tabulates: false,
+            keeps_registers: false,
             len: if widest > 4 { 4 } else { 16 / widest },
             strip_rows: 1,
         }
@@ -102,6 +105,10 @@ impl<const N: usize> Signature<N> {
 
     pub const fn tabulating(self) -> Self {
         Self { tabulates: true, strip_rows: 2, ..self }
+    }
+
+    pub const fn keeping_registers(self) -> Self {
+        Self { keeps_registers: true, ..self }
     }
 
     pub const fn with_strips_of(self, strip_rows: u32) -> Self {

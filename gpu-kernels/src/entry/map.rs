@@ -52,7 +52,6 @@ macro_rules! compile {
 }
 
 const U8: Depths = Depths::of(&[Depth::U8]);
-
 const U16: Depths = Depths::of(&[Depth::U16]);
 const I16: Depths = Depths::of(&[Depth::I16]);
 const I32: Depths = Depths::of(&[Depth::I32]);
@@ -64,6 +63,7 @@ const B16: Depths = Depths::of_size(2);
 const B32: Depths = Depths::of_size(4);
 const B64: Depths = Depths::of_size(8);
 const ANY: Depths = Depths::ALL;
+const UNCOUNTABLE: Depths = ANY.without(Depths::COUNTABLE);
 const NARROW: Depths = Depths::NARROW;
 const TONES: Depths = Depths::TONES;
 const NARROW_TONES: Depths = TONES.without(F64);
@@ -267,8 +267,8 @@ compile! { LinearStretch<f64>, 1;
 }
 
 compile! { ThroughCurve<f32>, 1;
-    curve_f32_f32: Direct [F32] -> F32.with_row(I32).with_strips_of(4);
-    curve_in_f32: Direct [NARROW] -> NARROW.with_row(I32).general(8).with_strips_of(4);
+    curve_f32_f32: Direct [F32] -> F32.with_row(I32).with_strips_of(4).keeping_registers();
+    curve_in_f32: Direct [NARROW] -> NARROW.with_row(I32).general(8).with_strips_of(4).keeping_registers();
 }
 
 compile! { ThroughCurve<f64>, 1;
@@ -276,7 +276,7 @@ compile! { ThroughCurve<f64>, 1;
 }
 
 compile! { BinCentre, 1;
-    bin_centre: Direct [U8] -> ANY.with_row(F64).general(8);
+    bin_centre: Direct [U8] -> UNCOUNTABLE.with_row(F64).general(8);
 }
 
 compile! { LookUp<u64>, 1;

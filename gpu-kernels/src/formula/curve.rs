@@ -152,14 +152,12 @@ impl<W: Real> Functor<1> for ThroughCurve<W> {
                     entry(self.curves.words() + table_at),
                 );
                 let share = W::from_sample(place / BINS as f32);
-                // Unlike a distance from the low end, neither product can overflow. Denormal ends are lifted, so
-                // that the result is rounded to their coarse steps only once.
-                let lift = W::from_sample(4_294_967_296f64);
-                let is_tiny = low < high && high - low < W::min_positive_value() * lift;
-                let (up, down) = if is_tiny { (lift, W::one() / lift) } else { (W::one(), W::one()) };
-                let (start, end) = (low * up, high * up);
-                let lifted = share.fused_multiply_add(end, (-share).fused_multiply_add(start, start));
-                clamp(lifted * down, low, high)
+                // A denormal width is exact, and leaves one rounding to its coarse steps. Any other might overflow.
+                let value = match high - low < W::min_positive_value() {
+                    true => share.fused_multiply_add(high - low, low),
+                    false => share.fused_multiply_add(high, (-share).fused_multiply_add(low, low)),
+                };
+                clamp(value, low, high)
             }
         };
         let ([bottom, top], [factor, addend]) = (self.toned.whole_range, self.whole_line);

@@ -127,18 +127,18 @@ impl<W: Real> Functor<1> for LinearStretch<W> {
     }
 }
 
-/// From the number of a bin to the value at its centre. The row has the low and the high pixel of all bins.
+/// From the number of one of 256 bins to the value at its centre. The row has the low and the high pixel of all bins.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct BinCentre {
     pub ends: Ends,
-    pub bins: f64,
     pub rounds_down: bool,
 }
 
 impl Functor<1> for BinCentre {
     type Value = f64;
     type Constants = [f64; 2];
+    const IS_COSTLY: bool = true;
 
     #[inline(always)]
     fn constants(&self, channel: u32, row: impl FrameRow) -> [f64; 2] {
@@ -146,27 +146,17 @@ impl Functor<1> for BinCentre {
     }
 
     #[inline(always)]
-    fn apply(&self, range @ [low, high]: [f64; 2], [bin]: [f64; 1], _: impl FrameRow) -> f64 {
-        let window = Window::new(range);
-        let centre = low + (bin + 0.5) / self.bins * window.width / window.scale;
+    fn apply(&self, [low, high]: [f64; 2], [bin]: [f64; 1], _: impl FrameRow) -> f64 {
         // Only half of the widest ranges has a finite distance.
-        let centre = if centre <= high {
-            centre
-        } else {
-            high - (self.bins - bin - 0.5) / self.bins * window.width / window.scale
-        };
+        let (down, up) = if high - low > f64::MAX { (0.5, 2.0) } else { (1.0, 1.0) };
+        let centre = (low * down + (bin + 0.5) / 256.0 * (high * down - low * down)) * up;
         let nearest = crate::backend::math::round(centre);
         match (low < high, self.rounds_down) {
             (true, true) => nearest - f64::from(u8::from(nearest > centre)),
             (true, false) => centre,
             // A frame that counts nothing has ends that fall.
-            (false, _) => {
-                if low == high {
-                    low
-                } else {
-                    0.0
-                }
-            }
+            (false, _) if low > high => 0.0,
+            (false, _) => low,
         }
     }
 }

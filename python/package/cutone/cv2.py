@@ -205,7 +205,8 @@ def LUT(src: Array, lut: Array, dst: Array | None = None) -> Array:
         raise ValueError(
             f"`lut` has the shape {tuple(lut.shape)}, but needs {entries} entries of 1 or the image's channels"
         )
-    stand_in = _ENTRY_STAND_INS.get(dtype, dtype)
+        # In place, the source and the result must be seen as one type.
+    stand_in = index_type if dtype == _matrices.type_of(src) else _ENTRY_STAND_INS.get(dtype, dtype)
 
     def compute(out: Array | None) -> Array:
         if _matrices.is_empty(src):

@@ -98,7 +98,10 @@ pub unsafe fn run<F: Functor<N>, M: Method<F, N>, D: Declaration<N>, const N: us
     parameters: &Parameters<F, N>,
 ) {
     let (Parameters { sweep, height, channels, dst, .. }, signature) = (*parameters, D::SIGNATURE);
-    if signature.is_masked || signature.result.contains(Depth::F64) && F::IS_COSTLY {
+    if signature.keeps_registers
+        || signature.is_masked
+        || signature.result.contains(Depth::F64) && F::IS_COSTLY
+    {
         gpu::prefer_registers_to_blocks();
     }
     let (frame, index) = (frame(), gpu::block_x() * gpu::threads() + gpu::thread());
