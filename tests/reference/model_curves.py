@@ -133,22 +133,22 @@ def join(light: Array, parts: Array, space: str) -> Array:
 # ---------------------------------------------------------------- equalizing and matching
 
 
-def curve(samples: Array, ends: Range, mask: Array | None) -> tuple[Array, Array]:
+def curve(samples: Array, ends: Range, mask: Array | None, work: str) -> tuple[Array, Array]:
     """The samples' places, and the share of those counted that lie below each bin's edge."""
-    place = places(samples, ends, types.working(samples.dtype.name), CURVE_BINS)
+    place = places(samples, ends, work, CURVE_BINS)
     index = np.minimum(place[_counted(place, mask)].astype(i64), CURVE_BINS - 1)
     return place, np.concatenate([[0], np.cumsum(np.bincount(index, minlength=CURVE_BINS))]) / index.size
 
 
-def _own_tones(samples: Array, mask: Array | None) -> Array:
-    place, table = curve(samples, types.own_range(samples, mask), mask)
+def _own_tones(samples: Array, mask: Array | None, work: str) -> Array:
+    place, table = curve(samples, types.own_range(samples, mask), mask, work)
     return np.asarray(np.interp(place.astype(f64), np.arange(CURVE_BINS + 1), table))
 
 
 def equalize(samples: Array, mask: Array | None = None) -> Array:
     """The tones of floats and wide types."""
     if types.varies(samples, mask):
-        return _own_tones(samples, mask)
+        return _own_tones(samples, mask, types.working(samples.dtype.name))
     return types.stretch(samples, types.whole_range(samples.dtype.name), "float64", "float64")
 
 
@@ -169,8 +169,9 @@ def match(
         return values
     share = np.zeros(samples.shape)
     if ends[0] < ends[1]:
-        tones = _own_tones(samples, mask) if types.varies(samples, mask) else np.ones(samples.shape)
-        tones, (_, table) = np.clip(np.nan_to_num(tones) + error, 0, 1), curve(reference, ends, theirs)
+        work = max(types.working(each.dtype.name) for each in (samples, reference))
+        tones = _own_tones(samples, mask, work) if types.varies(samples, mask) else np.ones(samples.shape)
+        tones, (_, table) = np.clip(np.nan_to_num(tones) + error, 0, 1), curve(reference, ends, theirs, work)
         k = np.searchsorted(table[1:], tones)
         share = (k + (tones - table[k]) / (table[k + 1] - table[k])) / CURVE_BINS
     return np.where(np.isnan(values), np.nan, ends[0] * (1 - share) + ends[1] * share)
