@@ -10,23 +10,23 @@ use crate::{ClaheRule, ClaheVideo, ContinuousClahe, Image, Pixel, Result, Stream
 ///
 /// It cuts a [range](ToneRange) of values into bins, and interpolates within each. So it takes floats and signed
 /// values, turns 14 raw bits into a good 8-bit picture in one call, and its clip limit always matters. Each channel is
-/// enhanced alone, and all devices give the same bytes.
+/// enhanced alone, unless the settings name a [colour space](ContinuousClahe::color), and all devices give the same bytes.
 ///
 /// Values outside the range count as its ends. NaN is not counted, and gives NaN or 0. Under a [mask](crate::Masked), only
 /// the selected pixels are counted and enhanced, and the others are just stretched over the range. Where a pair on the
-/// device does not increase by a finite width, the result is 0.
+/// device is not finite or does not increase, the result is 0.
 ///
 /// # Errors
-/// The clip limit is NaN, the grid or the bins are out of range, two numbers do not increase by a finite width, an
-/// [`AutoRange`](crate::AutoRange) is to keep alpha, or the tables do not fit in memory.
+/// The clip limit is NaN, the grid or the bins are out of range, two numbers are not finite or do not increase, colour has
+/// neither three nor four channels, or the tables do not fit in memory.
 impl Stream {
-    /// Enhances `u8`, `u16`, `i16` or `f32` onto the whole of `u8` or `u16`, or onto 0 to 1 in `f32`.
+    /// Enhances any type onto the whole of `u8` or `u16`, or onto 0 to 1 in a float.
     ///
     /// ```
-    /// # use cutone::{AutoRange, ContinuousClahe, Device, HostView, Image};
+    /// # use cutone::{ContinuousClahe, Device, HostView, Image};
     /// # let stream = Device::cpu().stream()?;
     /// let raw = stream.upload(HostView::new(&[7000u16, 7010, 7020, 9000], (2, 2))?)?;
-    /// let shown: Image<u8> = stream.clahe_continuous(&raw, AutoRange::new(), ContinuousClahe::new().grid(1, 1).clip_limit(40.0))?;
+    /// let shown: Image<u8> = stream.clahe_continuous(&raw, [7000.0, 9000.0], ContinuousClahe::new().grid(1, 1).clip_limit(40.0))?;
     /// assert_eq!(stream.download(&shown)?, [0, 51, 103, 255]);
     /// # Ok::<(), cutone::Error>(())
     /// ```
@@ -63,7 +63,8 @@ impl Stream {
     /// [`clahe_continuous`](Self::clahe_continuous) of the next frame or frames of a `video`, whose range and tables
     /// follow them smoothly. A hot object that enters then does not make the background jump. Nothing is read back.
     ///
-    /// A frame whose pair on the device is no range keeps the previous one. The first frame allocates, and a captured
+    /// A frame whose pair on the device is no range keeps the previous one. Where the video finds its own range, a blank
+    /// frame or a single wild one leaves it as it was. The first frame allocates, and a captured
     /// graph replays whether its frame was a first one, so capture a later frame.
     ///
     /// ```

@@ -10,7 +10,7 @@ use crate::{Error, EvenBins, Histogram, Levels, Pixel, Result, Stream};
 /// Each channel of each frame is counted by itself, exactly. A [mask](crate::Masked) selects the pixels. A frame
 /// must have fewer than 2^32 of them.
 impl Stream {
-    /// A count for each value: 256 per channel for `u8`, and 65,536 for `u16`.
+    /// A count for each value: 256 per channel for 8 bits, and 65,536 for 16, from the lowest value up.
     ///
     /// ```
     /// # use cutone::{Device, HostView};

@@ -34,7 +34,7 @@ impl Stream {
         self.run_in_place(ops::equalize(Equalize::new()), image)
     }
 
-    /// [`equalize_hist`](Self::equalize_hist) for each of one to four channels of `u8` or `u16`, by OpenCV's rule or
+    /// [`equalize_hist`](Self::equalize_hist) for each of one to four channels of `u8`, `u16` or a float, by OpenCV's rule or
     /// Pillow's. A [mask](crate::Masked) selects what is counted, and if it selects nothing the frame is kept.
     ///
     /// ```

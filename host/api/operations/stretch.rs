@@ -7,10 +7,10 @@ use crate::{AutoRange, Image, Pixel, Result, Stream, ops};
 /// # Stretching
 ///
 /// # Errors
-/// A percentile is outside 0 to 100 or below the one before it, or two numbers do not increase by a finite width.
+/// A percentile is outside 0 to 100 or below the one before it, or two numbers are not finite or do not increase.
 impl Stream {
     /// Maps each channel's values between the percentiles `low` and `high` onto the whole of `u8` or `u16`, or
-    /// onto 0 to 1 in `f32`, and clamps the rest. A mask limits the percentiles, not the output.
+    /// onto 0 to 1 in a float, and clamps the rest. A mask limits the percentiles, not the output.
     ///
     /// ```
     /// # use cutone::{Device, HostView, Image};
@@ -52,7 +52,7 @@ impl Stream {
 
     /// Like [`stretch`](Self::stretch), over any [`ToneRange`](crate::traits::ToneRange), which a [`Stretch`](crate::Stretch) can give
     /// further settings. Only an [`AutoRange`] takes a mask. A pair on the device
-    /// that does not increase by a finite width gives 0.
+    /// that is not finite or does not increase gives the low end.
     ///
     /// ```
     /// # use cutone::{AutoRange, Device, HostView, Image};

@@ -7,7 +7,8 @@ use crate::{Histogram, Image, Pixel, Result, Stream, ops};
 /// # Thresholds
 impl Stream {
     /// The level that best splits each channel in two by Otsu's method, as an image with one pixel per frame.
-    /// A [mask](crate::Masked) selects the pixels, and a constant frame gives 0.
+    /// A [mask](crate::Masked) selects the pixels, and a constant frame of `u8` or `u16` gives 0. Floats and wide
+    /// integers are counted in 256 bins between their extremes.
     ///
     /// ```
     /// # use cutone::{Device, HostView};
