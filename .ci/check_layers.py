@@ -19,6 +19,7 @@ LAYERS = {
         ("cpu", "gpu"),
         ("ops",),
         ("dispatch",),
+        ("pieces",),
         ("api",),
     ],
     "gpu-kernels/src": [("launch",), ("backend",), ("formula", "with_number"), ("abi",), ("device",), ("entry",)],

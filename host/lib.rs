@@ -49,6 +49,8 @@ mod driver;
 mod gpu;
 #[forbid(unsafe_code)]
 mod ops;
+#[forbid(unsafe_code)]
+mod pieces;
 mod runtime;
 
 pub use api::device::{Device, MemoryUsage};

@@ -42,6 +42,12 @@ pub struct Samples<'a> {
 }
 
 impl DynArray<'_> {
+    /// The samples that `strided` describes are host memory, borrowed for the array's lifetime, and exclusively unless it
+    /// `is_read_only`.
+    pub(crate) fn on_host(strided: Strided, is_read_only: bool) -> Self {
+        Self { memory: Memory::Borrowed(Allocation::of_host()), strided, roles: None, is_read_only }
+    }
+
     pub(crate) fn allocation(&self) -> &Allocation {
         match &self.memory {
             Memory::Owned(allocation) => allocation,

@@ -13,6 +13,9 @@ use crate::ops::{Backend, Description, Form, Given, Operand, OperandChannels, Ou
 use crate::runtime::Allocation;
 use crate::{Error, Result};
 
+/// An array's form, its samples along the common axes, and [which those are](Part::axes).
+type Placement<'a> = (Form, Samples<'a>, PerAxis<usize>);
+
 /// What an array is measured against.
 #[derive(Clone)]
 struct Frame {
@@ -55,7 +58,7 @@ impl Frame {
     }
 
     /// An array's axes are told by their number: it may leave out some, in one of two orders.
-    fn array<'a>(&self, operand: &Operand<'_>, samples: &Samples<'a>) -> Result<(Form, Samples<'a>)> {
+    fn array<'a>(&self, operand: &Operand<'_>, samples: &Samples<'a>) -> Result<Placement<'a>> {
         let (sizes, is_plane) = (&samples.strided.sizes, operand.channels == OperandChannels::Plane);
         let forms = once(Form::Pixel).filter(|_| operand.form == Form::Levels).chain([operand.form]);
         for (form, channels_first) in forms.flat_map(|form| [(form, is_plane), (form, false)]) {
@@ -74,7 +77,7 @@ impl Frame {
             if sizes[..surplus].iter().all(|&size| size == 1)
                 && self.fits(operand, form, &spread.strided.sizes)
             {
-                return Ok((form, spread));
+                return Ok((form, spread, axes));
             }
         }
         Err(Error::ArrayShapeMismatch {
@@ -105,7 +108,7 @@ impl Frame {
     }
 
     /// `samples` with frames, rows, columns and channels, of which the frames are all pictures or one for all.
-    fn frames<'a>(&self, operand: &Operand<'_>, samples: &Samples<'a>) -> Result<(Form, Samples<'a>)> {
+    fn frames<'a>(&self, operand: &Operand<'_>, samples: &Samples<'a>) -> Result<Placement<'a>> {
         let Strided { sizes, strides, .. } = &samples.strided;
         let is_whole = matches!(operand.form, Form::Whole(_));
         let mut spread = self.spread(samples, &[if is_whole { Z } else { usize::MAX }, Y, X, C]);
@@ -128,7 +131,7 @@ impl Frame {
             }
         }
         if self.fits(operand, operand.form, &own.sizes) {
-            return Ok((operand.form, spread));
+            return Ok((operand.form, spread, PerAxis::new()));
         }
         Err(Error::ArrayShapeMismatch {
             operand: operand.name,
@@ -151,7 +154,7 @@ impl Frame {
         };
         let depth = |depth| PixelType::new(depth, 1);
         depth(samples.strided.depth).check(operand.name, depth(operand.pixel_type.depth))?;
-        let (form, samples) = match operand.given {
+        let (form, samples, axes) = match operand.given {
             Given::Array(_) => self.array(operand, &samples)?,
             Given::Image(_) | Given::Numbers(_) => self.frames(operand, &samples)?,
         };
@@ -165,6 +168,7 @@ impl Frame {
             slot,
             form,
             samples,
+            axes,
             is_plane: operand.channels == OperandChannels::Plane,
         })
     }
@@ -182,11 +186,24 @@ fn check_fits(dst: &DynArray<'_>, result: &Description) -> Result<()> {
     }
 }
 
+/// [`arrange`], for arrays that the `backend` can use.
+pub fn align<'a>(
+    backend: Backend<'_>,
+    outline: &'a Outline<'a>,
+    src: (&Subject<'_>, &Roles, &'a DynArray<'a>),
+    dst: (&Description, Option<&'a DynArray<'a>>),
+) -> Result<Task<'a>> {
+    let task = arrange(outline, src, dst)?;
+    for part in task.parts.iter().filter(|part| !part.must_travel(backend)) {
+        backend.queue.context.check_owns(part.name, part.samples.context())?;
+    }
+    Ok(task)
+}
+
 /// The task of a source with these `roles`. Without a `dst`, its destination is yet to be [placed](Task::place).
 ///
 /// That of a list's picture has one more axis, the last, along which its operands serve the whole list.
-pub fn align<'a>(
-    backend: Backend<'_>,
+pub fn arrange<'a>(
     outline: &'a Outline<'a>,
     (subject, roles, src): (&Subject<'_>, &Roles, &'a DynArray<'a>),
     (result, dst): (&Description, Option<&'a DynArray<'a>>),
@@ -201,7 +218,8 @@ pub fn align<'a>(
         || Samples { allocation: src.allocation(), strided: result.strided.clone() },
         DynArray::samples,
     );
-    let part = |name, slot, form, samples| Part { name, slot, form, samples, is_plane: false };
+    let part =
+        |name, slot, form, samples| Part { name, slot, form, samples, axes: PerAxis::new(), is_plane: false };
     let mut task = Task {
         outline,
         parts: vec![
@@ -244,9 +262,6 @@ pub fn align<'a>(
             None => frame.part(operand, Slot::Operand(index))?,
         };
         task.parts.push(part);
-    }
-    for part in task.parts.iter().filter(|part| !part.must_travel(backend)) {
-        backend.queue.context.check_owns(part.name, part.samples.context())?;
     }
     Ok(task)
 }

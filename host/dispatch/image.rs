@@ -62,6 +62,7 @@ fn check<'a>(
         pictures: entry.map_or(shape.frames, |(_, len)| len),
         entry: entry.map(|(index, _)| index),
         array: None,
+        is_in_pieces: false,
         dst_depth: place.dst().map(|dst| dst.pixel_type.depth),
     };
     let mut outline = operation.outline(&subject)?;

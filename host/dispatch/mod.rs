@@ -18,7 +18,9 @@ mod run;
 #[forbid(unsafe_code)]
 mod task;
 
+pub use align::arrange;
 pub use array::{Destination, run_array};
 pub use copies::read_back;
 pub use image::{Place, run_image, run_images};
 pub use list::run_arrays;
+pub use task::{Part, Slot};

@@ -21,6 +21,8 @@ pub struct Part<'a> {
     pub slot: Slot,
     pub form: Form,
     pub samples: Samples<'a>,
+    /// For an operand that is an array, the common axis of each of its own. Further leading ones have one index.
+    pub axes: PerAxis<usize>,
     /// As an image it can have only one channel.
     pub is_plane: bool,
 }

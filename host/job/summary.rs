@@ -53,7 +53,7 @@ impl RangeSearch {
         }
     }
 
-    fn selection(&self, depth: Depth) -> Selection {
+    pub fn selection(&self, depth: Depth) -> Selection {
         let (searches, percents) = match (self.goal, ORDINARY_PERCENTS) {
             (Goal::OwnRange, [low, high]) => (2, [[low, high, low, high]; _]),
             _ => (MOST_SELECTED, self.percents.map(|[low, high]| [0.0, low, high, 100.0])),

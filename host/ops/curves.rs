@@ -1,6 +1,5 @@
 //! Equalising and matching by [curves](cutone_kernels::formula::curve), for samples that are too many to count by value.
 
-use cutone_kernels::entry::map::Compiled;
 use cutone_kernels::formula::arithmetic::Real;
 use cutone_kernels::formula::bins::BinKind;
 use cutone_kernels::formula::curve::{BINS, Curves, Purpose, STEPS, ThroughCurve};
@@ -9,12 +8,12 @@ use cutone_kernels::formula::range::{Toned, cast, whole_range};
 use cutone_kernels::formula::selection::Goal;
 use cutone_kernels::formula::tile_table::Rule;
 
-use super::{Backend, Call};
+use super::{Backend, Call, DynOperand, Form, Operand, Operation, Outline, Subject};
 use crate::job::{
     Binning, Map, PerFrameSettings, RangeSearch, Row, SOURCE, Source, Summary, Target, TileGrid, with_rows,
 };
 use crate::layout::PixelType;
-use crate::runtime::{Buffers, RegionMut, Scratch};
+use crate::runtime::{Buffers, Region, RegionMut, Scratch};
 use crate::{Rect, Result, Shape};
 
 /// How curves are made.
@@ -68,34 +67,92 @@ impl Making<'_> {
     }
 }
 
-/// Sends each frame through its own curves, and for a match back through those of the `reference`.
-pub fn map_by_curves(call: Call<'_>, purpose: Purpose, reference: Option<Source<'_>>) -> Result<()> {
-    match call.pixel_type().is_wide() || call.result().is_wide() {
-        true => map_in::<f64>(call, purpose, reference),
-        false => map_in::<f32>(call, purpose, reference),
+/// The bins of a curve from a `source` to a `result`, and how many there are.
+pub fn bins_of(purpose: Purpose, source: PixelType, result: PixelType) -> (BinKind, u32) {
+    match purpose {
+        Purpose::EqualizeByPillow => (BinKind::Steps, STEPS),
+        _ if source.is_wide() || result.is_wide() => (BinKind::WidePlaces, BINS),
+        _ => (BinKind::Places, BINS),
     }
 }
 
-fn map_in<W: Real>(call: Call<'_>, purpose: Purpose, reference: Option<Source<'_>>) -> Result<()>
-where
-    ThroughCurve<W>: Compiled<1>,
-{
+/// Maps a target through the curves that are its `rows`.
+fn through(
+    backend: Backend<'_>,
+    target: Target<'_>,
+    purpose: Purpose,
+    toned_channels: usize,
+    rows: Region<'_>,
+) -> Result<()> {
+    fn functor<W: Real>(
+        [pixels, result]: [PixelType; 2],
+        purpose: Purpose,
+        toned_channels: usize,
+    ) -> ThroughCurve<W> {
+        let [[low, high], [bottom, top]] = [pixels, result].map(|each| whole_range::<f64>(each.depth));
+        let factor = (top - bottom) / (high - low);
+        ThroughCurve {
+            toned: Toned::new(toned_channels, pixels.depth),
+            whole_line: cast([factor, bottom - low * factor]),
+            top: W::from_sample(top),
+            curves: Curves { channels: pixels.channels as u32 },
+            purpose,
+        }
+    }
+    let (types, rows) = ([target.src().pixel_type, target.dst.pixel_type], Some(rows));
+    match types.iter().any(|each| each.is_wide()) {
+        true => backend
+            .map(target, Map::new(functor::<f64>(types, purpose, toned_channels), [SOURCE]).with_rows(rows)),
+        false => backend
+            .map(target, Map::new(functor::<f32>(types, purpose, toned_channels), [SOURCE]).with_rows(rows)),
+    }
+}
+
+/// Counts one channel in so many bins over a `range` of `f64`, which is shaped like a tone range.
+pub struct CountInBins<'a> {
+    pub bins: (BinKind, u32),
+    pub range: DynOperand<'a>,
+}
+
+impl Operation for CountInBins<'_> {
+    fn outline(&self, src: &Subject<'_>) -> Result<Outline<'_>> {
+        let range = Operand::new("range", self.range, Form::Row(2), PixelType::new(Depth::F64, 1));
+        Ok(Outline::counting(src, PixelType::WORDS, Form::Counts(self.bins.1 as usize))?.with(range))
+    }
+
+    fn run(&self, call: Call<'_>) -> Result<()> {
+        let (kind, bins) = self.bins;
+        let binning = Binning::over(kind, bins, 1, call.operands[0].filter(|_| kind != BinKind::Steps));
+        let (backend, (src, counts)) = (call.backend, call.into_counted());
+        backend.count(src, &binning, counts)
+    }
+}
+
+/// Sends one channel through curves that are given as a table of their `words`.
+pub struct ThroughGivenCurves<'a> {
+    pub purpose: Purpose,
+    pub words: DynOperand<'a>,
+    pub result: Depth,
+}
+
+impl Operation for ThroughGivenCurves<'_> {
+    fn outline(&self, _: &Subject<'_>) -> Result<Outline<'_>> {
+        let curves = Operand::new("curves", self.words, Form::Table, PixelType::WORDS);
+        Ok(Outline::per_pixel(PixelType::new(self.result, 1)).with(curves))
+    }
+
+    fn run(&self, call: Call<'_>) -> Result<()> {
+        let (toned_channels, rows) =
+            (call.toned_channels(), call.operands[0].expect("the outline has curves"));
+        through(call.backend, call.target, self.purpose, toned_channels, rows)
+    }
+}
+
+/// Sends each frame through its own curves, and for a match back through those of the `reference`.
+pub fn map_by_curves(call: Call<'_>, purpose: Purpose, reference: Option<Source<'_>>) -> Result<()> {
     let (pixels, shape, toned_channels) = (call.pixel_type(), call.shape(), call.toned_channels());
-    let ([low, high], [bottom, top]) =
-        (whole_range::<f64>(pixels.depth), whole_range::<f64>(call.result().depth));
-    let (factor, curves) = ((top - bottom) / (high - low), Curves { channels: pixels.channels as u32 });
-    let functor = ThroughCurve::<W> {
-        toned: Toned::new(toned_channels, pixels.depth),
-        whole_line: cast([factor, bottom - low * factor]),
-        top: W::from_sample(top),
-        curves,
-        purpose,
-    };
-    let kind = match purpose {
-        Purpose::EqualizeByPillow => BinKind::Steps,
-        _ if W::IS_WIDE => BinKind::WidePlaces,
-        _ => BinKind::Places,
-    };
+    let (curves, (kind, _)) =
+        (Curves { channels: pixels.channels as u32 }, bins_of(purpose, pixels, call.result()));
     let Call { backend, mut target, count_mask, .. } = call;
     let (making, words) = (Making { backend, curves, kind, toned_channels }, curves.words() as usize);
     let rows = [pixels.channels * BINS as usize, words * (1 + usize::from(reference.is_some()))]
@@ -133,8 +190,7 @@ where
                         backend.copy(Target { src: Some(first.shared()), ..Target::in_place(others) })?;
                     }
                 }
-                backend
-                    .map(target.frames(frames)?, Map::new(functor, [SOURCE]).with_rows(Some(rows.shared())))
+                through(backend, target.frames(frames)?, purpose, toned_channels, rows.shared())
             },
         )
     })

@@ -4,6 +4,7 @@ use cutone_kernels::formula::curve::Purpose;
 use cutone_kernels::formula::depth::Depths;
 use cutone_kernels::formula::tile_table::Rule;
 
+use super::Method;
 use super::curves::map_by_curves;
 use super::summary::{Counted, map_by_summary};
 use super::{Call, Equalize, EqualizeRule, Form, Operation, Outline, Subject, list};
@@ -32,6 +33,10 @@ impl Operation for Equalization {
         }
         let outline = Outline::counting(src, src.pixel_type.tones(), Form::Image)?;
         Ok(Outline { takes_lists: true, ..outline.toning(src, src.toned_channels(self.0.keep_alpha)) })
+    }
+
+    fn method(&self, _: &Subject<'_>) -> Method<'_> {
+        Method::Equalize { is_pillow: self.is_pillow() }
     }
 
     fn run(&self, call: Call<'_>) -> Result<()> {

@@ -5,6 +5,7 @@ use std::array;
 use cutone_kernels::formula::bins::{BinKind, LevelSearch, ValueBins};
 use cutone_kernels::formula::depth::{Depth, Depths};
 
+use super::Method;
 use super::operands::check_per_channel;
 use super::{Call, EvenBins, Form, Operation, Outline, Subject};
 use crate::job::{Binning, Rules, for_channels};
@@ -134,6 +135,10 @@ impl Operation for HistogramKind<'_> {
             form: if is_even { Form::Counts(first) } else { Form::UnevenCounts(bins.sum()) },
             ..outline
         })
+    }
+
+    fn method(&self, _: &Subject<'_>) -> Method<'_> {
+        Method::Counts
     }
 
     fn run(&self, call: Call<'_>) -> Result<()> {

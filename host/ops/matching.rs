@@ -3,6 +3,7 @@
 use cutone_kernels::formula::curve::Purpose;
 use cutone_kernels::formula::depth::{Depth, Depths};
 
+use super::Method;
 use super::curves::map_by_curves;
 use super::depths::COUNT_DEPTHS;
 use super::{
@@ -95,6 +96,10 @@ impl Operation for Match<'_> {
             return Err(Error::Unsupported { what: "a mask for a reference that is counts" });
         }
         Ok(outline(pixels)?.with(Operand::new("reference", reference, Form::Counts(pixels.values()), own)))
+    }
+
+    fn method(&self, src: &Subject<'_>) -> Method<'_> {
+        Method::Match { is_to_counts: self.wanted.is_counts(src.pixel_type) }
     }
 
     fn run(&self, call: Call<'_>) -> Result<()> {

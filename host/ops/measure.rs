@@ -2,6 +2,7 @@
 
 use cutone_kernels::formula::depth::Depth;
 
+use super::Method;
 use super::{Call, Form, Operation, Outline, Subject};
 use crate::array::Role;
 use crate::{Error, Result};
@@ -19,6 +20,10 @@ pub fn mean_of_frames() -> impl Operation {
 struct Measurement;
 
 impl Operation for Measurement {
+    fn method(&self, _: &Subject<'_>) -> Method<'_> {
+        Method::Statistics
+    }
+
     fn outline(&self, src: &Subject<'_>) -> Result<Outline<'_>> {
         Outline::counting(src, src.pixel_type.with_depth(Depth::F64), Form::Statistics)
     }

@@ -2,6 +2,7 @@
 
 use super::call::Call;
 use super::description::Description;
+use super::method::Method;
 use super::operands::{DynOperand, DynView};
 use super::outline::{Outline, Subject};
 use crate::array::DynArray;
@@ -30,6 +31,12 @@ pub trait Operation {
     #[doc(hidden)]
     fn usual_layout(&self) -> Option<&str> {
         None
+    }
+
+    /// For a source whose outline it has given.
+    #[doc(hidden)]
+    fn method(&self, _: &Subject<'_>) -> Method<'_> {
+        Method::Plain
     }
 
     /// The shape, the depth and the best strides of its result for this source. It checks the settings and the source,
@@ -82,7 +89,11 @@ macro_rules! delegate {
         }
 
         fn usual_layout(&$self) -> Option<&str> {
-            $inner.usual_layout()
+                        $inner.usual_layout()
+        }
+
+        fn method(&$self, src: &Subject<'_>) -> Method<'_> {
+            $inner.method(src)
         }
     };
 }
@@ -99,6 +110,17 @@ impl<O: Operation> Operation for UnderMasks<'_, O> {
     }
 
     delegate!(self => self.operation);
+}
+
+/// A tone operation for which the channels after so many are alpha, whatever their number and type.
+pub struct Toning<O>(pub O, pub usize);
+
+impl<O: Operation> Operation for Toning<O> {
+    fn outline(&self, src: &Subject<'_>) -> Result<Outline<'_>> {
+        Ok(self.0.outline(src)?.toning(src, self.1))
+    }
+
+    delegate!(self => self.0);
 }
 
 impl<O: Operation + ?Sized> Operation for &O {

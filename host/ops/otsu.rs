@@ -6,6 +6,7 @@ use cutone_kernels::formula::mapping::BinCentre;
 use cutone_kernels::formula::range::Ends;
 use cutone_kernels::formula::selection::Goal;
 
+use super::Method;
 use super::depths::COUNT_DEPTHS;
 use super::{Backend, Call, ChannelUse, Form, Operation, Outline, Reach, Subject};
 use crate::job::{Binning, Map, RangeSearch, Row, SOURCE, Source, Summary, Target, with_rows};
@@ -33,6 +34,10 @@ struct OfPixels;
 impl Operation for OfPixels {
     fn outline(&self, src: &Subject<'_>) -> Result<Outline<'_>> {
         Outline::counting(src, src.pixel_type, Form::Pixel)
+    }
+
+    fn method(&self, _: &Subject<'_>) -> Method<'_> {
+        Method::Otsu
     }
 
     fn run(&self, call: Call<'_>) -> Result<()> {

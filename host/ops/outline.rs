@@ -34,6 +34,8 @@ pub struct Subject<'a> {
     pub(crate) array: Option<(&'a Roles, &'a Strided)>,
     /// That of a destination which the caller has given.
     pub(crate) dst_depth: Option<Depth>,
+    /// It is seen in pieces, whose counts are added in 64 bits.
+    pub(crate) is_in_pieces: bool,
 }
 
 impl<'a> Subject<'a> {
@@ -54,6 +56,7 @@ impl<'a> Subject<'a> {
             entry: None,
             array: Some((roles, strided)),
             dst_depth: None,
+            is_in_pieces: false,
         })
     }
 
@@ -80,12 +83,17 @@ impl<'a> Subject<'a> {
     }
 
     /// The pixels of a picture or a volume.
-    pub(super) fn counted_pixels(&self) -> usize {
+    pub(crate) fn counted_pixels(&self) -> usize {
         self.shape.area() * self.slices()
     }
 
     pub(super) fn check_countable(&self) -> Result<()> {
-        check_countable("pixels in a frame to count", self.counted_pixels())
+        self.check_counted("pixels in a frame to count", self.counted_pixels())
+    }
+
+    /// So many of its samples are counted together.
+    pub(super) fn check_counted(&self, what: &'static str, samples: usize) -> Result<()> {
+        if self.is_in_pieces { Ok(()) } else { check_countable(what, samples) }
     }
 
     /// Whether its channels lie together as those of an image do.

@@ -4,11 +4,9 @@ use cutone_kernels::formula::depth::{Depth, Depths};
 use cutone_kernels::formula::range::{Ends, cast, is_range};
 use cutone_kernels::formula::selection::Goal;
 
+use super::Method;
 use super::operands::OperandChannels;
-use super::{
-    AutoRange, Call, ChannelUse, DynOperand, Form, Operand, Operation, Outline, Reach, Subject,
-    check_countable,
-};
+use super::{AutoRange, Call, ChannelUse, DynOperand, Form, Operand, Operation, Outline, Reach, Subject};
 use crate::job::{RangeSearch, Summary};
 use crate::layout::PixelType;
 use crate::runtime::{Region, Scratch};
@@ -38,6 +36,9 @@ pub(super) enum RangeForm<'a> {
 #[derive(Clone, Copy, Debug)]
 pub(super) enum GivenRange<'a> {
     Numbers([f64; 2]),
+    /// Numbers that stand for a pair of this type on the device, and so need not be a range.
+    Found([f64; 2], Depth),
+
     Image(DynOperand<'a>),
 }
 
@@ -65,10 +66,17 @@ impl<'a, V: Into<DynOperand<'a>>> From<V> for DynRange<'a> {
     }
 }
 
+impl DynRange<'_> {
+    pub(crate) fn found(ends: [f64; 2], depth: Depth) -> Self {
+        Self(RangeForm::Given(GivenRange::Found(ends, depth)))
+    }
+}
+
 impl<'a> GivenRange<'a> {
     /// Checks numbers, and says what an image must be for such `pixels`.
     pub(super) fn operand(self, pixels: PixelType) -> Result<Option<Operand<'a>>> {
         match self {
+            Self::Found(..) => Ok(None),
             Self::Numbers(numbers) if is_range(numbers) => Ok(None),
             Self::Numbers([low, high]) => Err(Error::InvalidToneRange { low: low as f32, high: high as f32 }),
             Self::Image(image) => {
@@ -84,13 +92,15 @@ impl<'a> GivenRange<'a> {
     pub(super) fn needs_f64(self) -> bool {
         match self {
             Self::Numbers(numbers) => !is_range::<f32>(cast(numbers)),
+            Self::Found(_, depth) => depth == Depth::F64,
             Self::Image(image) => image.pixel_type().is_wide(),
         }
     }
 
     /// Where a functor finds the range, given the `rows` that its operand has become.
     pub(super) fn ends(self, rows: Option<Region<'_>>) -> Ends {
-        let numbers = if let Self::Numbers(numbers) = self { numbers } else { [0.0; 2] };
+        let numbers =
+            if let Self::Numbers(numbers) | Self::Found(numbers, _) = self { numbers } else { [0.0; 2] };
         Ends { numbers, columns: rows.map_or(1, |rows| rows.pixel_type.channels as u32) }
     }
 }
@@ -133,19 +143,27 @@ impl AutoRange {
             }
             (outline.channels, sharing) = (ChannelUse::Joined(toned), sharing * toned);
         }
-        check_countable("samples that share a tone range", sharing)?;
+        src.check_counted("samples that share a tone range", sharing)?;
         Ok(Outline { reach: Reach::PooledCounts, joins_pictures, ..outline })
     }
 
-    /// How the call finds it. With no percentiles, that is by the `plain` goal.
-    pub(super) fn search(&self, call: &Call<'_>, plain: Goal) -> RangeSearch {
-        let percents = call.listed(self.pairs().unwrap_or(&[(0.0, 100.0)])).map(Into::into);
-        let goal = match self.pairs() {
+    /// The percentiles of a channel.
+    pub(crate) fn percents(&self, channel: usize) -> [f64; 2] {
+        self.pairs().map_or([0.0, 100.0], |pairs| pairs[channel % pairs.len()].into())
+    }
+
+    /// What is searched for. With no percentiles, that is the `plain` goal.
+    pub(crate) fn goal(&self, plain: Goal) -> Goal {
+        match self.pairs() {
             None if self.is_robust() => Goal::OwnRange,
             None => plain,
-            Some(_) if percents == [[0.0, 100.0]; _] => Goal::Extremes,
+            Some(pairs) if pairs.iter().all(|&pair| pair == (0.0, 100.0)) => Goal::Extremes,
             Some(_) => Goal::Range,
-        };
+        }
+    }
+
+    pub(super) fn search(&self, call: &Call<'_>, plain: Goal) -> RangeSearch {
+        let (goal, percents) = (self.goal(plain), call.per_channel(|channel| self.percents(channel)));
         let search = RangeSearch::new(goal, call.toned_channels());
         RangeSearch { percents, are_joined: self.get_joint_channels(), falls_back: true, ..search }
     }
@@ -168,6 +186,10 @@ impl Operation for Percentiles<'_> {
         })
     }
 
+    fn method(&self, _: &Subject<'_>) -> Method<'_> {
+        Method::Percentiles(self.0)
+    }
+
     fn run(&self, call: Call<'_>) -> Result<()> {
         summarise(call, Summary::Percentiles(self.0))
     }
@@ -178,6 +200,10 @@ struct Ranging(AutoRange);
 impl Operation for Ranging {
     fn outline(&self, src: &Subject<'_>) -> Result<Outline<'_>> {
         self.0.outline(src, src.toned_channels(self.0.keep_alpha), src.pixel_type.range(), Form::Row(2))
+    }
+
+    fn method(&self, _: &Subject<'_>) -> Method<'_> {
+        Method::Range(&self.0)
     }
 
     fn run(&self, call: Call<'_>) -> Result<()> {

@@ -7,10 +7,12 @@ use cutone_kernels::formula::mapping::ExactStretch;
 use cutone_kernels::formula::range::{Ends, Toned, whole_range};
 use cutone_kernels::formula::selection::Goal;
 
+use super::Method;
 use super::range::RangeForm;
 use super::summary::{Counted, map_by_summary};
 use super::{Call, DynRange, Form, Operation, Outline, Subject};
 use crate::job::{Map, SOURCE, Summary, Target, ToneRanges};
+use crate::layout::PixelType;
 use crate::runtime::Region;
 use crate::{Error, Result};
 
@@ -55,6 +57,20 @@ impl<'a> Stretch<'a> {
     }
 }
 
+impl Stretch<'_> {
+    /// The same for a `source` whose own range has been found, with the bytes that finding it would give.
+    pub(crate) fn over_found(&self, ends: [f64; 2], source: PixelType, result: Depth) -> Stretch<'static> {
+        let depth = if self.is_exact(source, result) { Depth::F64 } else { source.range().depth };
+        Stretch { range: DynRange::found(ends, depth), to: self.to, clips: self.clips, keep_alpha: None }
+    }
+
+    /// Whether the rule over a source's own range is that of `f64`, for which integers serve.
+    fn is_exact(&self, source: PixelType, result: Depth) -> bool {
+        let is_whole = self.to.is_none_or(|to| to == whole_range::<f64>(result));
+        source.is_countable() && is_whole && matches!(result, Depth::U8 | Depth::U16)
+    }
+}
+
 impl<'a, R: Into<DynRange<'a>>> From<R> for Stretch<'a> {
     fn from(range: R) -> Self {
         Self::over(range)
@@ -92,6 +108,13 @@ impl Operation for Stretching<'_> {
         }
     }
 
+    fn method(&self, _: &Subject<'_>) -> Method<'_> {
+        match &self.settings.range.0 {
+            RangeForm::Own(own) => Method::Stretch(&self.settings, own),
+            RangeForm::Given(_) => Method::Plain,
+        }
+    }
+
     fn run(&self, call: Call<'_>) -> Result<()> {
         let (backend, pixels, result) = (call.backend, call.pixel_type(), call.result());
         let (whole @ [_, top], clips) = (whole_range(result.depth), self.settings.clips);
@@ -116,7 +139,7 @@ impl Operation for Stretching<'_> {
             }
         };
         let counted = Counted { mask: call.count_mask, is_pooled: call.is_pooled };
-        let is_exact = pixels.is_countable() && to == whole;
+        let is_exact = self.settings.is_exact(pixels, result.depth);
         map_by_summary(backend, call.target, (counted, Summary::ToneRange(search)), |target, rows| {
             match result.depth {
                 Depth::U8 if is_exact => backend.map(target, ramps::<u8>(rows)),

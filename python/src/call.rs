@@ -16,6 +16,7 @@ use crate::dlpack::{self, Tensor};
 use crate::errors::{Result, without_panic, wrong_type, wrong_value};
 use crate::frameworks::{self, Framework};
 use crate::own_array::Array;
+use crate::pieces::Stage;
 use crate::step::{Build, Goal, Inputs, Step};
 use crate::turns::Span;
 
@@ -32,6 +33,7 @@ pub struct Call<'py> {
     out: Option<Object<'py>>,
     device: Option<String>,
     stream: Option<NamedStream<'py>>,
+    stage: Option<Stage>,
     is_list: bool,
     /// The memory of `out`, and any other that the operation changes. Other calls may be using both.
     written: Option<Span>,
@@ -48,6 +50,7 @@ impl<'py> Call<'py> {
             out: None,
             device: None,
             stream: None,
+            stage: None,
             is_list: false,
             written: None,
             state: None,
@@ -57,6 +60,7 @@ impl<'py> Call<'py> {
                 "layout" | "out" | "device" | "stream" if value.is_none() => {}
                 "layout" => call.layout = Some(Parse::parse("layout", &value)?),
                 "out" => call.out = Some(value),
+                "piece" => call.stage = Some(Stage::parse(&value)?),
                 "device" => call.device = Some(value.str()?.to_string()),
                 "stream" => {
                     let named = frameworks::module(value.py())?.call_method1("given_stream", (value,))?;
@@ -64,6 +68,9 @@ impl<'py> Call<'py> {
                 }
                 unknown => return wrong_type(format!("there is no argument `{unknown}`")),
             }
+        }
+        if let Some(stage) = &mut call.stage {
+            stage.layout = call.layout.take();
         }
         Ok(call)
     }
@@ -96,10 +103,20 @@ impl<'py> Call<'py> {
         let first = Located::new(&pictures[0], Access::Read)?;
         let (framework, home, gpu) = (first.framework, first.gpu, self.chosen_gpu(first.gpu)?);
         let loans = Loans::new(&first, gpu, self.stream.as_ref())?;
-        let mut arrays = Borrower { loans, home, carried_to: self.device.as_ref().and(gpu) };
+        let mut arrays = Borrower {
+            loans,
+            home,
+            carried_to: gpu.filter(|_| self.device.is_some() || self.stage.is_some()),
+        };
         let inputs = self.borrow_inputs(&mut arrays, first, &pictures)?;
         let mut results = Vec::with_capacity(pictures.len());
 
+        if self.stage.as_ref().is_some_and(|stage| !stage.gives_array()) {
+            let mut answer = None;
+            self.work(&arrays.loans, build, &inputs, Goal::Answer(&mut answer))?;
+            let given = self.mask.iter().chain(self.operands.iter().map(|(_, array)| array)).cloned();
+            return Ok(answer.expect("the stage has answered").into_object(self.image.py(), given)?);
+        }
         if let Some(out) = self.out.take() {
             let mut outs = PerPicture::new();
             for out in self.entries("out", &out, pictures.len())? {
@@ -107,7 +124,7 @@ impl<'py> Call<'py> {
                 outs.push((Framework::of(&out)?, out, located.lent.clone()));
                 results.push(arrays.image("out", located, |tensor| self.note_written(tensor.span()))?);
             }
-            self.write(&arrays.loans, build, &inputs, &mut results)?;
+            self.work(&arrays.loans, build, &inputs, Goal::Write(&mut results))?;
             for (framework, out, lent) in outs {
                 framework.note_write(&out, &lent)?;
             }
@@ -116,13 +133,13 @@ impl<'py> Call<'py> {
 
         let (mut described, mut memories) = (Vec::with_capacity(pictures.len()), PerPicture::new());
         let (stream, goal) = (&arrays.loans.process.cpu, Goal::Describe(&mut described));
-        build(&mut Step { stream, inputs: &inputs, goal })?;
+        build(&mut Step { stream, inputs: &inputs, stage: self.stage.as_ref(), goal })?;
         for ((picture, source), description) in pictures.iter().zip(&inputs.sources).zip(&described) {
             let memory = Framework::of(picture)?.allocate(picture, source, description)?;
             results.push(arrays.result(memory.as_ref(), description)?);
             memories.push(memory);
         }
-        self.write(&arrays.loans, build, &inputs, &mut results)?;
+        self.work(&arrays.loans, build, &inputs, Goal::Write(&mut results))?;
         if !self.is_list
             && !framework.imports_results
             && let Some(memory) = memories[0].take()
@@ -144,20 +161,15 @@ impl<'py> Call<'py> {
     }
 
     /// Runs the operation without the GIL, when its turn has come.
-    fn write(
-        &self,
-        loans: &Loans<'py>,
-        build: Build<'_>,
-        inputs: &Inputs,
-        results: &mut [DynArray<'static>],
-    ) -> Result<()> {
+    fn work(&self, loans: &Loans<'py>, build: Build<'_>, inputs: &Inputs, goal: Goal<'_>) -> Result<()> {
         let (py, process, stream) = (self.image.py(), loans.process, loans.stream());
         let threads = (!loans.is_on_gpu()).then(|| process.threads(py)).transpose()?;
         let spans: SmallVec<[Span; 2]> = self.written.iter().chain(&self.state).cloned().collect();
+        let stage = self.stage.as_ref();
         loans.check_unchanged()?;
         py.detach(|| {
             let _turn = (!spans.is_empty()).then(|| process.turns.take(&spans));
-            let mut work = || build(&mut Step { stream, inputs, goal: Goal::Write(results) });
+            let work = || build(&mut Step { stream, inputs, stage, goal });
             match threads {
                 Some(threads) => threads.install(work),
                 None => work(),

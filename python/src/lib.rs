@@ -18,6 +18,8 @@ mod functions;
 #[forbid(unsafe_code)]
 mod own_array;
 #[forbid(unsafe_code)]
+mod pieces;
+#[forbid(unsafe_code)]
 mod step;
 #[forbid(unsafe_code)]
 mod turns;
@@ -39,6 +41,8 @@ mod _native {
     use super::errors::DeviceError;
     #[pymodule_export]
     use super::own_array::Array;
+    #[pymodule_export]
+    use super::pieces::add_tallies;
 
     #[pymodule_init]
     fn add_functions(module: &Bound<'_, PyModule>) -> PyResult<()> {

@@ -1,10 +1,11 @@
 //! What a function builds its operation from. It does so to describe the result, and again without the GIL to run.
 
 use cutone::Stream;
-use cutone::dynamic::{Description, DynArray, DynRange, Input, Operation};
+use cutone::dynamic::{Depth, Description, DynArray, DynRange, Input, Operation};
 
 use crate::arguments::{Operand, Range, Values};
 use crate::errors::Result;
+use crate::pieces::{Answer, Stage};
 
 pub type Build<'a> = &'a (dyn Fn(&mut Step<'_>) -> Result<()> + Sync);
 
@@ -18,21 +19,35 @@ pub struct Inputs {
     pub operands: Vec<DynArray<'static>>,
 }
 
+impl Inputs {
+    pub fn mask(&self, source: usize) -> Option<&DynArray<'static>> {
+        self.masks.get(source).and_then(Option::as_ref)
+    }
+}
+
 pub enum Goal<'a> {
     Describe(&'a mut Vec<Description>),
     Write(&'a mut [DynArray<'static>]),
+    /// For a stage that gives no array.
+    Answer(&'a mut Option<Answer>),
 }
 
 pub struct Step<'a> {
     /// While describing it is the CPU's, since the GIL is held and nothing may wait for a GPU.
     pub stream: &'a Stream,
     pub inputs: &'a Inputs,
+    pub stage: Option<&'a Stage>,
     pub goal: Goal<'a>,
 }
 
 impl<'a> Step<'a> {
     pub fn source(&self) -> &'a DynArray<'static> {
         &self.inputs.sources[0]
+    }
+
+    /// That of the source, or of the whole that it is a piece of.
+    pub fn depth(&self) -> Depth {
+        self.stage.map_or(self.source().depth(), |stage| stage.depth)
     }
 
     pub fn array(&self, operand: Operand) -> &'a DynArray<'static> {
@@ -64,9 +79,14 @@ impl<'a> Step<'a> {
 
     fn apply_any(&mut self, operation: &dyn Operation) -> Result<()> {
         let Inputs { sources, is_list, masks, .. } = self.inputs;
-        let mask_of = |index: usize| masks.get(index).and_then(Option::as_ref);
-        match &mut self.goal {
-            Goal::Describe(results) => {
+        let (stream, inputs, mask_of) = (self.stream, self.inputs, |index| self.inputs.mask(index));
+        match (&mut self.goal, self.stage) {
+            (Goal::Describe(results), Some(stage)) => results.push(stage.describe(operation, inputs)?),
+            (Goal::Write(results), Some(stage)) => stage.apply(stream, operation, inputs, &mut results[0])?,
+            (Goal::Answer(answer), stage) => {
+                **answer = stage.map(|stage| stage.answer(stream, operation, inputs)).transpose()?;
+            }
+            (Goal::Describe(results), None) => {
                 for (index, source) in sources.iter().enumerate() {
                     results.push(match mask_of(index) {
                         Some(mask) => operation.masked(mask).describe(source),
@@ -74,10 +94,10 @@ impl<'a> Step<'a> {
                     }?);
                 }
             }
-            Goal::Write(results) if *is_list => {
+            (Goal::Write(results), None) if *is_list => {
                 self.stream.apply_each_array_into(operation, sources, masks, results)?;
             }
-            Goal::Write(results) => match mask_of(0) {
+            (Goal::Write(results), None) => match mask_of(0) {
                 Some(mask) => {
                     self.stream.apply_array_into(operation.masked(mask), &sources[0], &mut results[0])
                 }

@@ -87,7 +87,7 @@ const RESCALED: u32 = 1;
 const ALPHA: u32 = 2;
 const KEPT: u32 = 3;
 
-/// The last place at which a table has a `tone`. Its last bin has samples.
+/// The last place at which a table has a `tone`. Its last bin has samples, unless all of them are equal.
 #[inline(always)]
 fn place_of(tone: f32, entry: impl Fn(u32) -> f32) -> f32 {
     let mut bin = 0;
@@ -95,7 +95,7 @@ fn place_of(tone: f32, entry: impl Fn(u32) -> f32) -> f32 {
         bin += if entry(bin + (1 << bit)) <= tone { 1 << bit } else { 0 };
     }
     let (start, end) = (entry(bin), entry(bin + 1));
-    bin as f32 + (tone - start) / (end - start)
+    bin as f32 + (tone - start) / (end - start).max(f32::MIN_POSITIVE)
 }
 
 impl<W: Real> Functor<1> for ThroughCurve<W> {

@@ -146,7 +146,14 @@ impl Functor<1> for BinCentre {
     }
 
     #[inline(always)]
-    fn apply(&self, [low, high]: [f64; 2], [bin]: [f64; 1], _: impl FrameRow) -> f64 {
+    fn apply(&self, range: [f64; 2], [bin]: [f64; 1], _: impl FrameRow) -> f64 {
+        self.of(range, bin)
+    }
+}
+
+impl BinCentre {
+    #[inline(always)]
+    pub fn of(&self, [low, high]: [f64; 2], bin: f64) -> f64 {
         // Only half of the widest ranges has a finite distance.
         let (down, up) = if high - low > f64::MAX { (0.5, 2.0) } else { (1.0, 1.0) };
         let centre = (low * down + (bin + 0.5) / 256.0 * (high * down - low * down)) * up;

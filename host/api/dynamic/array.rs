@@ -32,11 +32,6 @@ impl DynArray<'static> {
 }
 
 impl<'a> DynArray<'a> {
-    /// The samples that `strided` describes are host memory, borrowed for `'a`, and exclusively unless it `is_read_only`.
-    pub(crate) fn on_host(strided: Strided, is_read_only: bool) -> Self {
-        Self { memory: Memory::Borrowed(Allocation::of_host()), strided, roles: None, is_read_only }
-    }
-
     fn over<S: Sample>(first: *const S, len: usize, shape: &[usize], is_read_only: bool) -> Result<Self> {
         let strided = in_index_order(depth_of::<S>(), shape)?;
         Error::check_length("samples in the slice", shape.iter().product(), len)?;

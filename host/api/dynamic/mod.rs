@@ -4,7 +4,8 @@
 //! [`Stream::apply`] runs it with the same code. What the typed methods refuse at compile time is an
 //! [`Error::TypeMismatch`](crate::Error::TypeMismatch) here.
 //!
-//! [`Stream::apply_array`] runs the same operations on a [`DynArray`], which has any axes, strides and number of channels.
+//! [`Stream::apply_array`] runs the same operations on a [`DynArray`], which has any axes, strides and number of channels,
+//! and [`Piecewise`] on an array that is seen a piece at a time.
 //!
 //! A `depth` of `None` is that of a given destination, and else the source's. Tones of `i8` become `u8` and
 //! those of wider integers `u16`, and
@@ -27,11 +28,13 @@
 
 mod array;
 mod image;
+mod piecewise;
 pub(crate) mod table;
 mod view;
 
 pub use cutone_kernels::formula::depth::Depth;
 pub use image::DynImage;
+pub use piecewise::Piecewise;
 pub use table::{DynTable, look_up};
 
 pub use crate::api::image::RawArray;
@@ -41,6 +44,7 @@ use crate::dispatch::{Destination, Place, run_array, run_arrays};
 pub use crate::layout::PixelType;
 pub use crate::ops::functions::*;
 pub use crate::ops::{Description, DynOperand, DynRange, DynView, DynViewMut, Input, Operation};
+pub use crate::pieces::{Piece, Tally};
 use crate::{Levels, Result, Stream};
 
 /// [`Stream::hist_range`], with a result like [`Histogram::counts`](crate::Histogram::counts).

@@ -32,7 +32,7 @@ impl<'a> From<PerFrameSettings<'a>> for Pending<'a> {
 }
 
 impl ClaheRule<'_> {
-    pub(super) fn own_range(&self) -> Option<&AutoRange> {
+    pub(crate) fn own_range(&self) -> Option<&AutoRange> {
         match &self.kind {
             Kind::Continuous(_, range) => {
                 if let RangeForm::Own(own) = &range.0 {

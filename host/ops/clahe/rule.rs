@@ -96,12 +96,25 @@ impl<'a> ClaheRule<'a> {
     }
 
     /// The tiles along the frames of a volume.
-    pub(super) fn volume(&self) -> Option<usize> {
+    pub(crate) fn volume(&self) -> Option<usize> {
         if let Kind::Continuous(settings, _) = &self.kind { settings.get_volume() } else { None }
     }
 
     pub(super) fn color_of_continuous(&self) -> Option<(ColorSpace, ChannelOrder)> {
         if let Kind::Continuous(settings, _) = &self.kind { settings.get_color() } else { None }
+    }
+
+    pub(crate) fn is_color(&self) -> bool {
+        matches!(self.kind, Kind::Color(..) | Kind::Planar(..)) || self.color_of_continuous().is_some()
+    }
+
+    /// The rule for one picture, with a `limit` and a `range` in place of those that are operands or yet to be found.
+    pub(crate) fn settled(&self, limit: Option<f64>, range: Option<DynRange<'a>>) -> Self {
+        let kind = match (&self.kind, range) {
+            (Kind::Continuous(settings, _), Some(range)) => Kind::Continuous(settings.clone(), range),
+            (kind, _) => kind.clone(),
+        };
+        Self { kind, limits: limit.map(Into::into).or(self.limits) }
     }
 
     /// What the caller has said about alpha, or what follows from the rule.

@@ -7,7 +7,7 @@ use super::stages::{ApplyTiles, CountTiles, MakeTables, Placed, Settings};
 use crate::array::{PerAxis, Role, Roles, Strided};
 use crate::layout::PixelType;
 use crate::ops::range::{GivenRange, RangeForm};
-use crate::ops::{Call, DynOperand, Operation, Outline, Subject};
+use crate::ops::{Call, DynOperand, DynRange, Operation, Outline, Subject};
 use crate::{Error, Origin, Result, Shape};
 
 /// The shape and the settings of an array that is too large to be seen at once, for CLAHE in three stages.
@@ -85,6 +85,9 @@ impl Scene {
                 RangeForm::Given(GivenRange::Numbers(numbers)) => {
                     Kind::Continuous(settings.keep_alpha(has_alpha), numbers.into())
                 }
+                RangeForm::Given(GivenRange::Found(ends, depth)) => {
+                    Kind::Continuous(settings.keep_alpha(has_alpha), DynRange::found(ends, depth))
+                }
                 RangeForm::Own(own) => Kind::Continuous(settings, own.into()),
                 RangeForm::Given(GivenRange::Image(_)) => return Err(not_plain),
             },
@@ -103,6 +106,15 @@ impl Scene {
 
     fn rule(&self) -> ClaheRule<'_> {
         ClaheRule { kind: self.kind.clone(), limits: self.limits.as_ref().map(Into::into) }
+    }
+
+    /// The arrays of its counts and of its tables.
+    pub(crate) fn counts_and_tables(&self) -> Result<[Strided; 2]> {
+        let scene = self.rule().scene(self.shape, self.pixels)?;
+        let [counts, tables] = [scene.counts(), scene.tables()].map(|(shape, entry)| {
+            Strided::in_index_order(entry.depth, &[shape.frames, shape.height, shape.width])
+        });
+        Ok([counts?, tables?])
     }
 
     fn settings(&self) -> Settings<'_> {

@@ -9,9 +9,8 @@ use super::routes::{enhance, enhance_each};
 use super::rule::ClaheRule;
 use crate::array::Role;
 use crate::job::{Patch, Picture, Previous, TileGrid};
-use crate::ops::{
-    Backend, Call, ChannelUse, Form, Operation, Outline, Reach, Subject, check_countable, list,
-};
+use crate::ops::Method;
+use crate::ops::{Backend, Call, ChannelUse, Form, Operation, Outline, Reach, Subject, list};
 use crate::runtime::Scratch;
 use crate::{Error, Result, Shape};
 
@@ -30,6 +29,10 @@ struct Enhancement<'a> {
 impl Operation for Enhancement<'_> {
     fn outline(&self, src: &Subject<'_>) -> Result<Outline<'_>> {
         self.rule.outline(src, self.depth)
+    }
+
+    fn method(&self, _: &Subject<'_>) -> Method<'_> {
+        Method::Clahe(&self.rule)
     }
 
     fn run(&self, call: Call<'_>) -> Result<()> {
@@ -99,7 +102,7 @@ impl ClaheRule<'_> {
         if is_volume || joins_range || (own_range.is_some() && src.slices() > 1) {
             outline.reach = Reach::Stack;
         }
-        check_countable("pixels in a frame to count", src.shape.area()).map(|()| outline)
+        src.check_counted("pixels in a frame to count", src.shape.area()).map(|()| outline)
     }
 
     pub(super) fn whole_scene(&self, call: &Call<'_>) -> Result<TileGrid> {

@@ -53,7 +53,7 @@ functions!(
     fn hist_range(call: Call, levels: Vec<Vec<f64>>) {
         call.run(|step| {
             // A sample that was written as 0.1 then lies on the level 0.1, and not beside it.
-            if matches!(step.source().depth(), Depth::F16 | Depth::BF16 | Depth::F32) {
+            if matches!(step.depth(), Depth::F16 | Depth::BF16 | Depth::F32) {
                 let narrow = |list: &Vec<f64>| list.iter().map(|&level| level as f32).collect();
                 let lists: Vec<Vec<f32>> = levels.iter().map(narrow).collect();
                 step.apply(dynamic::hist_range(&Levels::per_channel(step.stream, &lists)?))

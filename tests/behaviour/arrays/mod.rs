@@ -3,5 +3,6 @@
 mod large;
 mod model;
 mod operations;
+mod pieces;
 mod refusals;
 mod sequences;

@@ -11,6 +11,7 @@ use ndarray::{ArrayD, Axis, Dimension, IxDyn, Slice};
 use super::model::{
     AXES, Placed, Values, any_channels, assert_bits, axis, cpu, layout_and_sizes, read, to_bits, without,
 };
+use super::pieces::Whole;
 use crate::common::streams;
 use crate::random::Random;
 
@@ -293,6 +294,12 @@ impl Case {
             operation = Box::new(operation.masked(mask));
         }
         let described = operation.describe(&placed.view().with_layout(&layout).unwrap()).expect(&what);
+        let whole = Whole {
+            src: placed.view().with_layout(&layout).unwrap(),
+            mask: mask_view.as_ref(),
+            reference: given.array.filter(|_| self.second == Second::Reference),
+        };
+        whole.check(stream, &mut Random(seed), &(self.build)(&given), &what);
         let is_image = self.axes == Axes::Image
             && (described.depth(), described.shape()) == (depth, placed.view().shape());
         let (found, before) = match random.below(3) {

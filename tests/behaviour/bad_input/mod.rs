@@ -17,6 +17,7 @@ mod extremes;
 mod layouts;
 mod limits;
 mod operands;
+mod pieces;
 mod settings;
 mod types;
 
