@@ -23,7 +23,7 @@ def made_up_scene(side: int) -> Path:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("source", nargs="?", type=Path, help="a Zarr array of two axes")
+    parser.add_argument("source", nargs="?", type=Path, help="a Zarr array of rows and columns, and maybe channels")
     parser.add_argument("destination", nargs="?", type=Path, help="a Zarr array that does not exist yet")
     parser.add_argument("--side", type=int, default=16_384, help="of the made-up scene")
     args = parser.parse_args()

@@ -1,8 +1,6 @@
 """Arrays that are neither NumPy's own nor a GPU framework's, and the types that JAX narrows."""
 
-import sys
 from importlib import import_module
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -67,13 +65,9 @@ def test_an_out_is_written_or_refused():
             cutone.bitwise_not(GRAY, out=lost)
 
 
-def test_lazy_and_labelled_arrays_are_refused(monkeypatch):
-    with pytest.raises(TypeError, match=r"cutone\.dask"):
-        cutone.clahe(import_module("dask.array").from_array(GRAY))
-    labelled = type("DataArray", (Viewable,), {})
-    monkeypatch.setitem(sys.modules, "xarray", SimpleNamespace(DataArray=labelled))
-    with pytest.raises(TypeError, match=r"xarray.*`data`"):
-        cutone.clahe(labelled(GRAY))
+def test_a_variable_of_xarray_is_refused():
+    with pytest.raises(TypeError, match=r"xarray Variable.*DataArray"):
+        cutone.clahe(import_module("xarray").Variable(("y", "x"), GRAY))
 
 
 # JAX is installed only beside a GPU.

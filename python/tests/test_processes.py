@@ -22,7 +22,7 @@ def test_an_import_loads_neither_the_driver_nor_a_framework():
     program = """
 import sys, numpy, cutone
 cutone.cv2.equalizeHist(numpy.zeros((4, 4), "uint8"))
-assert not {"torch", "dask", "cv2", "cupy", "jax"} & sys.modules.keys()
+assert not {"torch", "dask", "xarray", "cv2", "cupy", "jax"} & sys.modules.keys()
 assert "libcuda" not in open("/proc/self/maps").read()
 """
     subprocess.run([sys.executable, "-c", program], check=True)

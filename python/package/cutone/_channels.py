@@ -17,8 +17,8 @@ def split(image: Image, **options: Unpack[Options]) -> list[Image]:
     planes, roles = _native.planes_and_roles(image, None, options)
     before = (slice(None),) * roles.count("N")
     gray = [planes[(*before, channel)] for channel in range(planes.shape[len(before)])]
-    # Without their C, the frames of a batch would pass for the rows of a picture.
-    if "C" in roles and len(roles) > len("HWC"):
+    # Without their C, the frames of a batch would pass for the rows of a picture, unless the axes have names.
+    if "C" in roles and len(roles) > len("HWC") and not hasattr(planes, "dims"):
         return [each[(*[slice(None)] * roles.index("C"), None)] for each in gray]
     return gray
 

@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ._frameworks import Module, NumPy, Shape, dtype_name, framework_of, is_instance
+from ._frameworks import Module, NumPy, Shape, dtype_name, framework_of
 from ._numbers import numbers
 from ._types import Array
+from ._wrapped import is_instance
 
 MOST_CHANNELS = 128
 NUMBER = (int, float, np.generic)

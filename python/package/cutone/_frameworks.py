@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ._types import Array, DType
-from ._wrapped import WRAPPED_KINDS, Wrapped
+from ._wrapped import WRAPPED_KINDS, Wrapped, is_instance
 
 Module: TypeAlias = Any
 Shape: TypeAlias = tuple[int, ...]
@@ -37,10 +37,6 @@ def gpu_of(array: Array) -> int | None:
     except BufferError as error:  # Such as JAX's for an array on several devices
         raise TypeError(f"an array cannot be read: {error}") from None
     return int(ordinal) if device_type in DLPACK_GPUS else None
-
-
-def is_instance(value: object, module: str, name: str) -> bool:
-    return isinstance(value, getattr(sys.modules.get(module), name, ()))
 
 
 def stream_of(handle: int, stream: Any) -> Stream:  # noqa: ANN401
@@ -142,6 +138,12 @@ class Framework:
         """The result as an array of `like`'s kind, if it `imports_results`."""
         return like.__array_namespace__().from_dlpack(memory) if hasattr(like, "__array_namespace__") else memory
 
+    def carried(self, values: Array, like: Array) -> Array:
+        """A NumPy array as one of `like`'s kind, on its device."""
+        if not hasattr(like, "__array_namespace__"):
+            return values
+        return like.__array_namespace__().asarray(values, device=like.device)
+
 
 class NumPy(Framework):
     imports_results = False
@@ -171,6 +173,9 @@ class NumPy(Framework):
 
     def allocate(self, like: Array, shape: Shape, strides: Shape, dtype: str, is_zero: bool) -> Array:
         return strided(np.zeros if is_zero else np.empty, shape, strides, dtype)
+
+    def carried(self, values: Array, like: Array) -> Array:
+        return values
 
 
 class Viewable(NumPy):
@@ -217,6 +222,10 @@ class CuPy(Framework):
         with like.device:
             return strided(self.module.zeros if is_zero else self.module.empty, shape, strides, dtype)
 
+    def carried(self, values: Array, like: Array) -> Array:
+        with like.device:
+            return self.module.asarray(values)
+
 
 class Jax(Framework):
     @contextmanager
@@ -249,6 +258,10 @@ class Jax(Framework):
     def imported(self, memory: Array, like: Array) -> Array:
         with self.exactly():
             return self.module.numpy.from_dlpack(memory)
+
+    def carried(self, values: Array, like: Array) -> Array:
+        with self.exactly():
+            return self.module.device_put(values, next(iter(like.devices())))
 
 
 class Torch(Framework):
@@ -327,6 +340,9 @@ class Torch(Framework):
         memory = like.new_empty_strided(shape, strides, dtype=getattr(self.module, dtype))
         return memory.zero_() if is_zero else memory
 
+    def carried(self, values: Array, like: Array) -> Array:
+        return self.module.from_numpy(values).to(like.device)
+
 
 def framework_of(array: Array) -> Framework:
     """It depends on the type alone."""
@@ -341,13 +357,10 @@ def framework_of(array: Array) -> Framework:
         return Torch(torch, kind)
     if is_instance(array, "jax.core", "Tracer"):
         raise TypeError("JAX cannot trace cutone's functions: call them outside `jit`, `vmap` and `grad`")
-    if is_instance(array, "dask.array", "Array"):
-        raise TypeError("a Dask array would be computed whole: use `cutone.dask`, or call its `compute()` first")
-    if is_instance(array, "xarray", "DataArray") or is_instance(array, "xarray", "Variable"):
-        raise TypeError(f"an xarray {kind.__name__} would lose its coordinates: pass its `data`, and a `layout`")
-    for module, name, handler in WRAPPED_KINDS:
-        if is_instance(array, module, name):
-            raise Wrapped(kind, handler)
+    if is_instance(array, "xarray", "Variable"):
+        raise TypeError("an xarray Variable would lose its dimensions: pass `xarray.DataArray` of it")
+    if any(is_instance(array, module, name) for module, name, _ in WRAPPED_KINDS):
+        raise Wrapped(kind)
     for module, name, framework in KNOWN_KINDS:
         if is_instance(array, module, name):
             return framework(sys.modules[module])
@@ -358,6 +371,16 @@ def framework_of(array: Array) -> Framework:
     ):
         return Viewable()
     raise TypeError(f"an array with `__dlpack__`, or one that NumPy can view, is needed, not {kind.__name__}")
+
+
+def described(array: Array) -> Array:
+    """The array, or NumPy's view of it if it has no `shape` and `dtype` or cannot be indexed."""
+    if any(is_instance(array, module, name) for module, name, _ in WRAPPED_KINDS):
+        return array
+    framework = framework_of(array)
+    if type(framework) is Framework and gpu_of(array) is None and not hasattr(array, "__array_namespace__"):
+        return np.from_dlpack(array)
+    return framework.viewed(array)
 
 
 def has_buffer(value: Array) -> bool:

@@ -1,6 +1,5 @@
 """Calls that have a `numpy.ma.MaskedArray` among their arrays."""
 
-from dataclasses import replace
 from typing import TypeGuard
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from . import _native
 from ._frameworks import NumPy, framework_of
 from ._masks import COUNTING, MEASURES, Marks, beside, marks_of, of_counted_samples, of_result
+from ._pieces import stage_of
 from ._types import Array
 from ._wrapped import Call
 
@@ -16,9 +16,11 @@ OPERANDS = ("b", "channels", "dark", "flat", "level", "plane", "reference", "ref
 
 
 def run(call: Call) -> Array:
+    if stage_of(call) not in (None, "apply"):
+        return Call(call.name, samples(call.image), selection(call), call.options, plain(call)).run()
     # The masks are worked out first, so that any error comes before anything is written.
     is_list = isinstance(call.image, (list, tuple))
-    pictures = each_picture(call) if is_list else [call]
+    pictures = call.each_picture() if is_list else [call]
     marks = [result_marks(picture) for picture in pictures]
     selections = [selection(picture) for picture in pictures]
     options = {**call.options, "out": samples(call.options.get("out"))}
@@ -40,18 +42,6 @@ def samples(value: Array) -> Array:
     if isinstance(value, (list, tuple)):
         return [each if each is np.ma.masked else samples(each) for each in value]
     return np.asarray(value) if is_masked(value) else value
-
-
-def each_picture(call: Call) -> list[Call]:
-    def entries(name: str, value: Array) -> Array:
-        if value is None:
-            return [None] * len(call.image)
-        if not isinstance(value, (list, tuple)) or len(value) != len(call.image):
-            raise ValueError(f"`{name}` must be a list with an entry for each of the {len(call.image)} pictures")
-        return value
-
-    each = zip(call.image, entries("mask", call.mask), entries("out", call.options.get("out")), strict=True)
-    return [replace(call, image=image, mask=mask, options={**call.options, "out": out}) for image, mask, out in each]
 
 
 def plain(call: Call) -> dict[str, object]:

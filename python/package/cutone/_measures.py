@@ -5,12 +5,13 @@ as a whole.
 """
 
 from collections.abc import Sequence
-from typing import Unpack
+from typing import Unpack, cast
 
 import numpy as np
 
-from . import _native
+from . import _joint, _native
 from ._types import Array, Image, Numbers, Options
+from ._wrapped import Call
 
 
 def calc_hist(image: Image, *, mask: Array | None = None, **options: Unpack[Options]) -> Image:
@@ -82,8 +83,14 @@ def tone_range(
     """The range that `stretch` finds with these settings, shaped like two `percentiles`.
 
     It is of float32, or of float64 for that type and for integers of 32 or 64 bits. It stays on the device, where it
-    can be smoothed with `add_weighted` and given to any function as its `range`.
+    can be smoothed with `add_weighted` and given to any function as its `range`. With `joint_frames` the image may be
+    a list of pictures of any sizes.
     """
+    if joint_frames and isinstance(image, (list, tuple)):
+        settings = {"low": low, "high": high, "joint_channels": joint_channels, "joint_frames": True}
+        return cast(
+            Image, _joint.run(Call("tone_range", image, mask, dict(options), settings | {"keep_alpha": keep_alpha}))
+        )
     return _native.tone_range(image, mask, options, low, high, joint_channels, joint_frames, keep_alpha)
 
 

@@ -71,6 +71,9 @@ class TileCounts:
         """`sum` starts from 0."""
         return self if zero == 0 else NotImplemented
 
+    def __sizeof__(self) -> int:
+        return size_with_values(self)
+
 
 @dataclass(frozen=True, eq=False)
 class TileTables:
@@ -78,6 +81,14 @@ class TileTables:
 
     scene: Scene
     values: Array
+
+    def __sizeof__(self) -> int:
+        return size_with_values(self)
+
+
+def size_with_values(stage: TileCounts | TileTables) -> int:
+    """Schedulers such as Dask's go by it when they move or spill results."""
+    return object.__sizeof__(stage) + int(getattr(stage.values, "nbytes", 0))
 
 
 def check_kind(name: str, value: object, kind: type) -> None:

@@ -1,13 +1,14 @@
 """Operations that map each frame's tones through one curve."""
 
 from collections.abc import Sequence
-from typing import Literal, Unpack
+from typing import Literal, Unpack, cast
 
 import numpy as np
 
-from . import _native
+from . import _joint, _native
 from ._numbers import is_row, plain
 from ._types import Array, DType, Image, Numbers, Options
+from ._wrapped import Call
 
 
 def equalize_hist(
@@ -44,7 +45,7 @@ def stretch(
     """Maps a range of any type linearly onto the whole range of the result.
 
     Args:
-        image: A picture or a batch.
+        image: A picture or a batch, or with `joint_frames` a list of pictures of any sizes.
         low: The percentile that becomes black, for all channels or for each.
         high: The percentile that becomes white, likewise.
         range: Two values, or a result of `tone_range`, in place of all settings that find the range.
@@ -59,6 +60,10 @@ def stretch(
         mask: Only its pixels are counted, but all are mapped.
     """
     if range is None:
+        if joint_frames and isinstance(image, (list, tuple)):
+            finding = {"low": low, "high": high, "joint_channels": joint_channels, "joint_frames": True}
+            settings = {**finding, "to": to, "clip": clip, "keep_alpha": keep_alpha, "dtype": dtype}
+            return cast(Image, _joint.run(Call("stretch", image, mask, dict(options), settings)))
         return _native.stretch(
             image, mask, options, low, high, joint_channels, joint_frames, to, clip, keep_alpha, dtype
         )

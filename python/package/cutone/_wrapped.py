@@ -4,15 +4,33 @@ Looking at such an array raises `Wrapped`. The native function catches that and 
 that kind, whose `run` takes the arrays apart, calls again, and wraps the result.
 """
 
-from dataclasses import dataclass
+import sys
+from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import Any
 
 from . import _native
 from ._types import Array
 
-# A class by its module and name, and the module that handles it.
-WRAPPED_KINDS = [("numpy.ma", "MaskedArray", "cutone._masked")]
+# A class by its module and name, and the module that handles it. Each may hold those after it.
+WRAPPED_KINDS = [
+    ("xarray", "DataArray", "cutone._labelled"),
+    ("dask.array", "Array", "cutone._chunked"),
+    ("numpy.ma", "MaskedArray", "cutone._masked"),
+]
+# The arguments that may be arrays, besides the `channels` of `merge`
+ARRAY_ARGUMENTS = ("b", "clip_limit", "dark", "flat", "level", "plane", "range", "reference", "reference_mask", "table")
+
+
+def is_instance(value: object, module: str, name: str) -> bool:
+    return isinstance(value, getattr(sys.modules.get(module), name, ()))
+
+
+def holds(value: object, module: str, name: str) -> bool:
+    """Whether it is of that class, or is a list with an entry that is."""
+    if isinstance(value, (list, tuple)):
+        return any(holds(each, module, name) for each in value)
+    return is_instance(value, module, name)
 
 
 @dataclass(frozen=True)
@@ -28,11 +46,56 @@ class Call:
     def run(self) -> Any:  # noqa: ANN401
         return getattr(_native, self.name)(self.image, self.mask, self.options, **self.arguments)
 
+    def has(self, module: str, name: str) -> bool:
+        return holds([self.image, self.mask, self.options.get("out"), *self.arguments.values()], module, name)
+
+    def arrays(self) -> dict[str, Array]:
+        """Those that it reads, by name."""
+        named = {"image": self.image, "mask": self.mask, **{name: self.arguments.get(name) for name in ARRAY_ARGUMENTS}}
+        if self.name == "merge":
+            named |= {f"channels[{at}]": channel for at, channel in enumerate(self.arguments["channels"])}
+        return {name: each for name, each in named.items() if not isinstance(each, int | float | list | tuple | None)}
+
+    def with_arrays(self, arrays: dict[str, Array]) -> "Call":
+        arguments = {name: arrays.get(name, value) for name, value in self.arguments.items()}
+        if self.name == "merge":
+            channels = enumerate(arguments["channels"])
+            arguments["channels"] = [arrays.get(f"channels[{at}]", channel) for at, channel in channels]
+        image, mask = arrays.get("image", self.image), arrays.get("mask", self.mask)
+        return replace(self, image=image, mask=mask, arguments=arguments)
+
+    def with_arguments(self, **arguments: object) -> "Call":
+        return replace(self, arguments={**self.arguments, **arguments})
+
+    def with_options(self, **options: object) -> "Call":
+        return replace(self, options={**self.options, **options})
+
+    def each_picture(self) -> list["Call"]:
+        """A call for each entry of a list."""
+        count = len(self.image)
+
+        def entries(name: str, value: Array) -> Array:
+            if value is None:
+                return [None] * count
+            if not isinstance(value, (list, tuple)) or len(value) != count:
+                raise ValueError(f"`{name}` must be a list with an entry for each of the {count} pictures")
+            return value
+
+        each = zip(self.image, entries("mask", self.mask), entries("out", self.options.get("out")), strict=True)
+        calls = [replace(self, image=image, mask=mask).with_options(out=out) for image, mask, out in each]
+        limits: Array = self.arguments.get("clip_limit")
+        if ((len(limits),) if isinstance(limits, (list, tuple)) else getattr(limits, "shape", ())) == (count,):
+            return [call.with_arguments(clip_limit=limits[at : at + 1]) for at, call in enumerate(calls)]
+        return calls
+
 
 class Wrapped(TypeError):
-    def __init__(self, kind: type, handler: str) -> None:
+    def __init__(self, kind: type) -> None:
         super().__init__(f"a {kind.__name__} holds more than samples, which would be lost here")
-        self.handler = handler
 
-    def run(self, *call: Any) -> object:  # noqa: ANN401
-        return import_module(self.handler).run(Call(*call))
+    def run(self, *parts: Any) -> object:  # noqa: ANN401
+        call = Call(*parts)
+        for module, name, handler in WRAPPED_KINDS:
+            if call.has(module, name):
+                return import_module(handler).run(call)
+        raise self
