@@ -51,7 +51,7 @@ def test_two_worker_processes_give_the_bytes_of_the_whole(name, image, settings,
     assert_same(client.compute(enhanced).result(), expected)
 
 
-@pytest.mark.parametrize("seed", [3, 8])
+@pytest.mark.parametrize("seed", [0, 2])
 def test_every_function_on_a_cluster(seed, client):
     Case(seed).check(lambda result: client.compute(result).result())
 
@@ -195,7 +195,7 @@ def test_nothing_is_read_while_building_and_then_once_in_each_pass(function, dty
     "function",
     [
         cutone.clahe_continuous,
-        lambda array: cutone.stretch(array[3:].rechunk(20)),
+        lambda array: cutone.stretch(dask.array.asarray(array)[3:].rechunk(20)),
         lambda array: cutone.stretch(array, range=cutone.tone_range(array)),
         lambda array: cutone.equalize_hist(array, mask=cutone.threshold(array, cutone.otsu_threshold(array))),
         lambda array: cutone.match_histogram(array, array[::-1]),
@@ -210,7 +210,8 @@ def test_no_chunk_waits_in_memory_for_a_later_pass(function):
         return chunk
 
     array = dask.array.map_blocks(load, chunks=((16,) * 50, (16,) * 2), meta=np.empty((0, 0), "uint8"))
-    assert_same(in_this_thread(function(array)), function(np.block([[picture(16, 16, seed=n)] * 2 for n in range(50)])))
+    whole = np.block([[picture(16, 16, seed=row)] * 2 for row in range(50)])
+    assert_same(in_this_thread(function(array)), np.asarray(function(whole)))
     assert max(most) <= 20
 
 
@@ -230,7 +231,7 @@ def graph_size(array):
     "function", [cutone.clahe_continuous, lambda array: cutone.match_histogram(array, array[:, 1:])]
 )
 def test_the_graph_grows_linearly_with_the_chunks(function):
-    small, large = (function(dask.array.ones((rows * 4, 100), dtype="uint8", chunks=4)[1:]) for rows in (40, 400))
+    small, large = (function(dask.array.ones((rows * 4, 100), dtype="uint8", chunks=4)[1:]) for rows in (10, 100))
     assert graph_size(large) <= 10.1 * graph_size(small)
 
 

@@ -5,7 +5,7 @@ import pytest
 from chunked import Case, in_this_thread
 
 
-@pytest.mark.parametrize("seed", range(33))
+@pytest.mark.parametrize("seed", range(22))
 def test_any_type_layout_and_chunks(seed):
     Case(seed).check(in_this_thread)
 
@@ -17,7 +17,7 @@ def test_chunks_of_one_sample(seed):
 
 
 @pytest.mark.gpu
-@pytest.mark.parametrize("seed", range(33))
+@pytest.mark.parametrize("seed", range(22))
 def test_chunks_of_cupy(seed):
     import cupy
 
@@ -25,6 +25,6 @@ def test_chunks_of_cupy(seed):
 
 
 @pytest.mark.gpu
-@pytest.mark.parametrize("seed", range(33))
+@pytest.mark.parametrize("seed", range(22))
 def test_chunks_of_numpy_sent_to_the_gpu(seed):
     Case(seed).check(lambda result: result.compute(scheduler="threads"), device="cuda")

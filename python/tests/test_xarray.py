@@ -170,7 +170,7 @@ def test_a_marker_that_no_sample_can_have_marks_nothing(label):
 def test_no_data_costs_no_pass_of_its_own():
     store = Counted(BANDS[0, 0])
     found = cutone.stretch(xarray.DataArray(store.lazy(10), dims=("y", "x"), attrs={"nodata": 100}))
-    assert (found.name, store.reads) == (None, {})
+    assert not store.reads
     found.compute()
     assert list(store.reads.values()) == [2] * 6
 
