@@ -48,9 +48,6 @@ fn pieces_and_steps_that_do_not_fit() {
         "piece"
     );
     let mut video = ClaheVideo::new(ContinuousClahe::new(), 0.1);
-    assert_refused!(
-        Piecewise::new(&dynamic::clahe_video(AutoRange::new(), &mut video, None), &[8, 8], None, U8),
-        Unsupported,
-        "video"
-    );
+    let following = dynamic::clahe_video(AutoRange::new(), &mut video, None);
+    assert_refused!(Piecewise::new(&following, &[8, 8], None, U8), Unsupported, "video");
 }
