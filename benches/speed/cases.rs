@@ -1,6 +1,7 @@
 //! What is measured. Everything goes through the public API.
 
 use anyhow::Result;
+use cutone::dynamic;
 use cutone::traits::{LookUp, Operand, SensorSample, Term, ToneSample};
 use cutone::{
     AutoRange, Clahe, ColorModel, ColorSpace, ContinuousClahe, Divide, Equalize, EvenBins, Levels,
@@ -10,7 +11,7 @@ use cutone::{
 use crate::defaults::{CLAHE, UHD, float, gray};
 use crate::pictures::Pictures;
 use crate::workload::{Copies, Setup, Workload};
-use crate::{any_data, clahe};
+use crate::{any_data, clahe, layouts};
 
 pub type Prepare = for<'a> fn(&'a Setup<'a>) -> Result<Workload<'a>>;
 
@@ -72,7 +73,8 @@ pub const CASES: &[(&str, Prepare)] = &[
     ("clahe_color_lab", |s| clahe::color(s, s.copies(UHD, Pictures::color)?, ColorSpace::Lab)),
     ("clahe_color_lab_alpha", |s| clahe::color(s, s.copies(UHD, Pictures::opaque)?, ColorSpace::Lab)),
     ("clahe_color_ycrcb", |s| clahe::color(s, s.copies(UHD, Pictures::color)?, ColorSpace::YCrCb)),
-    ("clahe_u8_masked", clahe::masked),
+    ("clahe_u8_masked", |s| clahe::masked(s, gray(s)?)),
+    ("clahe_u16_masked", |s| clahe::masked(s, deep(s, 16)?)),
     ("clahe_u8_mixed", clahe::mixed),
     ("clahe_u8_224_limits", |s| clahe::with_limits(s, s.copies(CROPS, Pictures::gray)?)),
     ("clahe_u8_stages", clahe::in_stages),
@@ -162,6 +164,26 @@ pub const CASES: &[(&str, Prepare)] = &[
     }),
     ("stretch_bands", |s| any_data::stretch_bands(s, "CHWN")),
     ("stretch_bands_last", |s| any_data::stretch_bands(s, "HWCN")),
+    ("percentiles_f32_101", |s| {
+        let percents: Vec<_> = (0..=100).map(f64::from).collect();
+        s.reduce(float(s)?, s.stream.zeros((101, 1))?, move |src, dst| {
+            s.stream.percentiles_into(src, &percents, dst)
+        })
+    }),
+    ("clahe_lab_224", |s| layouts::CROPS.colors(s, layouts::clahe_through_lab())),
+    ("clahe_lab_32", |s| layouts::ICONS.colors(s, layouts::clahe_through_lab())),
+    ("clahe_u8_nhwc_224", |s| layouts::CROPS.interleaved().bytes(s, layouts::clahe())),
+    ("clahe_u8_masked_224", |s| layouts::CROPS.masked().bytes(s, layouts::clahe())),
+    ("clahe_u16c3", |s| layouts::FRAME.interleaved().deep(s, layouts::clahe())),
+    ("clahe_u16_nhwc_224", |s| layouts::CROPS.interleaved().deep(s, layouts::clahe())),
+    ("clahe_u16_masked_224", |s| layouts::CROPS.masked().deep(s, layouts::clahe())),
+    ("clahe_continuous_f32_224", |s| layouts::CROPS.floats(s, layouts::clahe_over_own_range())),
+    ("clahe_continuous_f32_32", |s| layouts::ICONS.floats(s, layouts::clahe_over_own_range())),
+    ("equalize_u16_224", |s| layouts::CROPS.deep(s, dynamic::equalize(Equalize::new()))),
+    ("multiply_planar_u8c3", |s| layouts::FRAME.bytes(s, dynamic::multiply(&[0.9, 1.0, 1.1], 1.0, None))),
+    ("to_gray_planar", |s| {
+        layouts::FRAME.colors(s, dynamic::convert_color(ColorModel::Rgb, ColorModel::Gray))
+    }),
     ("copy_u8_vga", |s| {
         s.transform(s.copies(VGA, Pictures::gray)?, |_, src, dst| s.stream.copy_into(src, dst))
     }),

@@ -1,13 +1,13 @@
 //! The cases of CLAHE beyond one whole gray image by OpenCV's rule.
 
 use anyhow::Result;
-use cutone::traits::{ColorPixel, SensorSample, Tone};
+use cutone::traits::{ColorPixel, SensorSample, Tone, ToneSample};
 use cutone::{
     AutoRange, ChannelOrder, ClaheRule, ClaheVideo, ColorSpace, ContinuousClahe, HostView, Image, Masked,
     Rect, Shape, TileCounts, TileTables,
 };
 
-use crate::defaults::{CLAHE, UHD, gray};
+use crate::defaults::{CLAHE, UHD, ellipse, gray};
 use crate::pictures::{Input, Pictures};
 use crate::workload::{Copies, Setup, Workload};
 
@@ -21,15 +21,9 @@ pub fn color<'a, P: ColorPixel<Sample = u8>>(
     })
 }
 
-/// The mask is the ellipse that touches the frame's sides.
-pub fn masked<'a>(s: &'a Setup<'a>) -> Result<Workload<'a>> {
-    let masks = s.copies(UHD, |_, _, Shape { width, height, .. }| {
-        let from_centre = |position: usize, length: usize| (2 * position + 1) as f64 / length as f64 - 1.0;
-        let is_inside =
-            |index| from_centre(index % width, width).hypot(from_centre(index / width, height)) < 1.0;
-        (0..width * height).map(|index| u8::from(is_inside(index))).collect()
-    })?;
-    s.transform(gray(s)?, move |slot, src, dst| {
+pub fn masked<'a, S: ToneSample>(s: &'a Setup<'a>, src: Copies<S>) -> Result<Workload<'a>> {
+    let masks = s.copies(UHD, |_, _, shape| ellipse(shape))?;
+    s.transform(src, move |slot, src, dst| {
         s.stream.clahe_into(Masked::new(src, masks.view(slot)?), CLAHE, dst)
     })
 }

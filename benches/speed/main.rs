@@ -4,6 +4,7 @@ mod any_data;
 mod cases;
 mod clahe;
 mod defaults;
+mod layouts;
 mod pictures;
 mod timing;
 mod transfers;

@@ -63,27 +63,39 @@ impl Pictures {
         })
     }
 
-    pub fn gray(&self, input: Input, shape: Shape) -> Vec<u8> {
-        self.bytes::<1>(input, shape).into_flattened()
+    pub fn samples<const N: usize>(&self, input: Input, shape: Shape) -> Vec<u8> {
+        self.bytes::<N>(input, shape).into_flattened()
     }
 
-    /// The gray picture with `finer(value, noise)` in each pixel. A flat one gets no noise.
-    fn refined<P>(&self, input: Input, shape: Shape, finer: impl Fn(u8, u8) -> P) -> Vec<P> {
+    pub fn gray(&self, input: Input, shape: Shape) -> Vec<u8> {
+        self.samples::<1>(input, shape)
+    }
+
+    /// The picture with `finer(value, noise)` in each sample. A flat one gets no noise.
+    fn refined<const N: usize, P>(&self, input: Input, shape: Shape, finer: impl Fn(u8, u8) -> P) -> Vec<P> {
         let low = |index| if input == Input::Flat { 128 } else { noise(index, 1) as u8 };
-        self.gray(input, shape)
+        self.samples::<N>(input, shape)
             .into_iter()
             .enumerate()
             .map(|(index, value)| finer(value, low(index)))
             .collect()
     }
 
+    pub fn deep_samples<const N: usize>(&self, input: Input, shape: Shape, bits: u32) -> Vec<u16> {
+        self.refined::<N, _>(input, shape, |high, low| u16::from_be_bytes([high, low]) >> (16 - bits))
+    }
+
     pub fn deep(&self, input: Input, shape: Shape, bits: u32) -> Vec<u16> {
-        self.refined(input, shape, |high, low| u16::from_be_bytes([high, low]) >> (16 - bits))
+        self.deep_samples::<1>(input, shape, bits)
     }
 
     /// No sample is zero.
+    pub fn float_samples<const N: usize>(&self, input: Input, shape: Shape) -> Vec<f32> {
+        self.refined::<N, _>(input, shape, |whole, part| f32::from(whole) + (f32::from(part) + 0.5) / 256.0)
+    }
+
     pub fn float(&self, input: Input, shape: Shape) -> Vec<f32> {
-        self.refined(input, shape, |whole, part| f32::from(whole) + (f32::from(part) + 0.5) / 256.0)
+        self.float_samples::<1>(input, shape)
     }
 
     pub fn color(&self, input: Input, shape: Shape) -> Vec<[u8; 3]> {

@@ -45,19 +45,27 @@ impl<P: Pixel> Copies<P> {
 }
 
 impl<'a> Setup<'a> {
+    pub fn taller(&self, shape: Shape) -> Shape {
+        Shape { height: shape.height * self.taller, ..shape }
+    }
+
+    /// How many copies of an input of so many `bytes` rotate.
+    pub fn slots(&self, bytes: usize) -> usize {
+        if self.stream.device().cuda_ordinal().is_some() { ROTATION_BYTES.div_ceil(bytes) } else { 1 }
+    }
+
     /// `draw` makes the pixels.
     pub fn copies<P: Pixel>(
         &self,
         shape: Shape,
         draw: impl Fn(&Pictures, Input, Shape) -> Vec<P>,
     ) -> Result<Copies<P>> {
-        let (stream, shape) = (self.stream, Shape { height: shape.height * self.taller, ..shape });
+        let (stream, shape) = (self.stream, self.taller(shape));
         let pixels = draw(self.pictures, self.input, shape);
         let rect = Rect::new(usize::from(self.input == Input::View), 0, shape.width, shape.height);
         let mut parent = stream.zeros(Shape { width: rect.x + shape.width, ..shape })?;
         stream.upload_into(HostView::new(&pixels, shape)?, parent.view_mut(rect)?)?;
-        let on_gpu = stream.device().cuda_ordinal().is_some();
-        let slots = if on_gpu { ROTATION_BYTES.div_ceil(size_of_val(&pixels[..])) } else { 1 };
+        let slots = self.slots(size_of_val(&pixels[..]));
         Ok(Copies { parents: (0..slots).map(|_| stream.copy(&parent)).collect::<Result<_, _>>()?, rect })
     }
 

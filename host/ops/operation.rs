@@ -89,7 +89,7 @@ macro_rules! delegate {
         }
 
         fn usual_layout(&$self) -> Option<&str> {
-                        $inner.usual_layout()
+            $inner.usual_layout()
         }
 
         fn method(&$self, src: &Subject<'_>) -> Method<'_> {
