@@ -31,10 +31,7 @@ functions!(
     }
 
     fn merge(call: Call, channels: Vec<Operand>) {
-        call.run(|step| {
-            let others: Vec<_> = channels.iter().map(|&channel| step.array(channel).view()).collect();
-            step.apply(dynamic::merge_arrays(&others))
-        })
+        call.run(|step| step.apply(dynamic::merge_arrays(&step.inputs.operands[..channels.len()])))
     }
 
     fn convert_color(call: Call, source: ColorModel, target: ColorModel) {
