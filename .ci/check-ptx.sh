@@ -8,10 +8,10 @@ cache=$(realpath "$2")/$(ptxas --version | sha256sum | cut -c1-16)
 mkdir -p "$cache"
 cd "$1"
 
-MAX_MODULES=250
+MAX_MODULES=320
 # The driver compiles a whole module on first use, which must take well under a second.
 MAX_MODULE_BYTES=140000
-MAX_TOTAL_BYTES=6000000
+MAX_TOTAL_BYTES=8000000
 # The oldest that this ptxas knows, Ada, the one that the kernels are tuned on, and Blackwell.
 ARCHITECTURES=(sm_75 sm_89 sm_90 sm_120)
 

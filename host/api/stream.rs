@@ -90,6 +90,19 @@ impl Stream {
     }
 }
 
+/// For the bindings. It is not public API.
+#[doc(hidden)]
+impl Stream {
+    /// Runs `work` on this thread, and what its calls on the CPU share out in the `pool`.
+    pub fn __with_pool<R>(pool: &'static rayon::ThreadPool, work: impl FnOnce() -> R) -> R {
+        crate::cpu::threads::with_pool(pool, work)
+    }
+
+    pub fn __is_captured(&self) -> bool {
+        self.queue.forbid_capture("").is_err()
+    }
+}
+
 /// For this package's own tests. It is not public API.
 #[cfg(feature = "__twin")]
 #[doc(hidden)]

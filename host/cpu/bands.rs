@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::threads;
 use crate::Shape;
 use crate::runtime::{Region, RegionMut};
 
@@ -58,16 +59,15 @@ impl<'a> Band<'a> {
     }
 }
 
-/// Runs the `stages` of an operation on so many `samples`. From inside the pool, its threads stay awake between them.
+/// Runs the `stages` of an operation on so many `samples`.
 pub fn with_threads_awake<R: Send>(samples: usize, stages: impl FnOnce() -> R + Send) -> R {
-    let is_shared = samples > 2 * LEAST_SHARED_WORK && rayon::current_num_threads() > 1;
-    if is_shared { rayon::scope(|_| stages()) } else { stages() }
+    if samples > 2 * LEAST_SHARED_WORK { threads::inside_pool(stages) } else { stages() }
 }
 
 /// A thread's share at a time. `work_per_row` is about the number of samples that a row takes to compute.
 pub fn rows_per_band(shape: Shape, work_per_row: usize) -> usize {
     let (rows, least_rows) = (shape.height * shape.frames, LEAST_SHARED_WORK.div_ceil(work_per_row));
-    let threads = if rows <= least_rows { 1 } else { rayon::current_num_threads() };
+    let threads = if rows <= least_rows { 1 } else { threads::count() };
     if threads == 1 { rows } else { rows.div_ceil(BANDS_PER_THREAD * threads).max(least_rows) }
 }
 
@@ -117,7 +117,7 @@ fn split(band: Band<'_>, most_pixels: usize, cut: &Cutter<'_>, work: &Work<'_>) 
     };
     let (first, second) = (half(halves.0, (frame, top, left)), half(halves.1, second));
     if shape.area() * shape.frames > most_pixels {
-        rayon::join(first, second);
+        threads::join(first, second);
     } else {
         first();
         second();

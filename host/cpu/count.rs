@@ -8,11 +8,11 @@ use bytemuck::Pod;
 use cutone_kernels::abi::MAX_CHANNELS;
 use cutone_kernels::formula::bins::{BinKind, Binner, NO_BIN};
 use cutone_kernels::formula::number::{Depth, Number};
-use rayon::prelude::*;
 
 use super::bands::{BANDS_PER_THREAD, LEAST_SHARED_WORK, for_each_band};
 use super::map::load;
 use super::runs::RUN;
+use super::threads;
 use super::vectors::vectorised;
 use crate::Shape;
 use crate::job::{Binning, Rules, Source};
@@ -180,14 +180,14 @@ pub fn share_out(src: Source<'_>, counts: RegionMut<'_>, count_rows: &CountRows<
         // Each part has its own counters to clear and add up.
         let parts = match (samples / LEAST_SHARED_WORK.max(4 * bins)).min(rows) {
             0 | 1 => 1,
-            _ if rayon::current_num_threads() == 1 => 1,
-            worthwhile => worthwhile.min((BANDS_PER_THREAD * rayon::current_num_threads()).div_ceil(frames)),
+            _ if threads::count() == 1 => 1,
+            worthwhile => worthwhile.min((BANDS_PER_THREAD * threads::count()).div_ceil(frames)),
         };
         if parts == 1 {
             return count_span(0..rows, counts);
         }
         let totals = Mutex::new(counts);
-        (0..parts).into_par_iter().for_each(|part| {
+        threads::for_each_part(parts, &|part| {
             with_counters(bins, |counts| {
                 count_span(part * rows / parts..(part + 1) * rows / parts, counts);
                 add_to(&mut lock(&totals), counts);

@@ -1,10 +1,12 @@
-//! The two passes of a [selection](cutone_kernels::formula::selection), over samples that are too wide to count by value.
+//! The two passes of a [selection](cutone_kernels::formula::selection), over samples that are not counted by value.
 
 use std::array;
 use std::ops::Range;
 
 use bytemuck::Pod;
 use cutone_kernels::formula::MAX_CHANNELS;
+use cutone_kernels::formula::depth::Depth;
+use cutone_kernels::formula::number::Number;
 use cutone_kernels::formula::order::{Key, Order};
 use cutone_kernels::formula::selection::{MOST_SELECTED, Progress};
 
@@ -50,10 +52,50 @@ pub fn extremes(
     if span.len() > 1 && span.len() * src.pixels.shape.width > 4 * LEAST_SHARED_WORK {
         let (middle, half) =
             (span.start.midpoint(span.end), |span| extremes(src, frame, span, order, bounds));
-        let (top, bottom) = rayon::join(|| half(span.start..middle), || half(middle..span.end));
+        let (top, bottom) = super::threads::join(|| half(span.start..middle), || half(middle..span.end));
         return array::from_fn(|channel| widest(top[channel], bottom[channel]));
     }
-    by_size!(order, extremes_in_lanes(src, frame, span, order, bounds))
+    match order.depth {
+        Depth::U8 => of_integers::<u8>(src, frame, span, order),
+        Depth::I8 => of_integers::<i8>(src, frame, span, order),
+        Depth::U16 => of_integers::<u16>(src, frame, span, order),
+        Depth::I16 => of_integers::<i16>(src, frame, span, order),
+        _ => by_size!(order, extremes_in_lanes(src, frame, span, order, bounds)),
+    }
+}
+
+/// Countable samples have no bounds here, since a search that needs those counts them.
+fn of_integers<S: Number + Ord>(src: Source<'_>, frame: usize, span: Range<usize>, order: Order) -> Extremes {
+    const WIDER: usize = 2 * LANES;
+    let [bottom, top] = order.finite.map(|key| S::from_pattern(order.pattern(key)));
+    let (mut least, mut greatest) = ([top; WIDER], [bottom; WIDER]);
+    for (frame, rows) in frames_in(src, frame, span) {
+        for_each_selected(src, frame, rows, |samples: &[S]| {
+            vectorised(
+                #[inline(always)]
+                || {
+                    let ((rounds, rest), (mut low, mut high)) =
+                        (samples.as_chunks::<WIDER>(), (least, greatest));
+                    for round in rounds {
+                        for lane in 0..WIDER {
+                            (low[lane], high[lane]) =
+                                (low[lane].min(round[lane]), high[lane].max(round[lane]));
+                        }
+                    }
+                    (least, greatest) = (low, high);
+                    for ((low, high), &sample) in least.iter_mut().zip(&mut greatest).zip(rest) {
+                        (*low, *high) = ((*low).min(sample), (*high).max(sample));
+                    }
+                },
+            );
+        });
+    }
+    let (key, channels) =
+        (|sample: S| order.key(sample.pattern() & order.finite[1]), src.pixels.pixel_type.channels);
+    let of_lane = |lane: usize| {
+        if least[lane] <= greatest[lane] { [key(least[lane]), key(greatest[lane])] } else { NO_KEYS }
+    };
+    array::from_fn(|channel| (channel..WIDER).step_by(channels).map(of_lane).fold(NO_KEYS, widest))
 }
 
 fn extremes_in_lanes<P: Pod + Into<K>, K: Key>(

@@ -1,7 +1,7 @@
 //! Operations that compute each sample by itself.
 //!
 //! A run is converted to the functor's working type, computed and converted to the result's depth, so each
-//! functor has one loop for all depths.
+//! functor has one loop for all depths. A few calls have a [`direct`] one.
 
 use std::array;
 
@@ -12,6 +12,7 @@ use cutone_kernels::formula::depth::Depth;
 use cutone_kernels::formula::functor::{FrameRow, Functor, Value};
 use cutone_kernels::with_number;
 
+use super::direct;
 use super::look_up::apply_table;
 use super::runs::{Compute, RUN, RUN_BYTES, Runs, share_out};
 use super::vectors::vectorised;
@@ -25,7 +26,7 @@ const PERIOD: usize = 12;
 const LEAST_TABULATED_PIXELS: usize = 1024;
 
 #[derive(Clone, Copy)]
-struct HostRow<'a> {
+pub struct HostRow<'a> {
     /// Empty if there is none.
     bytes: &'a [u8],
     depth: Depth,
@@ -61,6 +62,9 @@ pub fn map<F: Functor<N>, const N: usize>(target: Target<'_>, map: Map<'_, F, N>
     let tabulates = F::IS_COSTLY && has_one_byte && target.dst.shape.area() >= LEAST_TABULATED_PIXELS;
     share_out(target, map.inputs, &|runs| {
         let (functor, row) = (map.functor, HostRow::of(map.rows, runs.frame()));
+        if let Some(direct) = direct::loop_for(&functor, &depths, result, row) {
+            return runs.for_each_long(&mut |inputs, dst| direct(&inputs, dst));
+        }
         let period: [_; PERIOD] =
             array::from_fn(|index| functor.constants((index % result.channels) as u32, row));
         let constants = [period; RUN / PERIOD];

@@ -34,8 +34,10 @@ fn of_rows(src: Source<'_>, frame: usize, rows: Range<usize>) -> [Moments; MAX_C
     let (depth, channels) = (src.pixels.pixel_type.depth, src.pixels.pixel_type.channels);
     if rows.len() > 1 && rows.len() * src.pixels.shape.width * channels > 2 * LEAST_SHARED_WORK {
         let middle = rows.start.midpoint(rows.end);
-        let (top, bottom) =
-            rayon::join(|| of_rows(src, frame, rows.start..middle), || of_rows(src, frame, middle..rows.end));
+        let (top, bottom) = super::threads::join(
+            || of_rows(src, frame, rows.start..middle),
+            || of_rows(src, frame, middle..rows.end),
+        );
         return array::from_fn(|channel| top[channel].merged(bottom[channel], !is_float(depth)));
     }
     with_number!(depth, |S| in_batches::<S>(src, frame, rows))

@@ -11,6 +11,8 @@ pub mod color;
 #[forbid(unsafe_code)]
 pub mod count;
 #[forbid(unsafe_code)]
+mod direct;
+#[forbid(unsafe_code)]
 mod keys;
 #[forbid(unsafe_code)]
 pub mod look_up;
@@ -31,6 +33,8 @@ mod select;
 pub mod stages;
 #[forbid(unsafe_code)]
 pub mod statistics;
+#[forbid(unsafe_code)]
+pub mod threads;
 mod vectors;
 
 pub use bands::with_threads_awake;

@@ -39,7 +39,7 @@ pub unsafe fn restride(copy: &Restriding<'_>) {
     let part = |start, size| move || unsafe { restride(&copy.part(cut, start, size)) };
     let (lower, upper) = (part(0, half), part(half, size - half));
     if elements > 2 * LEAST_SHARED_WORK {
-        rayon::join(lower, upper);
+        super::threads::join(lower, upper);
     } else {
         lower();
         upper();

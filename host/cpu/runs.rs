@@ -1,7 +1,10 @@
 //! Presents any target as short runs of samples, so that the loops know nothing of masks, of working in
 //! place or of inputs with fewer channels.
 
+use std::hint::select_unpredictable;
+
 use super::bands::{Band, for_each_band};
+use super::vectors::vectorised;
 use crate::job::Target;
 use crate::layout::PixelType;
 use crate::runtime::Region;
@@ -115,7 +118,7 @@ fn samples<'a>(
     repeated
 }
 
-/// Copies each stretch of selected pixels at once.
+/// Pixels of the size of an integer are chosen in vectors, and others copied a stretch at a time.
 ///
 /// Inlined, its bounds checks would be hoisted above the test for an absent mask, which valgrind reports.
 #[inline(never)]
@@ -126,12 +129,30 @@ fn write_selected(
     pixels: usize,
     dst: &mut [u8],
 ) {
-    let (pixel_bytes, mut start) = (dst.len() / pixels, 0);
-    for alike in mask.row::<u8>(frame, y)[x..][..pixels].chunk_by(|a, b| (*a == 0) == (*b == 0)) {
+    let (mask, pixel_bytes, mut start) = (&mask.row::<u8>(frame, y)[x..][..pixels], dst.len() / pixels, 0);
+    match pixel_bytes {
+        1 => return choose::<1>(result, mask, dst),
+        2 => return choose::<2>(result, mask, dst),
+        4 => return choose::<4>(result, mask, dst),
+        _ => {}
+    }
+    for alike in mask.chunk_by(|a, b| (*a == 0) == (*b == 0)) {
         let end = start + alike.len() * pixel_bytes;
         if alike[0] != 0 {
             dst[start..end].copy_from_slice(&result[start..end]);
         }
         start = end;
     }
+}
+
+fn choose<const BYTES: usize>(result: &[u8], mask: &[u8], dst: &mut [u8]) {
+    let (result, dst) = (result.as_chunks::<BYTES>().0, dst.as_chunks_mut::<BYTES>().0);
+    vectorised(
+        #[inline(always)]
+        || {
+            for ((kept, &new), &selects) in dst.iter_mut().zip(result).zip(mask) {
+                *kept = select_unpredictable(selects != 0, new, *kept);
+            }
+        },
+    );
 }

@@ -1,5 +1,5 @@
 //! Percentiles and tone ranges, by the steps of a [selection](cutone_kernels::formula::selection). Countable samples are
-//! counted by value first, and the steps then read those counts.
+//! counted by value first, and the steps then read those counts, unless only their extremes are wanted.
 
 use std::array;
 use std::ops::Range;
@@ -27,19 +27,18 @@ pub fn select(
     scratch: &mut Buffers,
 ) -> Result<()> {
     let pixels @ PixelType { depth, channels } = src.pixels.pixel_type;
-    let counts = if pixels.is_countable() {
-        Row::counts(pixels)
-    } else {
-        Row(channels * SLOTS_PER_CHANNEL, PixelType::WORDS)
-    };
+    let needs_only_extremes = matches!(summary, Summary::ToneRange(search) if search.goal == Goal::Extremes);
+    let is_counted = pixels.is_countable() && !needs_only_extremes;
+    let counts =
+        if is_counted { Row::counts(pixels) } else { Row(channels * SLOTS_PER_CHANNEL, PixelType::WORDS) };
     let rows = [counts, Row(channels * size_of::<Progress>(), PixelType::BYTES)];
     with_rows(queue, scratch, dst.shape.frames, rows, |frames, [mut counts, mut progress]| {
         let (src, mut dst) = (src.serving(frames.clone())?, dst.reborrow().frames(frames)?);
-        if pixels.is_countable() {
+        if is_counted {
             count(src, &Binning::by_value(pixels), counts.reborrow());
         }
         for (x, selection) in summary.selections(depth) {
-            if pixels.is_countable() {
+            if is_counted {
                 among_counts(counts.shared(), &selection, progress.reborrow());
             } else {
                 among_samples(src, &selection, counts.reborrow(), progress.reborrow());

@@ -223,13 +223,17 @@ impl Gpu<'_> {
             table: tables.plane(),
             mapped_channels: channels as u32,
         };
-        let blocks = [
+        let (histograms, most) = (
             (totals.shape.frames * pixel_type.channels) as u32,
             pixel_type.values() as u32 / kernel.max_threads,
-            1,
-        ];
+        );
+        // To equalise, each thread starts with a search. So there are no more than fill the GPU.
+        let filling =
+            self.properties.multiprocessors * self.properties.threads_per_multiprocessor / kernel.max_threads;
+        let blocks =
+            [histograms, if reference.is_some() { most } else { (filling / histograms).clamp(1, most) }, 1];
         let grid = Grid { blocks, threads: kernel.max_threads, shared_bytes: 0 };
-        // SAFETY: the grid has a thread for each entry of `tables`, and the totals and the reference have a bin
+        // SAFETY: the grid has blocks for each histogram of `tables`, and the totals and the reference have a bin
         // for each entry.
         unsafe {
             self.queue.launch(

@@ -60,12 +60,12 @@ impl Gpu<'_> {
             }
         };
         pass(None, true)?;
-        for digit in 0..if selection.goal == Goal::Extremes {
-            0
-        } else {
-            8 * pixels.sample_bytes() as u32 / DIGIT_BITS
-        } {
-            pass(Some(if digit == 0 { 1 } else { selection.searches }), digit == 0)?;
+        let is_shared = plan::pass(self.properties, src, None).2.contributors > 1;
+        match selection.goal {
+            Goal::Extremes => {}
+            _ if !is_shared => pass(Some(selection.searches), false)?,
+            _ => (0..8 * pixels.sample_bytes() as u32 / DIGIT_BITS)
+                .try_for_each(|digit| pass(Some(if digit == 0 { 1 } else { selection.searches }), false))?,
         }
         if selection.goal == Goal::OwnRange { pass(None, false) } else { Ok(()) }
     }

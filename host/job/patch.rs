@@ -77,9 +77,21 @@ impl<'a> Patch<'a> {
     /// The whole scene as its fused `route` takes it.
     pub fn tiles(&self, route: Route) -> Tiles<'a> {
         let Self { scene, per_frame: PerFrameSettings { clip_limit, limits, .. }, mask, .. } = *self;
-        let TileGrid { axes: [across, down, _], field, color, .. } = scene;
+        let TileGrid { axes: [across, down, _], field, color, planes, toned_channels, .. } = scene;
         let clipping = Clipping::new(clip_limit, scene.area() as u32, field.last_bin + 1);
-        Tiles { route, across, down, clipping, field, color, limits, mask }
+        Tiles {
+            route,
+            across,
+            down,
+            clipping,
+            field,
+            color,
+            limits,
+            mask,
+            channels: scene.channels(),
+            planes,
+            toned_channels,
+        }
     }
 }
 

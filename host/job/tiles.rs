@@ -11,7 +11,7 @@ use crate::layout::PixelType;
 use crate::runtime::Region;
 use crate::{Result, Shape};
 
-/// OpenCV's CLAHE for whole frames with one table per tile, which has fused routes.
+/// The tiles of whole pictures, as a fused route takes them.
 #[derive(Clone, Copy)]
 pub struct Tiles<'a> {
     /// Any but the stages.
@@ -23,14 +23,18 @@ pub struct Tiles<'a> {
     pub color: Option<(ColorSpace, ChannelOrder)>,
     /// As in [`PerFrameSettings`](super::PerFrameSettings).
     pub limits: Option<Region<'a>>,
-    /// Only a GPU takes one, and only for [plain bytes](Self::has_plain_bytes).
+    /// Only a GPU takes a mask, several tables for a tile, or several frames for a picture.
     pub mask: Option<Region<'a>>,
+    pub channels: usize,
+    pub planes: usize,
+    /// The leading channels, which are not alpha.
+    pub toned_channels: usize,
 }
 
 impl Tiles<'_> {
-    /// For some frames of the batch.
-    pub fn serving(&self, frames: &Range<usize>) -> Result<Self> {
-        Ok(Self { limits: serving(self.limits, frames)?, mask: serving(self.mask, frames)?, ..*self })
+    /// For some pictures of the batch.
+    pub fn serving(&self, pictures: &Range<usize>) -> Result<Self> {
+        Ok(Self { limits: serving(self.limits, pictures)?, mask: serving(self.mask, pictures)?, ..*self })
     }
 
     pub fn per_frame(&self) -> usize {
@@ -50,7 +54,7 @@ impl Tiles<'_> {
     /// The tables of so many frames of `pixels`, as an image with a row per tile.
     pub fn tables(&self, pixels: PixelType, frames: usize) -> (Shape, PixelType) {
         (
-            Shape { width: self.entries(), height: self.per_frame(), frames },
+            Shape { width: self.channels * self.entries(), height: self.per_frame(), frames },
             PixelType { channels: 1, ..pixels },
         )
     }

@@ -104,7 +104,10 @@ impl Operation for Combining<'_> {
     }
 
     fn run(&self, call: Call<'_>) -> Result<()> {
-        if self.other.works_in_f32(call.pixel_type().depth, call.result().depth) {
+        let (source, result) = (call.pixel_type().depth, call.result().depth);
+        if self.other.works_in_f32(source, result)
+            || self.other.is_exact_in_f32(source, result, &self.weights)
+        {
             self.run_in::<f32>(call)
         } else {
             self.run_in::<f64>(call)

@@ -4,7 +4,7 @@ use cutone_kernels::formula::arithmetic::Real;
 use cutone_kernels::formula::bins::BinKind;
 use cutone_kernels::formula::curve::{BINS, Curves, Purpose, STEPS, ThroughCurve};
 use cutone_kernels::formula::depth::Depth;
-use cutone_kernels::formula::range::{Toned, cast, whole_range};
+use cutone_kernels::formula::range::{Toned, whole_range};
 use cutone_kernels::formula::selection::Goal;
 use cutone_kernels::formula::tile_table::Rule;
 
@@ -90,10 +90,15 @@ fn through(
         toned_channels: usize,
     ) -> ThroughCurve<W> {
         let [[low, high], [bottom, top]] = [pixels, result].map(|each| whole_range::<f64>(each.depth));
-        let factor = (top - bottom) / (high - low);
+        // Within one range a sample is copied, to its last bit.
+        let line = if [low, high] == [bottom, top] {
+            [0.0, 1.0, -0.0, 1.0]
+        } else {
+            [low, high - low, bottom, top - bottom]
+        };
         ThroughCurve {
             toned: Toned::new(toned_channels, pixels.depth),
-            whole_line: cast([factor, bottom - low * factor]),
+            whole_line: line.map(W::from_sample),
             top: W::from_sample(top),
             curves: Curves { channels: pixels.channels as u32 },
             purpose,

@@ -48,7 +48,9 @@ impl Operation for Quotient<'_> {
     }
 
     fn run(&self, call: Call<'_>) -> Result<()> {
-        if self.other.works_in_f32(call.pixel_type().depth, call.result().depth) {
+        let (source, result, scale) =
+            (call.pixel_type().depth, call.result().depth, self.settings.division::<f64>().scale);
+        if self.other.works_in_f32(source, result) || self.other.is_exact_in_f32(source, result, &[scale]) {
             self.run_in::<f32>(call)
         } else {
             self.run_in::<f64>(call)

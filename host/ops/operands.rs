@@ -205,6 +205,18 @@ impl<'a> Input<'a> {
         is_exact && !matches!(result, Depth::U32 | Depth::F64)
     }
 
+    /// Whether `f32` gives the bytes of `f64`, which cheaper GPUs lack the units for. With these numbers and `weights` every
+    /// sum and dividend is a whole number below 2^24, any larger product saturates, and no quotient rounds onto a tie.
+    pub(super) fn is_exact_in_f32(&self, source: Depth, result: Depth, weights: &[f64]) -> bool {
+        let are_whole_within = |numbers: &[f64], most: f64| {
+            numbers.iter().all(|number| number.abs() <= most && number.fract() == 0.0)
+        };
+        matches!(source, Depth::U16 | Depth::I16)
+            && Depths::COUNTABLE.contains(result)
+            && are_whole_within(self.listed().unwrap_or_default(), 65_536.0)
+            && are_whole_within(weights, 127.0)
+    }
+
     /// How many numbers it has for such `pixels`: one for all channels, or one for each.
     pub(super) fn checked_len(&self, pixels: PixelType) -> Result<usize> {
         match self.0 {

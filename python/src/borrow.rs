@@ -38,8 +38,8 @@ pub struct Located<'py> {
     /// `None` on the host.
     pub gpu: Option<usize>,
     access: Access,
-    /// What the exchange API shows. Nothing keeps that memory from being replaced.
-    view: Option<Tensor>,
+    /// What a quick export or the exchange API shows. The latter has no lease to keep that memory from being replaced.
+    view: Option<(Tensor, Option<Lease>)>,
 }
 
 impl<'py> Located<'py> {
@@ -48,6 +48,22 @@ impl<'py> Located<'py> {
         let is_own_class = framework.is_own_class;
         let hook = |name| framework.hooks.bind(py).call_method1(name, (array,));
         let Some(exchange) = &framework.exchange else {
+            // The hooks mend or explain whatever a quick export refuses.
+            let is_usable = |(tensor, _): &(Tensor, Lease)| {
+                tensor.address.is_multiple_of(tensor.depth.bytes() as u64)
+                    && !(tensor.is_read_only && access == Access::Write)
+            };
+            if let Some((tensor, lease)) = framework.quick_export(array).filter(is_usable) {
+                let (lent, gpu) = (array.clone(), tensor.gpu);
+                return Ok(Self {
+                    framework,
+                    is_own_class,
+                    lent,
+                    gpu,
+                    access,
+                    view: Some((tensor, Some(lease))),
+                });
+            }
             let lent = match access {
                 Access::Read => hook(intern!(py, "readable"))?,
                 Access::Write => hook(intern!(py, "writable"))?,
@@ -72,10 +88,15 @@ impl<'py> Located<'py> {
         };
         if let Some(lent) = lent.filter(|lent| !lent.is(array)) {
             let framework = Framework::of(&lent)?;
-            let view = framework.exchange.as_ref().map(|exchange| exchange.view(&lent)).transpose()?;
+            let view = framework
+                .exchange
+                .as_ref()
+                .map(|exchange| exchange.view(&lent))
+                .transpose()?
+                .map(|view| (view, None));
             return Ok(Self { framework, is_own_class, lent, gpu, access, view });
         }
-        Ok(Self { framework, is_own_class, lent: array.clone(), gpu, access, view: Some(view) })
+        Ok(Self { framework, is_own_class, lent: array.clone(), gpu, access, view: Some((view, None)) })
     }
 
     fn export(&self, stream: Option<i64>) -> Result<(Tensor, Lease)> {
@@ -167,7 +188,7 @@ impl<'py> Loans<'py> {
         let work = array.gpu.and_then(|_| self.gpu.clone());
         let is_in_order = work.as_ref().map_or(Ok(true), |work| self.is_in_order(&array, work))?;
         let (tensor, lease) = match array.view.take() {
-            Some(view) if is_in_order => (view, None),
+            Some(view) if is_in_order => view,
             _ => {
                 // DLPack's name for the legacy stream is 1.
                 let handle =

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use cutone::Stream;
 use cutone::dynamic::{Description, DynArray};
 use pyo3::intern;
 use pyo3::prelude::*;
@@ -73,6 +74,10 @@ impl<'py> Call<'py> {
             stage.layout = call.layout.take();
         }
         Ok(call)
+    }
+
+    pub fn py(&self) -> Python<'py> {
+        self.image.py()
     }
 
     pub fn add_operand(&mut self, name: &'static str, array: &Object<'py>) -> Operand {
@@ -171,7 +176,7 @@ impl<'py> Call<'py> {
             let _turn = (!spans.is_empty()).then(|| process.turns.take(&spans));
             let work = || build(&mut Step { stream, inputs, stage, goal });
             match threads {
-                Some(threads) => threads.install(work),
+                Some(threads) => Stream::__with_pool(threads, work),
                 None => work(),
             }
         })?;

@@ -10,6 +10,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::dlpack;
 use crate::errors::{DeviceError, Result};
+use crate::levels::KeptLevels;
 use crate::turns::Turns;
 
 /// Each keeps its scratch memory.
@@ -49,6 +50,7 @@ pub struct GpuStream {
 pub struct Process {
     pub cpu: Stream,
     pub turns: Turns,
+    pub levels: KeptLevels,
     threads: OnceLock<ThreadPool>,
     /// The latest used is last.
     kept_streams: Mutex<Vec<Arc<GpuStream>>>,
@@ -64,13 +66,14 @@ impl Process {
         Ok(current.insert(Box::leak(Box::new(Self {
             cpu: Device::cpu().stream()?,
             turns: Turns::default(),
+            levels: KeptLevels::default(),
             threads: OnceLock::new(),
             kept_streams: Mutex::default(),
             used_gpus: Mutex::default(),
         }))))
     }
 
-    pub fn threads(&self, _: Python<'_>) -> Result<&ThreadPool> {
+    pub fn threads(&'static self, _: Python<'_>) -> Result<&'static ThreadPool> {
         if let Some(threads) = self.threads.get() {
             return Ok(threads);
         }
@@ -155,8 +158,12 @@ pub fn cuda_count(py: Python<'_>) -> usize {
 /// Waits for cutone's work, then frees its scratch and pooled memory and lets go of the arrays that it holds.
 #[pyfunction]
 pub fn trim(py: Python<'_>) -> Result<()> {
-    let gpus = lock(&Process::get(py)?.used_gpus).clone();
-    let outcome = py.detach(|| gpus.iter().chain([&Device::cpu()]).try_for_each(Device::trim));
+    let process = Process::get(py)?;
+    let gpus = lock(&process.used_gpus).clone();
+    let outcome = py.detach(|| {
+        process.levels.clear();
+        gpus.iter().chain([&Device::cpu()]).try_for_each(Device::trim)
+    });
     dlpack::end_leases(py);
     Ok(outcome?)
 }

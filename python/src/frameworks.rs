@@ -10,7 +10,7 @@ use pyo3::types::{PyTuple, PyType};
 
 use crate::depths::name_of;
 use crate::devices::{GpuStream, NamedStream, Process, lock};
-use crate::dlpack::Exchange;
+use crate::dlpack::{self, Exchange, Lease, Tensor};
 use crate::errors::Result;
 
 pub fn module(py: Python<'_>) -> PyResult<&Bound<'_, PyModule>> {
@@ -23,6 +23,7 @@ pub struct Framework {
     kind: Py<PyType>,
     pub hooks: Py<PyAny>,
     pub exchange: Option<Exchange>,
+    quick_export: Option<Py<PyAny>>,
     empty_like: Option<Py<PyAny>>,
     note_writes: Option<Py<PyAny>>,
     pub imports_results: bool,
@@ -41,6 +42,7 @@ impl Framework {
         let optional = |name| hooks.getattr(name).map(|hook| (!hook.is_none()).then(|| hook.unbind()));
         let framework = Box::leak(Box::new(Self {
             exchange: if hooks.getattr("has_exchange")?.is_truthy()? { Exchange::of(&kind)? } else { None },
+            quick_export: optional("quick_export")?,
             empty_like: optional("empty_like")?,
             note_writes: optional("note_writes")?,
             imports_results: hooks.getattr("imports_results")?.is_truthy()?,
@@ -51,6 +53,11 @@ impl Framework {
         }));
         lock(&KNOWN).push(framework);
         Ok(framework)
+    }
+
+    /// The array as it is, with no stream ordered after its own.
+    pub fn quick_export(&self, array: &Bound<'_, PyAny>) -> Option<(Tensor, Lease)> {
+        dlpack::consume(&self.quick_export.as_ref()?.bind(array.py()).call1((array,)).ok()?).ok()
     }
 
     /// Whether two types, such as a class and its subclass, belong to one library.

@@ -16,6 +16,7 @@ mod frameworks;
 #[forbid(unsafe_code)]
 mod functions;
 #[forbid(unsafe_code)]
+mod levels;
 mod own_array;
 #[forbid(unsafe_code)]
 mod pieces;

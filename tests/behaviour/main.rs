@@ -22,6 +22,7 @@ mod precision;
 mod properties;
 mod routes;
 mod scenes;
+mod shortcuts;
 mod sizes;
 mod statistics;
 mod user_cases;

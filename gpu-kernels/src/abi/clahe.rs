@@ -6,13 +6,15 @@
 //! - Where a tile has far fewer pixels than bins, most of its table would never be read. The [`Sparse`] route
 //!   works out only the four entries that each pixel needs.
 //!
-//! Gray bytes take the first also under a mask, and in a list. All else goes through the [stages](super::stages).
+//! Masks, interleaved channels and planar colour are ways of reading, which a [`Format`] names. The continuous rule has
+//! [small tiles and frames](SmallContinuous) too. All else goes through the [stages](super::stages).
 
 use super::count::Counters;
 use super::statistics::SCAN_BYTES;
-use super::{Packing, Plane};
+use super::{Packing, Plane, Ranges};
 use crate::formula::clahe::{Axis, BitField, Clipping};
 use crate::formula::color::LAB_TABLE_BYTES;
+use crate::formula::depth::Depth;
 
 /// The most threads in a block of any of these kernels.
 pub const THREADS: u32 = 1024;
@@ -22,39 +24,69 @@ pub const BYTE_ENTRIES: u32 = 256;
 /// The sizes that follow from a pixel format.
 #[derive(Clone, Copy, Debug)]
 pub struct Format {
+    /// Of what goes through a table as one, in one plane.
     pub pixel_bytes: u32,
     /// Also the size of a table's entry.
     pub sample_bytes: u32,
     /// Shared memory for colour tables, which come first in it.
     pub color_bytes: u32,
+    /// The frames of a picture.
+    pub planes: u32,
+    /// A row has [channels](Tiling::channels) side by side, each with its own tables.
+    pub has_channels: bool,
+    /// Only [`SmallFrames`] and [`Sparse`] look whether there is a mask. The others are compiled with and without one.
     pub is_masked: bool,
 }
 
 impl Format {
     pub const fn gray(sample_bytes: u32) -> Self {
-        Self { pixel_bytes: sample_bytes, sample_bytes, color_bytes: 0, is_masked: false }
+        Self {
+            pixel_bytes: sample_bytes,
+            sample_bytes,
+            color_bytes: 0,
+            planes: 1,
+            has_channels: false,
+            is_masked: false,
+        }
     }
 
     pub const fn color(channels: u32, lab: bool) -> Self {
         Self { pixel_bytes: channels, color_bytes: if lab { LAB_TABLE_BYTES } else { 0 }, ..Self::gray(1) }
     }
 
-    pub const MASKED_BYTES: Self = Self { is_masked: true, ..Self::gray(1) };
+    pub const fn planar(lab: bool) -> Self {
+        Self { planes: 3, ..Self::color(1, lab) }
+    }
+
+    pub const CHANNELS: Self = Self { has_channels: true, ..Self::gray(1) };
+
+    pub const fn masked(self) -> Self {
+        Self { is_masked: true, ..self }
+    }
 
     #[inline(always)]
     pub const fn counting(self) -> Packing {
-        self.packing(16 / self.sample_bytes)
+        self.packing(match self {
+            Self { planes: 2.., .. } => 8,
+            // Only in groups of four does a thread have constants for three channels and for four.
+            Self { has_channels: true, .. } => 4,
+            _ => 16 / self.sample_bytes,
+        })
     }
 
     /// Blending keeps three registers per column of a group, which limits its length.
     #[inline(always)]
     pub const fn blending(self) -> Packing {
-        self.packing(8)
+        self.packing(if self.planes > 1 { 4 } else { 8 })
     }
 
-    /// The most threads in a block of [`LargeTiles`] or [`Blend`]. Fewer leave each the registers for 16-bit tables or a mask.
+    /// The most threads in a block of [`LargeTiles`] or [`Blend`]. Fewer leave each the registers for 16-bit tables, a mask or planes.
     pub const fn threads(self) -> u32 {
-        if self.sample_bytes == 2 || self.is_masked { THREADS / 4 * 3 } else { THREADS }
+        match (self.sample_bytes == 2 || self.planes > 1, self.is_masked) {
+            (false, false) => THREADS,
+            (true, true) => THREADS / 8 * 5,
+            _ => THREADS / 4 * 3,
+        }
     }
 
     #[inline(always)]
@@ -75,7 +107,6 @@ impl Format {
 #[repr(C)]
 pub struct Tiling {
     pub src: Plane,
-    /// Only a masked format reads it.
     pub mask: Plane,
     pub across: Axis,
     pub down: Axis,
@@ -84,6 +115,9 @@ pub struct Tiling {
     pub lab_tables: u64,
     /// Entries per table: the bins, but at least [`BYTE_ENTRIES`].
     pub entries: u32,
+    /// The tables of a tile, and how many of those are not alpha's.
+    pub channels: u32,
+    pub toned_channels: u32,
     pub limits: Limits,
 }
 
@@ -103,7 +137,7 @@ pub struct Limits {
 pub struct LargeTiles {
     pub tiling: Tiling,
     pub clipping: Clipping,
-    /// A table per tile, in frame, row and column order.
+    /// A table for each channel of each tile, in frame, row and column order.
     pub tables: u64,
     pub counters: Counters,
     pub first_tile: u32,
@@ -126,7 +160,7 @@ impl LargeTiles {
     }
 }
 
-/// A block counts several tiles of bytes, each with its own threads. Along x, y and z a launch has the
+/// A block counts several tiles of bytes, each channel with its own threads. Along x, y and z a launch has the
 /// blocks of a row of tiles, the rows and the frames.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
@@ -149,7 +183,7 @@ impl SmallTiles {
     }
 }
 
-/// Along x a launch has a block per frame, of a power of two threads. Its shared memory has a `u16` for each bin of
+/// Along x a launch has a block for each channel of each frame, of a power of two threads. Its shared memory has a `u16` for each bin of
 /// each tile, which holds first the bin's count and then its entry.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
@@ -161,6 +195,30 @@ pub struct SmallFrames {
 
 impl SmallFrames {
     pub const TILE_BYTES: u32 = 2 * BYTE_ENTRIES;
+}
+
+/// [`SmallTiles`] or [`SmallFrames`] by the continuous rule, with at most [`BYTE_ENTRIES`] bins. Those are the tiling's entries.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct SmallContinuous {
+    pub tiling: Tiling,
+    pub ranges: Ranges,
+    pub clip_limit: f64,
+    /// The tables of tiles, as the stages apply them, or the result of frames.
+    pub dst: Plane,
+    pub depth: Depth,
+    pub result: Depth,
+    pub threads_per_tile: u32,
+}
+
+impl SmallContinuous {
+    /// A frame's tables each have a word per bin, for first its count and then its upper edge. The lowest edge comes before.
+    pub const COUNTS_AT: u32 = 16;
+
+    #[inline(always)]
+    pub const fn tile_bytes(bins: u32) -> u32 {
+        Self::COUNTS_AT + 4 * bins.next_multiple_of(BYTE_ENTRIES / super::WARP)
+    }
 }
 
 /// A value for the first and the last of a series, and one for those between.
@@ -255,6 +313,16 @@ impl Sparse {
     pub const fn shared_bytes(entries: u32, area: u32) -> u32 {
         Self::counters_at(entries) + 4 * Self::counters(area)
     }
+}
+
+/// Equalises 16-bit frames by the ranks of [`Sparse`], each as one tile. Along x a launch has a block for each channel of each.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct SparseEqualizing {
+    pub tiling: Tiling,
+    pub dst: Plane,
+    /// The sign bit of signed samples.
+    pub flipped_bits: u32,
 }
 
 /// A launch on a list, whose pictures are its frames. They share all but their images and the size of their tiles.

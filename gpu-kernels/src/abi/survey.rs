@@ -1,5 +1,5 @@
 //! The kernels that read samples of any depth. A thread reads single ones down a column, so it needs no alignment and
-//! sees one channel.
+//! sees one channel. Where a gray image is aligned for that, a column is a [`GROUP`] wide.
 //!
 //! A frame is shared among one or more *parts*, which a launch has along x. It has its frames along y and z.
 
@@ -17,21 +17,25 @@ pub const BINNING_THREADS: u32 = 6 * THREAD_STEP;
 /// The rows that a thread loads at once, of samples up to 4 bytes.
 pub const ROWS_IN_FLIGHT: u32 = 16;
 
+pub const GROUP: u32 = 4;
+
 /// The samples, and how threads share them.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct Columns {
     pub src: Plane,
     pub mask: Plane,
-    pub row_samples: u32,
+    pub columns: u32,
     pub height: u32,
     pub frames: u32,
     pub channels: u32,
     pub parts: u32,
-    /// A frame's threads lie over so many samples, which are whole pixels, of so many rows.
-    pub samples_at_once: u32,
+    /// A frame's threads lie over so many columns, which are whole pixels, of so many rows.
+    pub columns_at_once: u32,
     pub rows_at_once: u32,
     pub depth: Depth,
+    /// Samples of 8 bytes never are.
+    pub are_grouped: bool,
 }
 
 /// The bits of a digit.
@@ -41,7 +45,8 @@ pub const EXTREME_SLOTS: u32 = 2 * MAX_CHANNELS as u32 + 1;
 /// Its shared memory has each warp's value for each of those.
 pub const EXTREME_BYTES: u32 = EXTREME_SLOTS * WARP * 8;
 
-/// One pass of a [selection](crate::formula::selection). It does nothing where no channel needs it.
+/// One pass of a [selection](crate::formula::selection). It does nothing where no channel needs it. A block that has a
+/// frame to itself finds all digits in one launch.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Searching {
@@ -53,7 +58,7 @@ pub struct Searching {
     /// The pass that finishes a channel writes its results, of so many bytes each.
     pub dst: Plane,
     pub result_bytes: u32,
-    /// It is the first of its kind.
+    /// For extremes: it is the first such pass.
     pub is_first: bool,
 }
 

@@ -28,6 +28,25 @@ impl Group {
         group
     }
 
+    /// Up to two words of each of three planes.
+    #[inline(always)]
+    pub fn of_planes(plane: impl Fn(u32) -> Self) -> Self {
+        let [first, second, third] = [plane(0).words, plane(1).words, plane(2).words];
+        Self { words: [first[0], first[1], second[0], second[1], third[0], third[1], 0, 0] }
+    }
+
+    #[inline(always)]
+    pub fn plane(&self, plane: u32) -> Self {
+        Self::from_quad(self.quad(8 * plane, 8))
+    }
+
+    /// The bytes at an `index` of three planes, as a pixel whose fourth byte may hold anything.
+    #[inline(always)]
+    pub fn across_planes(&self, index: u32) -> u32 {
+        let (word, byte) = (|plane: u32| self.words[(2 * plane + index / 4) as usize], index % 4);
+        gpu::permute(gpu::permute(word(0), word(1), 0x40 + 0x11 * byte), word(2), 0x410 + 0x100 * byte)
+    }
+
     /// Sets element `index`, perhaps overwriting later ones.
     #[inline(always)]
     fn append(&mut self, bytes: u32, index: u32, element: u64) {

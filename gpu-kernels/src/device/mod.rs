@@ -77,3 +77,15 @@ unsafe fn stage(from: u64, to: u32, count: u32, bytes: u32) {
         gpu::store_shared(to + piece * bytes, bytes, gpu::load(from + u64::from(piece * bytes), bytes));
     }
 }
+
+/// Calls `work` with the value, from a separate branch for each.
+#[inline(always)]
+fn specialize(value: bool, mut work: impl FnMut(bool)) {
+    if value { work(true) } else { work(false) }
+}
+
+/// Only as an argument can a closure be marked `#[inline(always)]`.
+#[inline(always)]
+fn inlined<Closure>(closure: Closure) -> Closure {
+    closure
+}

@@ -2,25 +2,51 @@
 
 use crate::abi::Kernel;
 use crate::abi::clahe::{
-    Blend, Format, LISTED_THREADS, LargeTiles, Listed, SmallFrames, SmallTiles, Sparse, THREADS,
+    Blend, Format, LISTED_THREADS, LargeTiles, Listed, SmallContinuous, SmallFrames, SmallTiles, Sparse,
+    SparseEqualizing, THREADS,
 };
 #[cfg(feature = "device")]
-use crate::device::clahe::{blend, format, large_tiles, listed, small_frames, small_tiles, sparse};
+use crate::device::clahe::format::{Bytes, Field, Masked, PLANAR, ThroughLab, ThroughYCrCb};
+#[cfg(feature = "device")]
+use crate::device::clahe::{blend, continuous, large_tiles, listed, small_frames, small_tiles, sparse};
 
 /// The kernels of a pixel format.
 #[derive(Clone, Copy, Debug)]
 pub struct FusedKernels {
+    pub plain: InGroups,
+    pub masked: InGroups,
+    pub for_bytes: Option<ForBytes>,
+}
+
+/// The kernels that move groups of pixels, with or without those of a mask.
+#[derive(Clone, Copy, Debug)]
+pub struct InGroups {
     pub format: Format,
     pub large_tiles: Kernel<LargeTiles>,
     pub blend: Kernel<Blend>,
-    pub for_bytes: Option<ForBytes>,
 }
 
 /// The kernels that only 8-bit formats have.
 #[derive(Clone, Copy, Debug)]
 pub struct ForBytes {
-    pub small_tiles: Kernel<SmallTiles>,
+    /// Without a mask, and with one.
+    pub small_tiles: [Kernel<SmallTiles>; 2],
     pub small_frames: Kernel<SmallFrames>,
+}
+
+macro_rules! in_groups {
+    ($name:expr, $format:expr, $pixels:ty) => {
+        InGroups {
+            format: $format,
+            large_tiles: kernel!(
+                concat!("clahe_large_tiles_", $name),
+                $format.threads(),
+                LargeTiles,
+                large_tiles::run::<$pixels>
+            ),
+            blend: kernel!(concat!("clahe_blend_", $name), $format.threads(), Blend, blend::run::<$pixels>),
+        }
+    };
 }
 
 macro_rules! family {
@@ -30,12 +56,20 @@ macro_rules! family {
             $format,
             $pixels,
             Some(ForBytes {
-                small_tiles: kernel!(
-                    concat!("clahe_small_tiles_", $name),
-                    THREADS,
-                    SmallTiles,
-                    small_tiles::run::<$pixels>
-                ),
+                small_tiles: [
+                    kernel!(
+                        concat!("clahe_small_tiles_", $name),
+                        THREADS,
+                        SmallTiles,
+                        small_tiles::run::<$pixels>
+                    ),
+                    kernel!(
+                        concat!("clahe_small_tiles_", $name, "_masked"),
+                        THREADS,
+                        SmallTiles,
+                        small_tiles::run::<Masked<$pixels>>
+                    ),
+                ],
                 small_frames: kernel!(
                     concat!("clahe_small_frames_", $name),
                     THREADS,
@@ -47,31 +81,39 @@ macro_rules! family {
     };
     ($name:literal, $format:expr, $pixels:ty, $for_bytes:expr) => {
         FusedKernels {
-            format: $format,
-            large_tiles: kernel!(
-                concat!("clahe_large_tiles_", $name),
-                $format.threads(),
-                LargeTiles,
-                large_tiles::run::<$pixels>
-            ),
+            plain: in_groups!($name, $format, $pixels),
+            masked: in_groups!(concat!($name, "_masked"), $format.masked(), Masked<$pixels>),
             for_bytes: $for_bytes,
-            blend: kernel!(concat!("clahe_blend_", $name), $format.threads(), Blend, blend::run::<$pixels>),
         }
     };
 }
 
-pub static U8: FusedKernels = family!("u8", Format::gray(1), format::Bytes);
-pub static U8_MASKED: FusedKernels = family!("u8_masked", Format::MASKED_BYTES, format::Bytes<true>, None);
-pub static U8_FIELD: FusedKernels = family!("u8_field", Format::gray(1), format::Field<1>);
-pub static U16: FusedKernels = family!("u16", Format::gray(2), format::Field<2>, None);
-pub static LAB_3: FusedKernels = family!("lab3", Format::color(3, true), format::ThroughLab<3>);
-pub static LAB_4: FusedKernels = family!("lab4", Format::color(4, true), format::ThroughLab<4>);
-pub static YCRCB_3: FusedKernels = family!("ycrcb3", Format::color(3, false), format::ThroughYCrCb<3>);
-pub static YCRCB_4: FusedKernels = family!("ycrcb4", Format::color(4, false), format::ThroughYCrCb<4>);
+pub static U8: FusedKernels = family!("u8", Format::gray(1), Bytes);
+pub static U8_CHANNELS: FusedKernels = family!("u8_channels", Format::CHANNELS, Bytes<true>);
+pub static U8_FIELD: FusedKernels = family!("u8_field", Format::gray(1), Field<1>);
+pub static U16: FusedKernels = family!("u16", Format::gray(2), Field<2>, None);
+pub static LAB_3: FusedKernels = family!("lab3", Format::color(3, true), ThroughLab<3>);
+pub static LAB_4: FusedKernels = family!("lab4", Format::color(4, true), ThroughLab<4>);
+pub static LAB_PLANAR: FusedKernels = family!("lab_planar", Format::planar(true), ThroughLab<PLANAR>);
+pub static YCRCB_3: FusedKernels = family!("ycrcb3", Format::color(3, false), ThroughYCrCb<3>);
+pub static YCRCB_4: FusedKernels = family!("ycrcb4", Format::color(4, false), ThroughYCrCb<4>);
+pub static YCRCB_PLANAR: FusedKernels = family!("ycrcb_planar", Format::planar(false), ThroughYCrCb<PLANAR>);
 
-/// For cells whose tables do not fit in shared memory.
-pub static BLEND_U16_IN_WINDOWS: Kernel<Blend> =
-    kernel!("clahe_blend_u16_in_windows", Format::gray(2).threads(), Blend, blend::run_in_windows);
+/// For cells whose tables do not fit in shared memory, without a mask and with one.
+pub static BLEND_U16_IN_WINDOWS: [Kernel<Blend>; 2] = [
+    kernel!(
+        "clahe_blend_u16_in_windows",
+        Format::gray(2).threads(),
+        Blend,
+        blend::run_in_windows::<Field<2>>
+    ),
+    kernel!(
+        "clahe_blend_u16_in_windows_masked",
+        Format::gray(2).masked().threads(),
+        Blend,
+        blend::run_in_windows::<Masked<Field<2>>>
+    ),
+];
 
 pub static LISTED_TABLES: Kernel<Listed<SmallTiles>> =
     kernel!("clahe_listed_tables", LISTED_THREADS, Listed<SmallTiles>, listed::tables);
@@ -80,3 +122,10 @@ pub static LISTED_BLEND: Kernel<Listed<Blend>> =
 
 pub static SPARSE_ENTRIES: Kernel<Sparse> = kernel!("clahe_sparse_entries", THREADS, Sparse, sparse::entries);
 pub static SPARSE_BLEND: Kernel<Sparse> = kernel!("clahe_sparse_blend", THREADS, Sparse, sparse::blend);
+pub static EQUALIZE_SPARSE: Kernel<SparseEqualizing> =
+    kernel!("equalize_sparse", THREADS, SparseEqualizing, sparse::equalize);
+
+pub static CONTINUOUS_TILES: Kernel<SmallContinuous> =
+    kernel!("clahe_continuous_tiles", THREADS, SmallContinuous, continuous::tiles);
+pub static CONTINUOUS_FRAMES: Kernel<SmallContinuous> =
+    kernel!("clahe_continuous_frames", THREADS, SmallContinuous, continuous::frames);

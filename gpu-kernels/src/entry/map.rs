@@ -73,7 +73,7 @@ const COUNTABLE: Depths = Depths::COUNTABLE;
 const ANY_BUT_I64: Depths = ANY.without(Depths::of(&[Depth::I64]));
 const WIDE_INTEGERS: Depths = Depths::WIDE.without(F64);
 const I16_OR_HALVES: Depths = I16.and(Depths::HALVES);
-const F32_OR_HALVES: Depths = F32.and(Depths::HALVES);
+const NARROW_BUT_B8: Depths = NARROW.without(B8);
 const OF_SENSORS: Depths = NARROW.without(Depths::of(&[Depth::I8]));
 const OF_RANGES: Depths = F32.and(F64);
 
@@ -112,7 +112,6 @@ compile! { Logic, 2;
 
 compile! { Division<f32>, 2;
     divide_u8_u8: Direct [U8, U8] -> U8;
-
     divide_u16_u16: Direct [U16, U16] -> U16;
     divide_i16_i16: Direct [I16, I16] -> I16;
     divide_f32_f32: Direct [F32, F32] -> F32;
@@ -133,7 +132,9 @@ compile! { Division<f64>, 2;
 
 compile! { WithNumber<EitherWay<Division<f32>>>, 1;
     divide_scalar_f32_f32: Direct [F32] -> F32;
-    divide_scalar_in_f32: Direct [F32_OR_HALVES] -> NARROW_OR_I32.general(4);
+    divide_whole_u16_u16: Direct [U16] -> U16;
+    divide_whole_i16_i16: Direct [I16] -> I16;
+    divide_scalar_in_f32: Direct [NARROW_BUT_B8] -> NARROW_OR_I32.general(4);
 }
 
 compile! { WithNumber<EitherWay<Division<f64>>>, 1;
@@ -166,11 +167,14 @@ compile! { Arithmetic<f64>, 2;
 
 compile! { WithNumber<Arithmetic<f32>>, 1;
     combine_scalar_f32_f32: Direct [F32] -> F32;
-    combine_scalar_in_f32: Direct [F32_OR_HALVES] -> NARROW_OR_I32.general(4).masked();
+    combine_whole_u16_u16: Direct [U16] -> U16;
+    combine_whole_i16_i16: Direct [I16] -> I16;
+    combine_scalar_in_f32: Direct [NARROW_BUT_B8] -> NARROW_OR_I32.general(4).masked();
 }
 
 compile! { WithNumber<Arithmetic<f64>>, 1;
     combine_scalar_b8_b8: Tabulated [B8] -> B8;
+    combine_scalar_b8_b8_masked: Tabulated [B8] -> B8.masked();
     combine_scalar_b8_b32: Tabulated [B8] -> B32;
     combine_scalar_u16_u16: Direct [U16] -> U16;
     combine_scalar_i16_i16: Direct [I16] -> I16;

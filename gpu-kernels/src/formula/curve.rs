@@ -4,7 +4,7 @@
 use super::arithmetic::Real;
 use super::continuous::{Scale, between, split};
 use super::functor::{FrameRow, Functor};
-use super::range::{Toned, clamp, is_range};
+use super::range::{Toned, clamp, is_range, stretched};
 
 pub const BINS: u32 = 4096;
 /// The levels of Pillow's rule, and the factor by which torchvision takes a float to one of them.
@@ -60,8 +60,8 @@ pub enum Purpose {
 #[repr(C)]
 pub struct ThroughCurve<W> {
     pub toned: Toned<W>,
-    /// The factor and the addend that take the source's whole range to the result's.
-    pub whole_line: [W; 2],
+    /// Takes the source's whole range to the result's: where that starts and how wide it is, and the same of the result's.
+    pub whole_line: [W; 4],
     /// The white of an equalised result.
     pub top: W,
     pub curves: Curves,
@@ -160,10 +160,12 @@ impl<W: Real> Functor<1> for ThroughCurve<W> {
                 clamp(value, low, high)
             }
         };
-        let ([bottom, top], [factor, addend]) = (self.toned.whole_range, self.whole_line);
+        if treatment == MAPPED || treatment == KEPT {
+            return if treatment == KEPT || sample.is_nan() { sample } else { mapped };
+        }
+        let ([bottom, top], [origin, width, start, span]) = (self.toned.whole_range, self.whole_line);
         let clamped = if treatment == ALPHA { sample } else { clamp(sample, bottom, top) };
-        let unmapped = if treatment == KEPT { sample } else { clamped.fused_multiply_add(factor, addend) };
-        if treatment == MAPPED && !sample.is_nan() { mapped } else { unmapped }
+        stretched(clamped - origin, width, [start, span])
     }
 
     #[inline(always)]

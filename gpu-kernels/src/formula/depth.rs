@@ -151,6 +151,18 @@ impl Depths {
         self.0 == 0
     }
 
+    /// The members whose samples have so many `bytes`.
+    #[inline(always)]
+    pub const fn sized(self, bytes: u32) -> Self {
+        let sized = match bytes {
+            1 => const { Self::of_size(1) },
+            2 => const { Self::of_size(2) },
+            4 => const { Self::of_size(4) },
+            _ => const { Self::of_size(8) },
+        };
+        Self(self.0 & sized.0)
+    }
+
     /// The size of the widest member's samples, or 0.
     pub const fn most_bytes(self) -> u32 {
         let mut bytes = 8;

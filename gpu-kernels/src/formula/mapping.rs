@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 use super::arithmetic::Real;
 use super::functor::{FrameRow, Functor, Value};
 use super::number::Number;
-use super::range::{Ends, Toned, Window, clamp, is_range};
+use super::range::{Ends, Toned, Window, clamp, is_range, stretched};
 use super::tone::Ramp;
 
 /// The row is a table, with the `columns` of each entry side by side. `V` holds the bits of an entry.
@@ -118,12 +118,7 @@ impl<W: Real> Functor<1> for LinearStretch<W> {
         _: impl FrameRow,
     ) -> W {
         let distance = clamp(window.distance(sample), W::zero() - reach, window.width + reach);
-        // In the first order the ties of whole numbers are exact, as in `Ramp`.
-        if W::IS_WIDE {
-            distance * span / window.width + start
-        } else {
-            (distance / window.width).fused_multiply_add(span, start)
-        }
+        stretched(distance, window.width, [start, span])
     }
 }
 

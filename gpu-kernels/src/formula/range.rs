@@ -30,6 +30,17 @@ pub fn clamp<W: Real>(value: W, low: W, high: W) -> W {
     if value > high { high } else { value }
 }
 
+/// What lies as far into a `span` as the `distance` does into the `width`.
+#[inline(always)]
+pub fn stretched<W: Real>(distance: W, width: W, [start, span]: [W; 2]) -> W {
+    // In the first order the ties of whole numbers are exact, as in `Ramp`.
+    if W::IS_WIDE {
+        distance * span / width + start
+    } else {
+        (distance / width).fused_multiply_add(span, start)
+    }
+}
+
 /// Where a tone range is found.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]

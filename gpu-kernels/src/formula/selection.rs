@@ -232,6 +232,14 @@ pub struct Digits<K> {
 }
 
 impl<K: Key> Digits<K> {
+    /// [`slot`](Self::slot) for the first digit, which has no prefix.
+    #[inline(always)]
+    pub fn first_slot(&self, key: K) -> u32 {
+        let distance = key.wrapping_sub(&self.first);
+        let digit = distance >> (self.shift % K::zero().count_zeros()) as usize;
+        if distance <= self.span { digit.into() as u32 } else { NO_BIN }
+    }
+
     /// The digit, in the row of [the first search](Progress::first_search_with) with the key's prefix, where a row has
     /// so many `slots`. It is [`NO_BIN`] or more if no search has that prefix.
     #[inline(always)]

@@ -1,5 +1,7 @@
 //! From a tile's counts to its table, by any rule, with one running total.
 
+use num_traits::{AsPrimitive, PrimInt};
+
 use super::clahe::Clipping;
 use super::tone::Equalizer;
 
@@ -74,13 +76,44 @@ impl Tabler {
         move |bin, below, at_or_below| match rule {
             Rule::Clipped => spread.entry(bin, at_or_below as u32).into(),
             Rule::Continuous => {
-                let reached = at_or_below.min(whole) * u64::from(bins) + missing * u64::from(bin + 1);
-                (reached as f32 / (whole * u64::from(bins)) as f32).to_bits()
+                tone([at_or_below.min(whole), missing, whole], (bin + 1).into(), bins.into()).to_bits()
             }
             Rule::Cumulative => (at_or_below as u32 as f32 / (total as u32).max(1) as f32).to_bits(),
             Rule::Equalized(channels) | Rule::EqualizedByPillow(channels) if channel >= channels => bin,
             Rule::EqualizedByPillow(_) => equalizer.pillow(bin, below as u32),
             Rule::Equalized(_) => equalizer.opencv(bin, at_or_below as u32, bins - 1),
         }
+    }
+}
+
+/// The continuous rule at an `edge`, with so much `kept` below it. What is `missing` from the `whole` is spread evenly.
+#[inline(always)]
+fn tone<T: PrimInt + AsPrimitive<f32>>([kept, missing, whole]: [T; 3], edge: T, bins: T) -> f32 {
+    (kept * bins + missing * edge).as_() / (whole * bins).as_()
+}
+
+/// A [`Tabler`] of the continuous rule, for tiles of fewer than 2^16 pixels in up to 256 bins. Their sums fit in 32 bits.
+#[derive(Clone, Copy, Debug)]
+pub struct SmallTabler {
+    bins: u32,
+    whole: u32,
+    limit: u32,
+}
+
+impl SmallTabler {
+    #[inline(always)]
+    pub fn new(clip_limit: f64, area: u32, bins: u32) -> Self {
+        let limit = Tabler::new(Rule::Continuous, clip_limit, area, bins).limit;
+        Self { bins, whole: area * bins, limit: limit.min(u32::MAX.into()) as u32 }
+    }
+
+    #[inline(always)]
+    pub fn kept(&self, count: u32) -> u32 {
+        (count * self.bins).min(self.limit)
+    }
+
+    #[inline(always)]
+    pub fn tone(&self, edge: u32, kept_below: u32, total: u32) -> f32 {
+        tone([kept_below, self.whole - total, self.whole], edge, self.bins)
     }
 }

@@ -12,6 +12,13 @@ pub struct Equalizer {
 }
 
 impl Equalizer {
+    /// For OpenCV's rule, from the running `totals` of so many `bins`.
+    #[inline(always)]
+    pub fn of_totals(bins: u32, totals: impl Fn(u32) -> u32) -> Self {
+        let darkest = totals(first_where([0, bins - 1], |bin| totals(bin) > 0));
+        Self { total: totals(bins - 1), darkest, brightest: 0 }
+    }
+
     /// By OpenCV's rule, onto 0 to `top`.
     #[inline(always)]
     pub fn opencv(&self, value: u32, at_or_below: u32, top: u32) -> u32 {
@@ -83,13 +90,6 @@ pub fn matching_value(
     first_where([0, bins - 1], |bin| u128::from(reference(bin)) * u128::from(total) >= wanted)
 }
 
-/// [`Equalizer::opencv`] of `value`, from the running totals of so many `bins`.
-#[inline(always)]
-pub fn equalized_value(value: u32, bins: u32, own: impl Fn(u32) -> u32) -> u32 {
-    let darkest = own(first_where([0, bins - 1], |bin| own(bin) > 0));
-    Equalizer { total: own(bins - 1), darkest, brightest: 0 }.opencv(value, own(value), bins - 1)
-}
-
 /// Maps `low..=high` onto the whole of `u8` or `u16`.
 #[derive(Clone, Copy, Debug)]
 pub struct Ramp {
@@ -104,6 +104,16 @@ impl Ramp {
     pub fn new(low: i32, high: i32) -> Self {
         let width = (high - low).max(1) as u32;
         Self { low, high, width, reciprocal: u32::MAX / width }
+    }
+
+    /// [`apply`](Self::apply) for `u8`, in steps that vectorise. The product is exact, and the quotient lies further from
+    /// any tie that it misses than `f32` can round.
+    #[inline(always)]
+    pub fn to_byte(&self, value: f32) -> u8 {
+        let (low, high) = (self.low as f32, self.high as f32);
+        let below_high = if value < high { value } else { high };
+        let distance = if below_high > low { below_high - low } else { 0.0 };
+        super::clahe::round(distance * 255.0 / self.width as f32) as u8
     }
 
     /// Equals the rule's f64 quotient without needing f64, which is slow on most GPUs: with 16-bit operands

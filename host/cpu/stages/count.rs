@@ -6,7 +6,6 @@ use cutone_kernels::formula::clahe::{Brightness, within_patch};
 
 use cutone_kernels::formula::depth::Depth;
 use cutone_kernels::formula::tile_table::Tabler;
-use rayon::prelude::*;
 
 use super::strips::{Start, load, selection};
 use super::{own_limit, scale_of, with_brightness};
@@ -14,6 +13,7 @@ use crate::Rect;
 use crate::cpu::bands::{Band, LEAST_SHARED_WORK, for_each_band};
 use crate::cpu::clahe::STRIP;
 use crate::cpu::count::with_counters;
+use crate::cpu::threads;
 use crate::cpu::vectors::with_gathers;
 use crate::job::{Patch, PerFrameSettings, TileGrid};
 use crate::runtime::{Region, RegionMut};
@@ -102,7 +102,7 @@ pub fn count_tiles(patch: &Patch<'_>, src: Region<'_>, counts: RegionMut<'_>) {
     let tiles = columns.len() * rows.len() * layers.len();
     let per_tile = src.shape.area() * src.shape.frames / tiles;
     let worthwhile = per_tile / LEAST_SHARED_WORK.max(4 * scene.bins());
-    let parts = worthwhile.min(2 * rayon::current_num_threads() / tiles).max(1);
+    let parts = worthwhile.min(2 * threads::count() / tiles).max(1);
     for_each_band(touched, per_tile + scene.bins(), &|mut band| {
         for row in band.rows().filter(|row| columns.contains(&(row % across))) {
             let (place, totals) =
@@ -116,7 +116,7 @@ pub fn count_tiles(patch: &Patch<'_>, src: Region<'_>, counts: RegionMut<'_>) {
                         .for_each(|(total, &count)| *total = total.wrapping_add(count));
                 });
             };
-            if parts == 1 { count_part(0) } else { (0..parts).into_par_iter().for_each(count_part) }
+            threads::for_each_part(parts, &count_part);
         }
     });
 }

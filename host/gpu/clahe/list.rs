@@ -109,7 +109,7 @@ impl Gpu<'_> {
         let SentList { layouts, images, tables, .. } = SentList::new(self, pictures, room)?;
         let (tiles, list, clip_limit) =
             (&largest.tiles(Route::Listed), layouts.shared(), largest.per_frame.clip_limit);
-        let (format, tiling) = (clahe::U8.format, tiling(tiles, pictures[0].target.src(), None));
+        let (format, tiling) = (clahe::U8.plain.format, tiling(tiles, pictures[0].target.src(), None));
         let plan::tables::SmallPlan { grid, threads_per_tile, prefetches } =
             plan::tables::listed(self.properties, tiles, pictures.len());
         let shared = SmallTiles {

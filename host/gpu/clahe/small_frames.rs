@@ -18,7 +18,12 @@ pub fn run(
     scratch: &mut Buffers,
 ) -> Result<()> {
     let lab_tables = lab_tables(gpu, format.color_bytes, &mut scratch.lab_tables)?;
-    let grid = plan::grid(gpu.properties, tiles, format, target.dst.shape.frames);
+    let grid = plan::grid(
+        gpu.properties,
+        tiles,
+        (SmallFrames::TILE_BYTES, format.color_bytes),
+        target.dst.shape.frames / tiles.planes,
+    );
     let (src, dst) = (target.src(), &target.dst);
     let parameters =
         SmallFrames { tiling: tiling(tiles, src, lab_tables), clipping: tiles.clipping, dst: dst.plane() };
@@ -34,6 +39,7 @@ pub fn run(
                 src.read(),
                 lab_tables.and_then(Region::read),
                 tiles.limits.and_then(Region::read),
+                tiles.mask.and_then(Region::read),
             ],
         )
     }

@@ -1,7 +1,8 @@
-//! The route without tables: each pixel's four entries, then their blend.
+//! The routes without tables: each pixel's four entries and then their blend, or a whole frame equalised.
 
-use cutone_kernels::abi::clahe::Sparse;
-use cutone_kernels::entry::clahe::{SPARSE_BLEND, SPARSE_ENTRIES};
+use cutone_kernels::abi::clahe::{Sparse, SparseEqualizing};
+use cutone_kernels::entry::clahe::{EQUALIZE_SPARSE, SPARSE_BLEND, SPARSE_ENTRIES};
+use cutone_kernels::formula::order::Order;
 
 use super::super::plan::clahe::sparse as plan;
 use super::{Gpu, tiling};
@@ -23,16 +24,36 @@ pub fn run(gpu: Gpu<'_>, mut target: Target<'_>, tiles: &Tiles<'_>, scratch: &mu
             entries: entries.plane(),
             dst: target.dst.plane(),
         };
+        let (src, mask) = (target.src().read(), tiles.mask.and_then(Region::read));
         let (grid, operands) = (
             plan::entries(gpu.properties, tiles, count),
-            [entries.write(), target.src().read(), tiles.limits.and_then(Region::read)],
+            [entries.write(), src, mask, tiles.limits.and_then(Region::read)],
         );
         // SAFETY: the source has the 16-bit gray pixels that the tiles cover, `entries` has four samples for each,
         // and the router has checked that a tile's ranks fit in shared memory.
         unsafe { gpu.queue.launch(&SPARSE_ENTRIES, grid, &parameters, &operands) }?;
-        let (grid, operands) = (plan::blend(tiles, count), [target.dst.write(), entries.shared().read()]);
-        // SAFETY: the destination has the shape of the source, whose entries the launch above writes.
+        let (grid, operands) =
+            (plan::blend(tiles, count), [target.dst.write(), entries.shared().read(), src, mask]);
+        // SAFETY: the destination has the shape of the source, whose entries the launch above writes. In place, each
+        // thread uses only the pixels that it then writes.
         unsafe { gpu.queue.launch(&SPARSE_BLEND, grid, &parameters, &operands) }?;
     }
     Ok(())
+}
+
+impl Gpu<'_> {
+    /// Each frame is one of the `tiles`, for which the router has chosen [`Route::Sparse`](crate::job::Route::Sparse).
+    pub fn equalize_sparse(self, target: Target<'_>, tiles: &Tiles<'_>) -> Result<()> {
+        let (src, dst) = (target.src(), &target.dst);
+        let parameters = SparseEqualizing {
+            tiling: tiling(tiles, src, None),
+            dst: dst.plane(),
+            flipped_bits: Order::of(src.pixel_type.depth).flipped_bits(),
+        };
+        let grid = plan::equalize(self.properties, tiles, dst.shape.frames);
+        let operands = [dst.write(), src.read(), tiles.mask.and_then(Region::read)];
+        // SAFETY: both images have the 16-bit channels that the tiles cover, and the router has checked that a frame's
+        // ranks fit in shared memory. In place, a channel is counted before any of it is written.
+        unsafe { self.queue.launch(&EQUALIZE_SPARSE, grid, &parameters, &operands) }
+    }
 }

@@ -2,7 +2,7 @@
 
 use cutone_kernels::abi::clahe::{LargeTiles, SmallTiles, Tiling};
 use cutone_kernels::abi::{Grid, Kernel};
-use cutone_kernels::entry::clahe::{BLEND_U16_IN_WINDOWS, FusedKernels};
+use cutone_kernels::entry::clahe::{BLEND_U16_IN_WINDOWS, InGroups};
 
 use super::super::plan::clahe as plan;
 use super::{Gpu, lab_tables, tiling};
@@ -14,7 +14,7 @@ use crate::runtime::{Buffers, Region, RegionMut, frame_chunks, packed_bytes};
 struct Chunk<'a> {
     gpu: Gpu<'a>,
     tiles: &'a Tiles<'a>,
-    family: &'static FusedKernels,
+    family: &'static InGroups,
     target: Target<'a>,
     tables: RegionMut<'a>,
     lab_tables: Option<Region<'a>>,
@@ -25,12 +25,13 @@ pub fn run(
     gpu: Gpu<'_>,
     mut target: Target<'_>,
     tiles: &Tiles<'_>,
-    family: &'static FusedKernels,
+    family: &'static InGroups,
     small_tiles: Option<&Kernel<SmallTiles>>,
     scratch: &mut Buffers,
 ) -> Result<()> {
     let (pixels, format) = (target.dst.pixel_type, family.format);
-    let chunks = frame_chunks(target.dst.shape.frames, packed_bytes([tiles.tables(pixels, 1)]));
+    let chunks =
+        frame_chunks(target.dst.shape.frames / tiles.planes, packed_bytes([tiles.tables(pixels, 1)]));
     // The last chunk may need the most room for merged counts, and nothing may fail once the first is written.
     let merged_bytes = chunks
         .clone()
@@ -43,7 +44,8 @@ pub fn run(
         let merged_counts = merged_bytes.map(|bytes| scratch.zeros.bytes(gpu.queue, bytes)).transpose()?;
         let lab_tables = lab_tables(gpu, format.color_bytes, &mut scratch.lab_tables)?;
         let tiles = &tiles.serving(&frames)?;
-        let chunk = Chunk { gpu, tiles, family, target: target.frames(frames)?, tables, lab_tables };
+        let target = target.frames(frames.start * tiles.planes..frames.end * tiles.planes)?;
+        let chunk = Chunk { gpu, tiles, family, target, tables, lab_tables };
         match small_tiles {
             Some(kernel) => chunk.count_small_tiles(kernel)?,
             None => chunk.count_large_tiles(merged_counts)?,
@@ -59,7 +61,7 @@ impl Chunk<'_> {
     }
 
     fn frames(&self) -> usize {
-        self.target.dst.shape.frames
+        self.tables.shape.frames
     }
 
     fn all_tiles(&self) -> u32 {
@@ -80,6 +82,7 @@ impl Chunk<'_> {
             self.target.src().read(),
             self.lab_tables.and_then(Region::read),
             self.tiles.limits.and_then(Region::read),
+            self.tiles.mask.and_then(Region::read),
         ];
         // SAFETY: the kernel and the plan are for the format of the source, which the tiles cover, and `tables`
         // has a row for each tile.
@@ -123,7 +126,7 @@ impl Chunk<'_> {
         let plan = plan::blend::plan(self.gpu.properties, self.tiles, self.family.format, &extents);
         let (grid, parameters) = (plan.grid, plan.parameters(self.tiling(), tables.address, dst.plane()));
         let kernel = if parameters.window < parameters.tiling.entries {
-            &BLEND_U16_IN_WINDOWS
+            &BLEND_U16_IN_WINDOWS[usize::from(self.family.format.is_masked)]
         } else {
             &self.family.blend
         };

@@ -3,7 +3,7 @@
 use cutone_kernels::abi::count::{Counters, Gathering, Merging};
 use cutone_kernels::abi::measure::MOST_PARTS;
 use cutone_kernels::abi::survey::{
-    BINNING_THREADS, Columns, EXTREME_BYTES, EXTREME_SLOTS, ROWS_IN_FLIGHT, THREAD_STEP, THREADS,
+    BINNING_THREADS, Columns, EXTREME_BYTES, EXTREME_SLOTS, GROUP, ROWS_IN_FLIGHT, THREAD_STEP, THREADS,
 };
 use cutone_kernels::abi::{Grid, Plane};
 
@@ -11,6 +11,7 @@ use super::blocks_per_frame;
 use super::count::{counters, merging, slots_in};
 use crate::driver::Properties;
 use crate::job::Source;
+use crate::runtime::Region;
 
 /// The most parts that all frames of a batch are cut into, if any frame has several.
 pub fn most_parts(properties: &Properties) -> usize {
@@ -18,45 +19,65 @@ pub fn most_parts(properties: &Properties) -> usize {
 }
 
 /// Each part has a block for each of so many `windows`. The grid lacks its shared memory.
-pub fn columns(properties: &Properties, src: Source<'_>, most_threads: u32, windows: u32) -> (Grid, Columns) {
+pub fn columns(
+    properties: &Properties,
+    src: Source<'_>,
+    most_threads: u32,
+    (windows, are_grouped): (u32, bool),
+) -> (Grid, Columns) {
     let (shape, channels) = (src.pixels.shape, src.pixels.pixel_type.channels);
     let busy_threads = (shape.area() * channels).div_ceil(ROWS_IN_FLIGHT as usize);
     let threads = busy_threads.next_multiple_of(THREAD_STEP as usize).min(most_threads as usize);
     let parts = (most_parts(properties) / shape.frames / windows as usize).min(busy_threads / threads).max(1);
-    let (all_threads, row_samples) = (parts * threads, shape.width * channels);
+    let width = if are_grouped { shape.width / GROUP as usize } else { shape.width };
+    let (all_threads, columns) = (parts * threads, width * channels);
     // Cutting a row into a few pieces lets the rows at once leave fewer threads idle.
-    let pieces =
-        (8 * row_samples).div_ceil(all_threads).min(shape.height).max(row_samples.div_ceil(all_threads));
-    let samples_at_once = shape.width.div_ceil(pieces) * channels;
+    let pieces = (8 * columns).div_ceil(all_threads).min(shape.height).max(columns.div_ceil(all_threads));
+    let columns_at_once = width.div_ceil(pieces) * channels;
     let columns = Columns {
         src: src.pixels.plane(),
         mask: src.count_mask.map_or(Plane::ABSENT, |mask| mask.plane()),
-        row_samples: row_samples as u32,
+        columns: columns as u32,
         height: shape.height as u32,
         frames: shape.frames as u32,
         channels: channels as u32,
         parts: parts as u32,
-        samples_at_once: samples_at_once as u32,
-        rows_at_once: (all_threads / samples_at_once).min(shape.height) as u32,
+        columns_at_once: columns_at_once as u32,
+        rows_at_once: (all_threads / columns_at_once).min(shape.height) as u32,
         depth: src.pixels.pixel_type.depth,
+        are_grouped,
     };
     let blocks = blocks_per_frame(parts as u32 * windows, shape.frames);
     (Grid { blocks, threads: threads as u32, shared_bytes: 0 }, columns)
 }
 
-fn samples_per_part(columns: &Columns) -> usize {
-    columns.row_samples as usize * columns.height as usize / columns.parts as usize
+fn has_aligned_groups(Source { pixels, count_mask, .. }: Source<'_>) -> bool {
+    let is_aligned = |image: Region<'_>| {
+        let (plane, bytes) = (image.plane(), u64::from(GROUP) * image.pixel_type.sample_bytes() as u64);
+        bytes <= 16 && (plane.address | plane.pitch | plane.frame_stride).is_multiple_of(bytes)
+    };
+    pixels.pixel_type.channels == 1
+        && pixels.shape.width.is_multiple_of(GROUP as usize)
+        && is_aligned(pixels)
+        && count_mask.is_none_or(is_aligned)
+}
+
+fn samples_per_part(src: Source<'_>, columns: &Columns) -> usize {
+    src.pixels.shape.area() * src.pixels.pixel_type.channels / columns.parts as usize
 }
 
 /// A pass of a selection that counts digits in so many `slots`, or else finds extremes.
 pub fn pass(properties: &Properties, src: Source<'_>, slots: Option<u32>) -> (Grid, Columns, Merging) {
-    let (grid, columns) = columns(properties, src, THREADS, 1);
+    let (grid, columns) = columns(properties, src, THREADS, (1, has_aligned_groups(src)));
     let (counters, shared_bytes) = match slots {
         None => (Counters { slots: EXTREME_SLOTS, copies: 1 }, EXTREME_BYTES),
         Some(slots) => {
             let spare_bytes = Gathering::bytes(slots).next_multiple_of(16);
-            let counters =
-                counters(slots, samples_per_part(&columns), properties.shared_bytes_per_block - spare_bytes);
+            let counters = counters(
+                slots,
+                samples_per_part(src, &columns),
+                properties.shared_bytes_per_block - spare_bytes,
+            );
             (counters, counters.bytes() + spare_bytes)
         }
     };
@@ -67,7 +88,7 @@ pub fn pass(properties: &Properties, src: Source<'_>, slots: Option<u32>) -> (Gr
 pub fn histogram(properties: &Properties, src: Source<'_>, bins: u32) -> (Grid, Columns, Counters, u32) {
     let (room, windows) =
         (properties.shared_bytes_per_block, bins.div_ceil(slots_in(properties.shared_bytes_per_block)));
-    let (grid, columns) = columns(properties, src, BINNING_THREADS, windows);
-    let counters = counters(bins.div_ceil(windows), samples_per_part(&columns), room);
+    let (grid, columns) = columns(properties, src, BINNING_THREADS, (windows, has_aligned_groups(src)));
+    let counters = counters(bins.div_ceil(windows), samples_per_part(src, &columns), room);
     (Grid { shared_bytes: counters.bytes(), ..grid }, columns, counters, windows)
 }

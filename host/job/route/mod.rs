@@ -5,16 +5,15 @@
 #[cfg(test)]
 mod tests;
 
-use cutone_kernels::abi::clahe::{BYTE_ENTRIES, SmallFrames, Sparse};
+use cutone_kernels::abi::clahe::{BYTE_ENTRIES, SmallContinuous, SmallFrames, Sparse};
 use cutone_kernels::formula::color::LAB_TABLE_BYTES;
 use cutone_kernels::formula::tile_table::Rule;
 
 use super::{ColorSpace, TileGrid};
 use crate::driver::Properties;
-use crate::layout::PixelType;
 use crate::runtime::{frame_chunks, packed_bytes};
 
-/// All but the stages are *fused*: they serve only OpenCV's rule with one table per tile, and keep no counts.
+/// All but the stages are *fused*: they serve only whole pictures, and keep no counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Route {
     /// Counts, tables and their use as separate steps. It serves every input on every device.
@@ -31,6 +30,12 @@ pub enum Route {
     Sparse,
     /// [`SmallTiles`](Self::SmallTiles) for pictures of different sizes.
     Listed,
+    /// The channels are split, enhanced as gray pictures and merged.
+    ByChannel,
+    /// The continuous rule's tables as in [`SmallTiles`](Self::SmallTiles), which the stages then apply.
+    ContinuousTiles,
+    /// [`SmallFrames`](Self::SmallFrames) by the continuous rule.
+    ContinuousFrames,
 }
 
 /// All that the choice depends on, beside the device.
@@ -39,6 +44,8 @@ pub struct RouteInput {
     /// Of a list, the picture with the largest tiles.
     scene: TileGrid,
     is_masked: bool,
+    /// Its tables are wanted beyond the call.
+    is_video: bool,
     list: Option<ListSizes>,
 }
 
@@ -53,7 +60,11 @@ struct ListSizes {
 impl RouteInput {
     /// A picture, a batch or a volume.
     pub fn batch(scene: &TileGrid, is_masked: bool) -> Self {
-        Self { scene: *scene, is_masked, list: None }
+        Self { scene: *scene, is_masked, is_video: false, list: None }
+    }
+
+    pub fn video(self, is_video: bool) -> Self {
+        Self { is_video, ..self }
     }
 
     /// Pictures that a GPU takes in one launch. It `is_masked` if any of them is.
@@ -64,7 +75,7 @@ impl RouteInput {
             sizes.tile_areas += scene.area();
             sizes.longest_side = scene.axes.iter().map(|axis| axis.length).fold(sizes.longest_side, u32::max);
         }
-        Self { scene: *largest, is_masked, list: Some(sizes) }
+        Self { scene: *largest, is_masked, is_video: false, list: Some(sizes) }
     }
 }
 
@@ -84,23 +95,35 @@ const MOST_OVER_MEAN: usize = 4;
 const EXACT_LENGTH: u32 = 1 << 16;
 
 /// `gpu` is `None` on the CPU.
-pub fn route(&RouteInput { ref scene, is_masked, list }: &RouteInput, gpu: Option<&Properties>) -> Route {
-    let has_one_table_per_tile =
-        scene.rule == Rule::Clipped && scene.planes == 1 && scene.channels() == 1 && scene.toned_channels > 0;
-    let has_plain_bytes = scene.pixel_type == PixelType::BYTES && scene.bins() == BYTE_ENTRIES as usize;
+pub fn route(
+    &RouteInput { ref scene, is_masked, is_video, list }: &RouteInput,
+    gpu: Option<&Properties>,
+) -> Route {
+    let is_exact = scene.rule == Rule::Clipped && scene.toned_channels > 0;
+    let has_one_table_and_plane = is_exact && scene.planes == 1 && scene.channels() == 1;
     let has_bytes = scene.pixel_type.sample_bytes() == 1;
-    match (gpu, list) {
-        _ if !has_one_table_per_tile => Route::Stages,
-        (None, _) if is_masked => Route::Stages,
-        (None, _) => Route::CpuTiles,
-        (_, Some(list)) if has_plain_bytes && !is_masked && can_share_a_plan(scene, list) => Route::Listed,
-        (_, Some(_)) => Route::Stages,
-        _ if is_masked && has_plain_bytes => Route::LargeTiles,
-        _ if is_masked => Route::Stages,
-        (Some(gpu), _) if has_bytes && has_small_frames(scene, gpu) => Route::SmallFrames,
-        (Some(gpu), _) if has_bytes && has_small_tiles(scene, gpu) => Route::SmallTiles,
-        (Some(gpu), _) if !has_bytes && is_sparse(scene, gpu) => Route::Sparse,
-        _ => Route::LargeTiles,
+    let has_plain_bytes = has_bytes && scene.color.is_none() && scene.bins() == BYTE_ENTRIES as usize;
+    let Some(gpu) = gpu else {
+        return if has_one_table_and_plane && !is_masked { Route::CpuTiles } else { Route::Stages };
+    };
+    if let Some(list) = list {
+        let is_listed =
+            has_one_table_and_plane && has_plain_bytes && !is_masked && can_share_a_plan(scene, list);
+        return if is_listed { Route::Listed } else { Route::Stages };
+    }
+    let has_few_tones = scene.is_continuous() && !scene.is_volume() && scene.bins() <= BYTE_ENTRIES as usize;
+    match () {
+        () if has_few_tones && !is_video && has_small_frames(scene, gpu) => Route::ContinuousFrames,
+        () if has_few_tones && has_small_tiles(scene, gpu) => Route::ContinuousTiles,
+        () if matches!(scene.rule, Rule::Equalized(_)) && !has_bytes && ranks_fit(scene, gpu) => {
+            Route::Sparse
+        }
+        () if !is_exact || scene.planes > 3 => Route::Stages,
+        () if scene.channels() > 1 && !has_plain_bytes => Route::ByChannel,
+        () if has_bytes && has_small_frames(scene, gpu) => Route::SmallFrames,
+        () if has_bytes && has_small_tiles(scene, gpu) => Route::SmallTiles,
+        () if !has_bytes && is_sparse(scene, gpu) => Route::Sparse,
+        () => Route::LargeTiles,
     }
 }
 
@@ -113,24 +136,32 @@ fn can_share_a_plan(largest: &TileGrid, ListSizes { pictures, tile_areas, longes
 }
 
 fn has_small_frames(scene: &TileGrid, gpu: &Properties) -> bool {
-    let color_bytes = if matches!(scene.color, Some((ColorSpace::Lab, _))) { LAB_TABLE_BYTES } else { 0 };
-    let shared_bytes = scene.tiles_per_layer() * SmallFrames::TILE_BYTES as usize + color_bytes as usize;
+    let (tile_bytes, color_bytes) = match scene.color {
+        _ if scene.is_continuous() => (SmallContinuous::tile_bytes(scene.bins() as u32), 0),
+        Some((ColorSpace::Lab, _)) => (SmallFrames::TILE_BYTES, LAB_TABLE_BYTES),
+        _ => (SmallFrames::TILE_BYTES, 0),
+    };
+    let shared_bytes = scene.tiles_per_layer() * tile_bytes as usize + color_bytes as usize;
     let work = scene.tiles_per_layer() * (scene.area() + BYTE_ENTRIES as usize);
     scene.area() <= LARGEST_TILE_OF_SMALL_FRAME
-        && (work <= QUICK_WORK || 2 * scene.layers() >= gpu.multiprocessors as usize)
+        && (work <= QUICK_WORK || 2 * scene.layers() * scene.channels() >= gpu.multiprocessors as usize)
         && scene.axes[..2].iter().all(|axis| axis.tiles * axis.tile_length <= EXACT_LENGTH)
         && shared_bytes <= gpu.shared_bytes_per_block as usize
 }
 
 fn has_small_tiles(scene: &TileGrid, gpu: &Properties) -> bool {
-    let is_full = gpu.is_filled_by(scene.tiles_per_layer() * scene.layers());
+    let is_full = gpu.is_filled_by(scene.tiles_per_layer() * scene.layers() * scene.channels());
     scene.area() <= if is_full { LARGEST_SMALL_TILE_IN_FULL_GPU } else { LARGEST_SMALL_TILE }
 }
 
 /// The route keeps four entries per pixel, so it is taken where that needs no more memory than tables would.
 /// At that limit, four frames of 16 bits take 64, and 121 as large tiles.
 fn is_sparse(scene: &TileGrid, gpu: &Properties) -> bool {
+    scene.area() <= scene.bins().max(BYTE_ENTRIES as usize) / 4 && ranks_fit(scene, gpu)
+}
+
+fn ranks_fit(scene: &TileGrid, gpu: &Properties) -> bool {
     let entries = (scene.bins() as u32).max(BYTE_ENTRIES);
-    scene.area() <= entries as usize / 4
+    scene.area() <= entries as usize
         && Sparse::shared_bytes(entries, scene.area() as u32) <= gpu.shared_bytes_per_block
 }

@@ -6,6 +6,7 @@ use cutone_kernels::formula::depth::Depth;
 use super::Route::*;
 use super::*;
 use crate::job::ChannelOrder;
+use crate::layout::PixelType;
 
 const H100: Properties = Properties {
     multiprocessors: 132,
@@ -108,9 +109,14 @@ fn deep_tiles_with_few_pixels_for_their_bins_are_sparse() {
     );
 }
 
+fn planar(planes: usize, scene: TileGrid) -> TileGrid {
+    TileGrid { planes, pixel_type: PixelType::BYTES, ..lab(scene) }
+}
+
 #[test]
-fn only_one_table_per_tile_by_the_rule_of_opencv_is_fused() {
-    let (uhd, fused) = (gray(UHD, 8), [LargeTiles, LargeTiles, CpuTiles]);
+fn colour_channels_and_planes_are_ways_of_reading() {
+    let (uhd, crops, icons) = (gray(UHD, 8), gray([224, 224, 64], 8), gray([32, 32, 4096], 8));
+    let (fused, by_channel) = ([LargeTiles, LargeTiles, CpuTiles], [ByChannel, ByChannel, Stages]);
     check_batches(
         false,
         &[
@@ -119,23 +125,65 @@ fn only_one_table_per_tile_by_the_rule_of_opencv_is_fused() {
             (through(ColorSpace::Lab, 4, uhd), fused),
             (through(ColorSpace::YCrCb, 3, uhd), fused),
             (through(ColorSpace::YCrCb, 4, uhd), fused),
-            (with_channels(3, uhd), [Stages; 3]),
-            (TileGrid { planes: 3, pixel_type: PixelType::BYTES, ..lab(uhd) }, [Stages; 3]),
-            (TileGrid { rule: Rule::Continuous, ..uhd }, [Stages; 3]),
+            (with_channels(3, uhd), [LargeTiles, LargeTiles, Stages]),
+            (with_channels(3, crops), [SmallTiles, SmallTiles, Stages]),
+            (with_channels(4, icons), [SmallFrames, SmallFrames, Stages]),
+            (planar(3, uhd), [LargeTiles, LargeTiles, Stages]),
+            (planar(3, crops), [SmallTiles, SmallTiles, Stages]),
+            (planar(3, icons), [SmallFrames, SmallFrames, Stages]),
+            (planar(4, uhd), [Stages; 3]),
+            (with_channels(3, with_bits(6, uhd)), by_channel),
+            (TileGrid { pixel_type: PixelType::new(Depth::U16, 3), ..with_bits(16, crops) }, by_channel),
         ],
     );
 }
 
 #[test]
-fn only_plain_bytes_on_a_gpu_are_fused_under_a_mask() {
+fn a_mask_changes_no_route_of_a_gpu() {
     check_batches(
         true,
         &[
             (gray(UHD, 8), [LargeTiles, LargeTiles, Stages]),
-            (gray([64, 64, 2025], 8), [LargeTiles, LargeTiles, Stages]),
-            (with_bits(6, gray(UHD, 8)), [Stages; 3]),
-            (with_bits(16, gray(UHD, 8)), [Stages; 3]),
-            (lab(gray(UHD, 8)), [Stages; 3]),
+            (gray([224, 224, 64], 8), [SmallTiles, SmallTiles, Stages]),
+            (gray([64, 64, 2025], 8), [SmallFrames, SmallFrames, Stages]),
+            (with_bits(6, gray(UHD, 8)), [LargeTiles, LargeTiles, Stages]),
+            (with_bits(16, gray(UHD, 8)), [LargeTiles, LargeTiles, Stages]),
+            (with_bits(16, gray([224, 224, 64], 8)), [Sparse, Sparse, Stages]),
+            (lab(gray(UHD, 8)), [LargeTiles, LargeTiles, Stages]),
+        ],
+    );
+}
+
+#[test]
+fn the_continuous_rule_has_small_tiles_and_frames_with_up_to_256_bins() {
+    let continuous = |scene| TileGrid { rule: Rule::Continuous, ..scene };
+    let (crops, icons) = (continuous(gray([224, 224, 64], 8)), continuous(gray([32, 32, 4096], 8)));
+    let volume = TileGrid { axes: [crops.axes[0], crops.axes[1], Axis::deep(64, 32)], ..crops };
+    check_batches(
+        false,
+        &[
+            (continuous(gray(UHD, 8)), [Stages; 3]),
+            (crops, [ContinuousTiles, ContinuousTiles, Stages]),
+            (icons, [ContinuousFrames, ContinuousTiles, Stages]),
+            (with_bits(7, icons), [ContinuousFrames, ContinuousFrames, Stages]),
+            (with_bits(9, crops), [Stages; 3]),
+            (volume, [Stages; 3]),
+        ],
+    );
+    assert_eq!(route(&RouteInput::batch(&icons, false).video(true), Some(&H100)), ContinuousTiles);
+}
+
+#[test]
+fn deep_frames_are_equalised_by_ranks_where_those_fit() {
+    let equalized =
+        |bits, side| TileGrid { rule: Rule::Equalized(1), ..with_bits(bits, gray([side, side, 64], 1)) };
+    check_batches(
+        false,
+        &[
+            (equalized(16, 114), [Sparse, Sparse, Stages]),
+            (equalized(16, 234), [Sparse, Stages, Stages]),
+            (equalized(16, 235), [Stages; 3]),
+            (equalized(8, 8), [Stages; 3]),
         ],
     );
 }

@@ -103,13 +103,23 @@ impl<'a> Staged<'a> {
         tables: Region<'_>,
         lab: &mut Constant,
     ) -> Result<()> {
+        self.map(backend, target, |patch, target| backend.apply_tiles(patch, target, tables, lab))
+    }
+
+    /// Fills the `target`, where `enhance` does what the stages can.
+    pub fn map(
+        self,
+        backend: Backend<'_>,
+        target: Target<'_>,
+        enhance: impl FnOnce(&Patch<'_>, Target<'_>) -> Result<()>,
+    ) -> Result<()> {
         let Self { given, patch, mut plane } = self;
         if !given.writes_plane(target.dst.pixel_type.depth) {
             let src = if given.reads_plane() { Some(plane.shared()) } else { target.src };
-            return backend.apply_tiles(&patch, Target { src, ..target }, tables, lab);
+            return enhance(&patch, Target { src, ..target });
         }
         let src = (!given.reads_plane()).then(|| target.src());
-        backend.apply_tiles(&patch, Target { src, ..Target::in_place(plane.reborrow()) }, tables, lab)?;
+        enhance(&patch, Target { src, ..Target::in_place(plane.reborrow()) })?;
         match given.lighting(plane.shape.frames)? {
             Some(lighting) => backend.with_lightness(&lighting, target, plane.shared()),
             None => {

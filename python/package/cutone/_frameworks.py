@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from operator import methodcaller
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -80,7 +81,9 @@ class Framework:
     # Whether DLPack's C exchange API may be used, where the type has it.
     has_exchange = False
     imports_results = True
-    # Quicker ways: to `allocate` a result that is just like its source, and to `note_write` a tuple of arrays.
+    # Quicker ways: to `export` an array as it is, to `allocate` a result that is just like its source, and to
+    # `note_write` a tuple of arrays.
+    quick_export: Callable[[Array], object] | None = None
     empty_like: Callable[[Array], Array] | None = None
     note_writes: Callable[[tuple[Array]], None] | None = None
     # Whether the hooks run no code of the caller's, as long as none of the `watchers` returns true.
@@ -219,8 +222,11 @@ class CuPy(Framework):
             return super().export(array, stream)
 
     def allocate(self, like: Array, shape: Shape, strides: Shape, dtype: str, is_zero: bool) -> Array:
+        make = self.module.zeros if is_zero else self.module.empty
+        if like.data.device_id == self.module.cuda.runtime.getDevice():  # Entering a device takes longer.
+            return strided(make, shape, strides, dtype)
         with like.device:
-            return strided(self.module.zeros if is_zero else self.module.empty, shape, strides, dtype)
+            return strided(make, shape, strides, dtype)
 
     def carried(self, values: Array, like: Array) -> Array:
         with like.device:
@@ -361,9 +367,13 @@ def framework_of(array: Array) -> Framework:
         raise TypeError("an xarray Variable would lose its dimensions: pass `xarray.DataArray` of it")
     if any(is_instance(array, module, name) for module, name, _ in WRAPPED_KINDS):
         raise Wrapped(kind)
-    for module, name, framework in KNOWN_KINDS:
+    for module, name, known in KNOWN_KINDS:
         if is_instance(array, module, name):
-            return framework(sys.modules[module])
+            framework = known(sys.modules[module])
+            if name == "ndarray" and kind is sys.modules[module].ndarray:
+                stream = NO_STREAM if known is CuPy else None
+                framework.quick_export = methodcaller("__dlpack__", stream=stream, max_version=DLPACK_VERSION)
+            return framework
     if hasattr(array, "__dlpack__"):
         return Framework()
     if any(hasattr(array, name) for name in ("__array__", "__array_interface__", "__array_struct__")) or (

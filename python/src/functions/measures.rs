@@ -1,11 +1,12 @@
 //! Histograms, percentiles and statistics.
 
 use cutone::dynamic::{self, Depth};
-use cutone::{AutoRange, EvenBins, Levels};
+use cutone::{AutoRange, EvenBins};
 use pyo3::prelude::*;
 
 use super::with;
 use crate::arguments::{Parse, common_length};
+use crate::devices::Process;
 use crate::errors::Result;
 
 pub fn auto_range(
@@ -51,14 +52,13 @@ functions!(
     }
 
     fn hist_range(call: Call, levels: Vec<Vec<f64>>) {
+        let kept = &Process::get(call.py())?.levels;
         call.run(|step| {
             // A sample that was written as 0.1 then lies on the level 0.1, and not beside it.
             if matches!(step.depth(), Depth::F16 | Depth::BF16 | Depth::F32) {
-                let narrow = |list: &Vec<f64>| list.iter().map(|&level| level as f32).collect();
-                let lists: Vec<Vec<f32>> = levels.iter().map(narrow).collect();
-                step.apply(dynamic::hist_range(&Levels::per_channel(step.stream, &lists)?))
+                step.apply(dynamic::hist_range(&*kept.on(step.stream, &levels, |level| level as f32)?))
             } else {
-                step.apply(dynamic::hist_range(&Levels::<f64>::per_channel(step.stream, &levels)?))
+                step.apply(dynamic::hist_range(&*kept.on(step.stream, &levels, |level| level)?))
             }
         })
     }

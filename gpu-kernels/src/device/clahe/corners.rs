@@ -3,23 +3,24 @@
 use super::format::PixelFormat;
 use super::strip::compute_now;
 use super::territory::Territory;
-use crate::abi::clahe::{Blend, Tiling};
+use crate::abi::clahe::{BYTE_ENTRIES, Blend, Tiling};
 use crate::backend::gpu;
 use crate::device::block_share;
 use crate::device::group::Group;
+use crate::device::lanes::pixel_and_channel;
 use crate::formula::clahe::{self, Weights};
 
 /// What a thread reads of each table at once.
 const PIECE_BYTES: u32 = 8;
 
-/// Where the corners of a cell's first staged bin are.
+/// Where the corners of the first staged bin of a cell's channel are.
 #[inline(always)]
-pub fn address<P: PixelFormat>(tiling: &Tiling, territory: &Territory, cell: u32) -> u32 {
-    let cell_bytes = P::entries(tiling) * P::FORMAT.corner_bytes();
-    gpu::shared_memory() + P::FORMAT.color_bytes + (cell - territory.first_cell) * cell_bytes
+pub fn address<P: PixelFormat>(tiling: &Tiling, territory: &Territory, cell: u32, channel: u32) -> u32 {
+    let earlier = (cell - territory.first_cell) * P::channels(tiling) + channel;
+    gpu::shared_memory() + P::FORMAT.color_bytes + earlier * P::entries(tiling) * P::FORMAT.corner_bytes()
 }
 
-/// The block stages `bins` bins from `first_bin` on, counting on from the end of one cell into the next.
+/// The block stages `bins` bins from `first_bin` on, counting on from the end of one table into the next.
 /// A barrier must follow.
 #[inline(always)]
 pub unsafe fn stage<P: PixelFormat>(parameters: &Blend, territory: &Territory, first_bin: u32, bins: u32) {
@@ -28,16 +29,23 @@ pub unsafe fn stage<P: PixelFormat>(parameters: &Blend, territory: &Territory, f
     let first_tile = |tile_row: u32| (territory.frame * tiling.down.tiles + tile_row) * tiling.across.tiles;
     let [above, below] = tiling.down.tiles_around(territory.row);
     let (above, below) = (first_tile(above), first_tile(below));
-    let start = address::<P>(tiling, territory, territory.first_cell);
+    let start = address::<P>(tiling, territory, territory.first_cell, 0);
     for piece in block_share(bins * entry_bytes / PIECE_BYTES) {
         let offset = first_bin * entry_bytes + piece * PIECE_BYTES;
-        let cell = territory.first_cell + (offset >> (table_bytes.trailing_zeros() % u32::BITS));
-        let [left, right] = tiling.across.tiles_around(cell);
+        let (cell, channel) =
+            pixel_and_channel(offset >> (table_bytes.trailing_zeros() % u32::BITS), P::channels(tiling));
+        let [left, right] = tiling.across.tiles_around(territory.first_cell + cell);
         let in_first_table = parameters.tables + u64::from(offset & (table_bytes - 1));
         let load = |row: u32, column: u32| {
-            gpu::load(in_first_table + u64::from(row + column) * u64::from(table_bytes), PIECE_BYTES)
+            let table = (row + column) * P::channels(tiling) + channel;
+            gpu::load(in_first_table + u64::from(table) * u64::from(table_bytes), PIECE_BYTES)
         };
-        let tables = [load(above, left), load(above, right), load(below, left), load(below, right)];
+        let mut tables = [load(above, left), load(above, right), load(below, left), load(below, right)];
+        if P::is_alpha(tiling, channel) {
+            // Each entry is its own bin.
+            let bins = 0x0302_0100 + 0x0101_0101 * (offset % BYTE_ENTRIES);
+            tables = [[bins, bins + 0x0404_0404, 0, 0]; 4];
+        }
         for word in 0..PIECE_BYTES as usize / 4 {
             let corners = [tables[0][word], tables[1][word], tables[2][word], tables[3][word]];
             let at = start + 4 * (piece * PIECE_BYTES + 4 * word as u32);

@@ -1,59 +1,19 @@
-//! CLAHE for tiles with far fewer pixels than bins, at a cost that follows the pixels.
-//!
-//! A tile marks the bins that it uses in a bitmap. The number of marks up to a bin is the bin's *rank*. Counts
-//! and their running totals are kept by rank, so they need no more room than the tile has pixels.
+//! CLAHE and equalising of 16-bit tiles with far fewer pixels than bins, by [ranks](super::ranks) and without tables.
 
-use super::table::{clipped, own_clipping};
-use super::walk::Tile;
-use crate::abi::clahe::Sparse;
-use crate::abi::statistics::SCAN_BYTES;
+use super::ranks::RankedCounts;
+use super::table::own_clipping;
+use super::walk::{MaskedColumn, Pixels, Tile};
+use crate::abi::clahe::{Sparse, SparseEqualizing};
 use crate::abi::{Packing, Plane};
 use crate::backend::gpu;
-use crate::device::block_share;
-use crate::device::group::{Group, load_single, store_single};
-use crate::device::scan::BinScan;
+use crate::device::group::{load_single, store_single};
+use crate::device::lanes::pixel_and_channel;
 use crate::device::thread_group::ThreadGroup;
 use crate::formula::clahe::{self, Axis, Brightness};
 use crate::formula::number::Number;
+use crate::formula::tone::Equalizer;
 
 const PACKING: Packing = Sparse::FORMAT.counting();
-
-/// The bins in use, in shared memory.
-struct Marks {
-    bits: u32,
-    /// For each word of `bits`, the marks in the words before it.
-    ranks: u32,
-}
-
-impl Marks {
-    #[inline(always)]
-    unsafe fn mark(&self, bin: u32) {
-        gpu::or_shared(self.bits + 4 * (bin / 32), 1 << (bin % 32));
-    }
-
-    /// The block fills in the ranks. A barrier must follow.
-    #[inline(always)]
-    unsafe fn number(&self, entries: u32) {
-        let marks = |word: u32| {
-            let [a, b, c, d] = gpu::load_shared(self.bits + 4 * word, 16);
-            [a.count_ones(), b.count_ones(), c.count_ones(), d.count_ones()]
-        };
-        BinScan::<_, _, 1>::new(entries / 32, gpu::shared_memory(), marks).for_each(
-            |word, before, so_far| {
-                let rank = |k: u32| if k == 0 { before } else { so_far[k as usize - 1] };
-                let ranks = Group::from_fn(Packing::samples(2, 4), |k| rank(k).into());
-                gpu::store_shared(self.ranks + 2 * word, 8, ranks.quad(0, 8));
-            },
-        );
-    }
-
-    /// How many of the bins up to and including `bin` are in use.
-    #[inline(always)]
-    unsafe fn rank(&self, bin: u32) -> u32 {
-        let bits = gpu::load_shared(self.bits + 4 * (bin / 32), 4)[0];
-        gpu::load_shared(self.ranks + 2 * (bin / 32), 2)[0] + (bits << (31 - bin % 32)).count_ones()
-    }
-}
 
 /// The entries of the tiles whose row and column are odd or even as these are.
 #[inline(always)]
@@ -73,44 +33,28 @@ fn reach(axis: &Axis, tile: u32) -> (u32, u32) {
 
 #[inline(always)]
 pub unsafe fn entries(parameters: &Sparse) {
+    let load = |at| load_single(at, PACKING) as u32;
     gpu::prefer_registers_to_blocks();
     let Sparse { tiling, clipping, .. } = parameters;
     let (tile, threads) = (Tile::numbered(tiling, gpu::block_x()), ThreadGroup::of_block());
-    threads.prefetch_tile(tiling, tile, PACKING);
-    let (shared, area) = (gpu::shared_memory(), tiling.across.tile_length * tiling.down.tile_length);
-    let marks = Marks { bits: shared + SCAN_BYTES, ranks: shared + Sparse::ranks_at(tiling.entries) };
-    let counters = shared + Sparse::counters_at(tiling.entries);
-    for (start, bytes) in [(marks.bits, tiling.entries / 8), (counters, 4 * Sparse::counters(area))] {
-        for piece in block_share(bytes / 16) {
-            gpu::store_shared(start + 16 * piece, 16, [0; 4]);
-        }
-    }
+    let src = Pixels::new(&tiling.src, tile.frame, (0, 1), 2);
+    threads.prefetch_tile(tiling, tile, &src);
+    let counts = RankedCounts::cleared(tiling);
     gpu::wait_for_earlier_kernels();
     gpu::barrier();
-
-    threads.visit_tile(tiling, tile, PACKING, |pixel| marks.mark(tiling.field.bin(pixel)));
+    counts.count(tile, (&src, load), |pixel| tiling.field.bin(pixel));
     gpu::barrier();
-    marks.number(tiling.entries);
-    gpu::barrier();
-    let counter = |bin: u32| counters + 4 * marks.rank(bin);
-    threads
-        .visit_tile(tiling, tile, PACKING, |pixel| gpu::increment_shared(counter(tiling.field.bin(pixel))));
-    gpu::barrier();
-
-    // Each counter becomes the running total of the clipped counts.
     let clipping = &own_clipping(clipping, &tiling.limits, || tile.frame);
-    let counts = |rank| clipped(gpu::widen_shared(counters), rank, clipping);
-    let scan = BinScan::<_, _, 1>::new(Sparse::counters(area), shared, counts);
-    scan.for_each(|rank, _, kept| gpu::store_shared(counters + 4 * rank, 16, kept));
+    let kept = counts.accumulate(clipping.limit);
     gpu::barrier();
 
     let ((left, width), (top, height)) = (reach(&tiling.across, tile.column), reach(&tiling.down, tile.row));
-    let (spread, walk) = (clipping.spread(scan.total), threads.walk(width));
+    let (spread, walk) = (clipping.spread(kept), threads.walk(width));
     for x in walk.columns(left, width) {
         let mut to = walk.start(&entries_of(parameters, tile, x, top));
-        walk.down(&tiling.src.patch(tile.frame, 2 * x, top), height, PACKING, |pixel| {
+        walk.down(&src.from(x, top), height, load, |pixel| {
             let bin = tiling.field.bin(pixel);
-            store_single(to, PACKING, spread.entry(bin, gpu::load_shared(counter(bin), 4)[0]).into());
+            store_single(to, PACKING, spread.entry(bin, counts.up_to(bin)).into());
             to += walk.step(&parameters.entries);
         });
     }
@@ -137,13 +81,54 @@ pub unsafe fn blend(parameters: &Sparse) {
             let tile = Tile { frame, row: rows[corner / 2], column: columns[corner % 2] };
             (load_single(entries_of(parameters, tile, x, y).address, PACKING) as u16).to_f32()
         };
-        blended[row] = u16::store_f32(clahe::blend([entry(0), entry(1), entry(2), entry(3)], across, down));
+        let entry = u16::store_f32(clahe::blend([entry(0), entry(1), entry(2), entry(3)], across, down));
+        blended[row] = u32::from(entry) << (tiling.field.shift % 32);
+    }
+    if tiling.mask.is_present() {
+        let column = MaskedColumn::new(tiling, frame, &Pixels::new(&tiling.src, frame, (0, 1), 2), x);
+        for row in 0..ROWS {
+            let (pixel, selects) =
+                column.load((top + row as u32).min(height - 1), |at| load_single(at, PACKING) as u32);
+            blended[row] = if selects != 0 { blended[row] } else { pixel };
+        }
     }
     for row in 0..ROWS {
         let y = top + row as u32;
         if y < height {
-            let pixel = u64::from(blended[row]) << (tiling.field.shift % 32);
-            store_single(parameters.dst.patch(frame, 2 * x, y).address, PACKING, pixel);
+            store_single(parameters.dst.patch(frame, 2 * x, y).address, PACKING, blended[row].into());
         }
+    }
+}
+
+#[inline(always)]
+pub unsafe fn equalize(SparseEqualizing { tiling, dst, flipped_bits }: &SparseEqualizing) {
+    gpu::prefer_registers_to_blocks();
+    let (frame, channel) = pixel_and_channel(gpu::block_x(), tiling.channels);
+    let (tile, threads) = (Tile { frame, row: 0, column: 0 }, ThreadGroup::of_block());
+    let pixels = |image, channel| Pixels::new(image, frame, (channel, tiling.channels), 2);
+    threads.prefetch_tile(tiling, tile, &pixels(&tiling.src, 0));
+    let (counts, src) = (RankedCounts::cleared(tiling), pixels(&tiling.src, channel));
+    let load = |at| load_single(at, PACKING) as u32;
+    gpu::wait_for_earlier_kernels();
+    gpu::barrier();
+    // Where nothing is counted, nothing changes.
+    if channel < tiling.toned_channels {
+        counts.count(tile, (&src, load), |pixel| pixel ^ flipped_bits);
+    } else {
+        counts.count_nothing();
+    }
+    gpu::barrier();
+    let total = counts.accumulate(u32::MAX);
+    gpu::barrier();
+
+    let (equalizer, walk) =
+        (Equalizer { total, darkest: counts.at_rank(1), brightest: 0 }, threads.walk(tiling.across.length));
+    for x in walk.columns(0, tiling.across.length) {
+        let mut to = walk.start(&pixels(dst, channel).from(x, 0));
+        walk.down(&src.from(x, 0), tiling.down.length, load, |pixel| {
+            let value = pixel ^ flipped_bits;
+            store_single(to, PACKING, equalizer.opencv(value, counts.up_to(value), u16::MAX.into()).into());
+            to += walk.step(dst);
+        });
     }
 }

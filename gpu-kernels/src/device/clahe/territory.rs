@@ -5,7 +5,7 @@ use crate::backend::gpu;
 use crate::device::scan;
 use crate::device::thread_group::ThreadGroup;
 
-/// Neighbouring cells in one row of cells, and the bounds of their pixels.
+/// Neighbouring cells in one row of cells, and the bounds of their pixels. Across, each channel counts as a pixel.
 #[derive(Clone, Copy)]
 pub struct Territory {
     pub frame: u32,
@@ -28,7 +28,7 @@ pub fn frame() -> u32 {
 impl Territory {
     /// `None` if the block has nothing to do.
     #[inline(always)]
-    pub unsafe fn of_block(parameters: &Blend) -> Option<Self> {
+    pub unsafe fn of_block(parameters: &Blend, channels: u32) -> Option<Self> {
         let (Blend { blocks_per_territory, cells_per_territory, .. }, tiling) =
             (*parameters, &parameters.tiling);
         let per_row = Blend::blocks_per_row(blocks_per_territory);
@@ -56,7 +56,7 @@ impl Territory {
             (tiling.down, row + is_end)
         };
         let bound = axis.cell_start(cell);
-        let (left, right) = (gpu::shuffle(bound, 0), gpu::shuffle(bound, 1));
+        let (left, right) = (gpu::shuffle(bound, 0) * channels, gpu::shuffle(bound, 1) * channels);
         let (top, bottom) = (gpu::shuffle(bound, 2), gpu::shuffle(bound, 3));
         let threads = ThreadGroup::of_blocks(part, blocks);
         (part < blocks && left < right && top < bottom).then_some(Self {

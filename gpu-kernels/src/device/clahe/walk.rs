@@ -3,10 +3,9 @@
 //! Single pixels need no alignment and are mirrored one by one. In a small tile that saves more than vector
 //! loads would.
 
+use crate::abi::Plane;
 use crate::abi::clahe::Tiling;
-use crate::abi::{Packing, Plane};
 use crate::backend::gpu;
-use crate::device::group::load_single;
 use crate::device::stepping;
 use crate::device::thread_group::ThreadGroup;
 use crate::formula::clahe::Axis;
@@ -39,6 +38,51 @@ impl Tile {
     }
 }
 
+/// One channel of a picture, or its colours.
+#[derive(Clone, Copy)]
+pub struct Pixels {
+    first: Plane,
+    /// From one pixel to the next.
+    step: u32,
+}
+
+impl Pixels {
+    /// One `channel` of so many `channels`, each of so many `bytes`.
+    #[inline(always)]
+    pub fn new(image: &Plane, frame: u32, (channel, channels): (u32, u32), bytes: u32) -> Self {
+        Self { first: image.patch(frame, channel * bytes, 0), step: channels * bytes }
+    }
+
+    #[inline(always)]
+    pub fn from(&self, x: u32, y: u32) -> Plane {
+        self.first.patch(0, x * self.step, y)
+    }
+}
+
+/// A column of the source, with that of its mask.
+pub struct MaskedColumn {
+    pixels: Plane,
+    mask: Plane,
+    is_masked: bool,
+}
+
+impl MaskedColumn {
+    #[inline(always)]
+    pub fn new(tiling: &Tiling, picture: u32, pixels: &Pixels, x: u32) -> Self {
+        Self {
+            pixels: pixels.from(x, 0),
+            mask: tiling.mask.patch(picture, x, 0),
+            is_masked: tiling.mask.is_present(),
+        }
+    }
+
+    /// The pixel that `load` finds in row `y`, and a byte that is zero if the mask leaves it out.
+    #[inline(always)]
+    pub unsafe fn load(&self, y: u32, load: impl Fn(u64) -> u32) -> (u32, u32) {
+        (load(self.pixels.row(0, y)), if self.is_masked { gpu::load(self.mask.row(0, y), 1)[0] } else { 1 })
+    }
+}
+
 impl ThreadGroup {
     /// Asks the L2 cache for the first rows of a rectangle, while the kernel ahead is still running.
     #[inline(always)]
@@ -51,33 +95,61 @@ impl ThreadGroup {
 
     /// As [`prefetch`](Self::prefetch), for the part of a tile that lies in the image.
     #[inline(always)]
-    pub unsafe fn prefetch_tile(self, tiling: &Tiling, tile: Tile, packing: Packing) {
+    pub unsafe fn prefetch_tile(self, tiling: &Tiling, tile: Tile, first_channel: &Pixels) {
         let inside = |axis: &Axis, tile: u32| {
             let start = tile * axis.tile_length;
             (start, axis.length.saturating_sub(start).min(axis.tile_length))
         };
         let ((x, width), (y, height)) = (inside(&tiling.across, tile.column), inside(&tiling.down, tile.row));
         if width > 0 {
-            let patch = tiling.src.patch(tile.frame, x * packing.element_bytes, y);
-            self.prefetch(&patch, width * packing.element_bytes, height);
+            self.prefetch(&first_channel.from(x, y), width * first_channel.step, height);
         }
     }
 
-    /// Calls `visit` with this thread's share of a tile's pixels, the mirrored ones included.
+    /// Calls `visit` with this thread's share of a tile's `pixels`, the mirrored ones included.
     #[inline(always)]
     pub unsafe fn visit_tile(
         self,
         tiling: &Tiling,
         tile: Tile,
-        packing: Packing,
+        (pixels, load): (&Pixels, impl Fn(u64) -> u32),
         mut visit: impl FnMut(u32),
     ) {
         let width = tiling.across.tile_length;
         let walk = self.walk(width);
         for x in walk.columns(tile.column * width, width) {
-            let x_bytes = tiling.across.mirror(x) * packing.element_bytes;
+            let x = tiling.across.mirror(x);
             for (y, height) in tiling.down.runs(tile.row) {
-                walk.down(&tiling.src.patch(tile.frame, x_bytes, y), height, packing, &mut visit);
+                walk.down(&pixels.from(x, y), height, &load, &mut visit);
+            }
+        }
+    }
+
+    /// The same for those that a mask selects, if there is one. It takes less code and more time.
+    #[inline(always)]
+    pub unsafe fn visit_selected(
+        self,
+        tiling: &Tiling,
+        tile: Tile,
+        (pixels, load): (&Pixels, impl Fn(u64) -> u32),
+        mut visit: impl FnMut(u32),
+    ) {
+        let width = tiling.across.tile_length;
+        let walk = self.walk(width);
+        for x in walk.columns(tile.column * width, width) {
+            let column = MaskedColumn::new(tiling, tile.frame, pixels, tiling.across.mirror(x));
+            for (top, height) in tiling.down.runs(tile.row) {
+                walk.for_each_row(
+                    height,
+                    #[inline(always)]
+                    |y| column.load(top + y, &load),
+                    #[inline(always)]
+                    |_, (pixel, selects)| {
+                        if selects != 0 {
+                            visit(pixel);
+                        }
+                    },
+                );
             }
         }
     }
@@ -114,10 +186,16 @@ impl Walk {
 
     /// Calls `visit(y, load(y))` for each of the thread's rows, with a few loads in flight.
     #[inline(always)]
-    pub fn for_each_row(&self, height: u32, load: impl Fn(u32) -> u32, mut visit: impl FnMut(u32, u32)) {
+    pub fn for_each_row<L: Copy + Default>(
+        &self,
+        height: u32,
+        load: impl Fn(u32) -> L,
+        mut visit: impl FnMut(u32, L),
+    ) {
         const AT_ONCE: usize = 4;
         for first in stepping(self.first_row, height, AT_ONCE as u32 * self.rows_at_once) {
-            let (y, mut loaded) = (|row: usize| first + row as u32 * self.rows_at_once, [0; AT_ONCE]);
+            let (y, mut loaded) =
+                (|row: usize| first + row as u32 * self.rows_at_once, [L::default(); AT_ONCE]);
             for row in 0..AT_ONCE {
                 loaded[row] = load(y(row).min(height - 1));
             }
@@ -144,7 +222,7 @@ impl Walk {
 
     /// Calls `visit` with the thread's pixels of a `column`, from the top.
     #[inline(always)]
-    pub unsafe fn down(&self, column: &Plane, height: u32, packing: Packing, mut visit: impl FnMut(u32)) {
+    pub fn down(&self, column: &Plane, height: u32, load: impl Fn(u64) -> u32, mut visit: impl FnMut(u32)) {
         let (mut at, mut y) = (self.start(column), self.first_row);
         // Ever shorter batches take the last rows, so that no load needs a test of its own.
         for halvings in 0..ROWS_IN_FLIGHT.ilog2() + 1 {
@@ -152,7 +230,7 @@ impl Walk {
             while y + (rows - 1) * self.rows_at_once < height {
                 let mut pixels = [0; ROWS_IN_FLIGHT as usize];
                 for row in 0..rows as usize {
-                    pixels[row] = load_single(at, packing) as u32;
+                    pixels[row] = load(at);
                     at += self.step(column);
                 }
                 for row in 0..rows as usize {

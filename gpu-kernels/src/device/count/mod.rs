@@ -6,7 +6,7 @@ pub mod histogram;
 mod part;
 pub mod select;
 pub mod sums;
-mod totals;
+pub mod totals;
 
 use super::group::{Group, load_single};
 use super::lanes::{Lanes, pixel_and_channel};
@@ -31,6 +31,22 @@ pub trait Tally {
 
     fn lane(&self, channel: u32) -> Self::Lane;
     unsafe fn slot(&self, lane: &Self::Lane, element: u64) -> u32;
+
+    /// These three change for elements that lie in several planes.
+    #[inline(always)]
+    unsafe fn load(&self, at: u64) -> Group {
+        Group::load_aligned(at, Self::PACKING)
+    }
+
+    #[inline(always)]
+    fn element(group: &Group, index: u32) -> u64 {
+        group.get(Self::PACKING.element_bytes, index)
+    }
+
+    #[inline(always)]
+    unsafe fn load_single(&self, at: u64) -> u64 {
+        load_single(at, Self::PACKING)
+    }
 }
 
 const MOST_ROWS_IN_FLIGHT: usize = 8;
@@ -136,9 +152,9 @@ impl Rectangle {
             let rows = self.rows(true, index, T::PACKING, channels);
             let channel = rows.channel;
             let lanes = Lanes::new(channel, channels, T::PERIOD == 3, |channel| tally.lane(channel));
-            let load = |at| Group::load_aligned(at, T::PACKING);
+            let load = |at| tally.load(at);
             rows.for_each(T::ROWS_IN_FLIGHT, load, |group, mask_at| {
-                let element = |index| group.get(T::PACKING.element_bytes, index);
+                let element = |index| T::element(&group, index);
                 // A loop without the mask has half the instructions, unless it can drop elements anyway.
                 if T::PERIOD == 1 || (!is_masked && !T::CAN_MISS) {
                     return (0..T::PACKING.len)
@@ -159,9 +175,9 @@ impl Rectangle {
             stepping(self.threads.size - 1 - self.threads.rank, self.sweep.strips(false), self.threads.size)
         {
             let rows = self.rows(false, index, T::PACKING, channels);
-            let (lane, load) = (tally.lane(rows.channel), |at| load_single(at, T::PACKING));
+            let (lane, load) = (tally.lane(rows.channel), |at| tally.load_single(at));
             let in_flight = T::ROWS_IN_FLIGHT * if T::PACKING.element_bytes == 1 { 2 } else { 1 };
-            rows.for_each(in_flight, load, |element, mask_at| {
+            rows.for_each(in_flight.min(MOST_ROWS_IN_FLIGHT), load, |element, mask_at| {
                 count(&lane, element, !is_masked || gpu::load(mask_at, 1)[0] != 0);
             });
         }

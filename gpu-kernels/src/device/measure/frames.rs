@@ -29,9 +29,9 @@ fn in_order<S: Number>(a: S, b: S) -> [S; 2] {
 /// The moments of this thread's finite samples, which lie from `lowest` to `highest`.
 #[inline(always)]
 unsafe fn measure_own<S: Number>(parameters: &Columns, [lowest, highest]: [S; 2]) -> Moments {
-    let Columns { src, mask, height, samples_at_once, rows_at_once, .. } = *parameters;
+    let Columns { src, mask, height, columns_at_once, rows_at_once, .. } = *parameters;
     let rank = gpu::block_x() * gpu::threads() + gpu::thread();
-    let (first_row, first_x) = (rank / samples_at_once, rank % samples_at_once);
+    let (first_row, first_x) = (rank / columns_at_once, rank % columns_at_once);
     let rows = if first_row < rows_at_once { (height - first_row).div_ceil(rows_at_once) } else { 0 };
     let y_of = |row: u32| first_row + row * rows_at_once;
     // The last row is read again in place of missing ones, since a branch would keep the loads apart.
@@ -50,7 +50,7 @@ unsafe fn measure_own<S: Number>(parameters: &Columns, [lowest, highest]: [S; 2]
     gpu::wait_for_earlier_kernels();
 
     let (mut own, mut centre, mut least, mut most) = (Moments::NONE, lowest, highest, lowest);
-    for x in stepping(first_x, parameters.row_samples, samples_at_once) {
+    for x in stepping(first_x, parameters.columns, columns_at_once) {
         let (column, mask_column) =
             (start(x), mask.row(frame(), 0) + u64::from(pixel_and_channel(x, parameters.channels).0));
         for first in stepping(0, rows, ROWS_IN_FLIGHT) {

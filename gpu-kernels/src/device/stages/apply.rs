@@ -1,14 +1,14 @@
 //! Sends each element of a patch through the tables around it.
 
 use super::header::Shared;
-use super::lines::{Line, specialize};
+use super::lines::Line;
 use super::moves::Moves;
 use super::{ElementFormat, GROUP};
 use crate::abi::stages::{Header, TileApplying};
 use crate::backend::gpu;
 use crate::backend::select::pick;
-use crate::device::frame;
 use crate::device::thread_group::ThreadGroup;
+use crate::device::{frame, specialize};
 use crate::formula::clahe::{Weights, within_patch};
 
 /// What a thread keeps for each element of its group.
@@ -151,15 +151,17 @@ unsafe fn apply_line<F: ElementFormat, const STAGED: bool>(
                     selected & 0xff << (8 * index) != 0,
                 );
             }
-            F::RESULTS.select(
-                parameters.result,
-                #[inline(always)]
-                |depth| (0..GROUP).for_each(|index| elements[index] = F::encode(elements[index], depth)),
-            );
             F::RESULTS.select_size(
                 parameters.result,
                 #[inline(always)]
                 |bytes| {
+                    F::RESULTS.sized(bytes).select(
+                        parameters.result,
+                        #[inline(always)]
+                        |depth| {
+                            (0..GROUP).for_each(|index| elements[index] = F::encode(elements[index], depth))
+                        },
+                    );
                     if to.is_whole {
                         return F::Moves::store_group(pixels, &to, bytes, elements);
                     }

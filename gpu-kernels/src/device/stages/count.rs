@@ -3,7 +3,7 @@
 use core::hint::select_unpredictable;
 
 use super::header::Shared;
-use super::lines::{Line, specialize};
+use super::lines::Line;
 use super::{ElementFormat, GROUP, table};
 use crate::abi::stages::{Header, PatchPixels, TileCounting};
 use crate::backend::gpu;
@@ -11,7 +11,7 @@ use crate::backend::select::pick;
 use crate::device::count::SharedCounters;
 use crate::device::scan::lane;
 use crate::device::thread_group::ThreadGroup;
-use crate::device::{block_share, frame, stepping};
+use crate::device::{block_share, frame, specialize, stepping};
 use crate::formula::bins::NO_BIN;
 use crate::formula::clahe::{MOST_RUNS, within_patch};
 

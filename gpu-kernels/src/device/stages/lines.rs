@@ -214,16 +214,17 @@ impl Line {
                             src.advance();
                         }
                     }
-                },
-            );
-            F::SOURCES.select(
-                pixels.depth,
-                #[inline(always)]
-                |depth| {
-                    for row in 0..at_once {
-                        (0..GROUP)
-                            .for_each(|index| groups[row][index] = F::decode(groups[row][index], depth));
-                    }
+                    F::SOURCES.sized(bytes).select(
+                        pixels.depth,
+                        #[inline(always)]
+                        |depth| {
+                            for row in 0..at_once {
+                                (0..GROUP).for_each(|index| {
+                                    groups[row][index] = F::decode(groups[row][index], depth)
+                                });
+                            }
+                        },
+                    );
                 },
             );
             for row in 0..at_once {
@@ -234,10 +235,4 @@ impl Line {
             left = left.saturating_sub(at_once as u32 * self.turns);
         }
     }
-}
-
-/// Calls `work` with the value, from a separate branch for each.
-#[inline(always)]
-pub fn specialize(value: bool, mut work: impl FnMut(bool)) {
-    if value { work(true) } else { work(false) }
 }

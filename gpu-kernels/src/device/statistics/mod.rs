@@ -6,10 +6,11 @@ mod reduce;
 use super::group::{element_of, words_of};
 use super::lanes::{pick, pixel_and_channel};
 use super::scan::BinScan;
+use super::stepping;
 use crate::abi::Plane;
 use crate::abi::statistics::{Histograms, PERCENTILES_PER_LAUNCH, Percentiles, Reduction, ToneTabling};
 use crate::backend::gpu;
-use crate::formula::tone;
+use crate::formula::tone::{self, Equalizer};
 
 /// The histogram that this block works on: one channel of one frame.
 #[derive(Clone, Copy)]
@@ -114,13 +115,17 @@ pub unsafe fn percentiles(parameters: &Percentiles) {
 #[inline(always)]
 pub unsafe fn tone_table(parameters: &ToneTabling) {
     let own = Own::wait_for(parameters.totals);
-    let (value, bins) = (gpu::block_y() * gpu::threads() + gpu::thread(), parameters.totals.bins());
+    let (first, bins) = (gpu::block_y() * gpu::threads() + gpu::thread(), parameters.totals.bins());
     let (totals, reference) =
         (|bin| own.count(bin), |bin| own.number_in(&parameters.reference, parameters.reference_bytes, bin));
-    let entry = match (own.channel < parameters.mapped_channels, parameters.reference.is_present()) {
-        (false, _) => value,
-        (true, false) => tone::equalized_value(value, bins, totals),
-        (true, true) => tone::matching_value(value, bins, totals, reference),
-    };
-    own.store(&parameters.table, value, entry);
+    let (is_mapped, is_match) = (own.channel < parameters.mapped_channels, parameters.reference.is_present());
+    let equalizer = (is_mapped && !is_match).then(|| Equalizer::of_totals(bins, totals));
+    for value in stepping(first, bins, gpu::blocks_y() * gpu::threads()) {
+        let entry = match equalizer {
+            Some(equalizer) => equalizer.opencv(value, totals(value), bins - 1),
+            None if is_mapped => tone::matching_value(value, bins, totals, reference),
+            None => value,
+        };
+        own.store(&parameters.table, value, entry);
+    }
 }

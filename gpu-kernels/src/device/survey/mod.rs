@@ -3,10 +3,10 @@
 pub mod bins;
 pub mod search;
 
-use super::group::load_single;
+use super::group::{Group, element_of};
 use super::lanes::pixel_and_channel;
 use super::{frame, stepping};
-use crate::abi::survey::Columns;
+use crate::abi::survey::{Columns, GROUP};
 use crate::abi::{Packing, Plane};
 use crate::backend::gpu;
 use crate::formula::depth::Depths;
@@ -31,13 +31,15 @@ impl<'a> Walk<'a> {
     /// For the block that is this `part`. It asks the cache for the first rows, and waits for earlier kernels.
     #[inline(always)]
     pub unsafe fn start(columns: &'a Columns, part: u32) -> Self {
-        let Columns { src, height, samples_at_once, rows_at_once, depth, .. } = *columns;
+        let Columns { src, height, columns_at_once, rows_at_once, depth, .. } = *columns;
         let rank = part * gpu::threads() + gpu::thread();
-        let (first_row, first_x) = (rank / samples_at_once.max(1), rank % samples_at_once.max(1));
+        let (first_row, first_x) = (rank / columns_at_once.max(1), rank % columns_at_once.max(1));
         let rows =
             if first_row < rows_at_once { (height - first_row).div_ceil(rows_at_once.max(1)) } else { 0 };
         // The lanes that share a sector of 32 bytes each ask for it in another row.
-        let (bytes, lanes) = Depths::ALL.select_size(depth, |bytes| (bytes, 32 / bytes));
+        let shift =
+            Depths::ALL.select_size(depth, u32::ilog2) + if columns.are_grouped { GROUP.ilog2() } else { 0 };
+        let (bytes, lanes) = (1 << shift, 32 >> shift);
         for row in stepping(rank & (lanes - 1), rows.min(4 * lanes), lanes) {
             gpu::prefetch(address(
                 src.row(frame(), 0) + u64::from(first_x * bytes),
@@ -62,45 +64,83 @@ impl<'a> Walk<'a> {
         depths: Depths,
         mut visit: impl FnMut(&[K; N], u32),
     ) {
-        let Columns { src, mask, height, rows_at_once, depth, .. } = *self.columns;
-        for x in stepping(self.first_x, self.columns.row_samples, self.columns.samples_at_once) {
-            let mask_column = mask.row(frame(), 0) + u64::from(pixel_and_channel(x, self.columns.channels).0);
-            for first in stepping(0, self.rows, N as u32) {
-                // The last row is read again in place of missing ones, since a branch would keep the loads apart.
-                let top = self.first_row + first * rows_at_once;
-                let y = |row: usize| (top + row as u32 * rows_at_once).min(height - 1);
-                let mut samples = [K::zero(); N];
-                depths.select_size(
+        let (group, depth) = (self.group(depths), self.columns.depth);
+        for x in stepping(self.first_x, self.columns.columns, self.columns.columns_at_once) {
+            for first in stepping(0, self.rows, if group > 1 { N as u32 / GROUP } else { N as u32 }) {
+                let samples = depths.select_size(
                     depth,
                     #[inline(always)]
-                    |bytes| {
-                        let column = src.row(frame(), 0) + u64::from(x * bytes);
-                        let lanes = (32 / bytes).min(N as u32);
-                        for ahead in 0..N as u32 / lanes {
-                            gpu::prefetch(address(
-                                column,
-                                &src,
-                                y((2 * N as u32 + ahead * lanes + gpu::thread() % lanes) as usize),
-                            ));
-                        }
-                        for row in 0..N {
-                            samples[row] = K::cut(load_single(
-                                address(column, &src, y(row)),
-                                Packing::samples(bytes, 1),
-                            ));
-                        }
+                    |bytes| match bytes < 8 && group > 1 {
+                        true => self.load::<K, N>(x, first, Packing::samples(bytes, GROUP)),
+                        false => self.load::<K, N>(x, first, Packing::samples(bytes, 1)),
                     },
                 );
-                let mut selected = (1 << (self.rows - first).min(N as u32)) - 1u32;
-                if mask.is_present() {
-                    for row in 0..N {
-                        selected &=
-                            !(u32::from(gpu::load(address(mask_column, &mask, y(row)), 1)[0] == 0) << row);
-                    }
-                }
-                visit(&samples, selected);
+                let present = (1 << ((self.rows - first).min(N as u32) * group).min(N as u32)) - 1u32;
+                let left_out = match (self.columns.mask.is_present(), group > 1) {
+                    (false, _) => 0,
+                    (true, false) => self.left_out::<N, 1>(x, first),
+                    (true, true) => self.left_out::<N, GROUP>(x, first),
+                };
+                visit(&samples, present & !left_out);
             }
         }
+    }
+
+    /// The samples in a row of a column.
+    #[inline(always)]
+    fn group(&self, depths: Depths) -> u32 {
+        if depths != Depths::of_size(8) && self.columns.are_grouped { GROUP } else { 1 }
+    }
+
+    /// The thread's `row`. The last one is read again in place of missing ones, since a branch would keep the loads apart.
+    #[inline(always)]
+    fn y(&self, row: u32) -> u32 {
+        (self.first_row + row * self.columns.rows_at_once).min(self.columns.height - 1)
+    }
+
+    /// `N` samples of column `x`, from the thread's `first` row on. It asks the cache for those of two rounds later.
+    #[inline(always)]
+    unsafe fn load<K: Key, const N: usize>(&self, x: u32, first: u32, packing: Packing) -> [K; N] {
+        let (src, rows, len) = (&self.columns.src, N as u32 / packing.len, packing.len as usize);
+        let column = src.row(gpu::recomputed(frame()), 0) + u64::from(gpu::recomputed(x) * packing.bytes());
+        let lanes = (32 / packing.bytes()).min(rows);
+        for ahead in 0..rows / lanes {
+            gpu::prefetch(address(
+                column,
+                src,
+                self.y(first + 2 * rows + ahead * lanes + gpu::recomputed(gpu::thread()) % lanes),
+            ));
+        }
+        let (mut loaded, mut samples) = ([[0; 4]; N], [K::zero(); N]);
+        for row in 0..rows {
+            loaded[row as usize] = gpu::load(address(column, src, self.y(first + row)), packing.bytes());
+        }
+        for index in 0..N {
+            let words = loaded[index / len];
+            samples[index] = K::cut(match len {
+                1 => element_of(words),
+                _ => Group::from_quad(words).get(packing.element_bytes, (index % len) as u32),
+            });
+        }
+        samples
+    }
+
+    /// A bit for each of those samples that the mask leaves out. A row has `LEN` of them.
+    #[inline(always)]
+    unsafe fn left_out<const N: usize, const LEN: u32>(&self, x: u32, first: u32) -> u32 {
+        let Columns { mask, channels, .. } = self.columns;
+        let (column, mut bits) = (
+            mask.row(gpu::recomputed(frame()), 0)
+                + u64::from(pixel_and_channel(gpu::recomputed(x) * LEN, *channels).0),
+            0,
+        );
+        for row in 0..N as u32 / LEN {
+            let bytes = gpu::load(address(column, mask, self.y(first + row)), LEN)[0];
+            for index in 0..LEN {
+                bits |= u32::from(bytes >> (8 * index) & 0xff == 0) << (row * LEN + index);
+            }
+        }
+        bits
     }
 
     /// The same with the samples' values. One that does not count is NaN.

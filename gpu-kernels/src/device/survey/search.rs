@@ -8,10 +8,11 @@ use crate::abi::count::{BYTE_VALUES, Gathering};
 use crate::abi::survey::{DIGIT_BITS, EXTREME_SLOTS, ROWS_IN_FLIGHT, Searching};
 use crate::backend::gpu;
 use crate::device::count::sums::Sums;
+use crate::device::count::totals::Totals;
 use crate::device::group::{element_of, from_quads, load_u64, to_quads, words_of};
 use crate::device::lanes::pick;
 use crate::device::scan::{is_last_to_arrive, lane, warp_max};
-use crate::device::{block_share, frame, stepping, warp_share};
+use crate::device::{block_share, frame, specialize, stepping, warp_share};
 use crate::formula::bins::NO_BIN;
 use crate::formula::depth::Depths;
 use crate::formula::order::Key;
@@ -178,36 +179,59 @@ unsafe fn count_digits<K: Key, const N: usize>(
     let own = progress(parameters, walk.channel());
     let digits = own.digits::<K>(DIGIT_BITS);
     let first_slot = if own.needs_digit() { walk.channel() * rows * BYTE_VALUES } else { NO_BIN };
+    let is_first = own.next == Pass::FIRST_DIGIT;
     walk.for_each::<K, N>(depths, |samples, selected| {
-        for row in 0..N {
-            let slot = first_slot + digits.slot(parameters.selection.order.key(samples[row]), BYTE_VALUES);
-            sums.counters.count(if selected >> row & 1 != 0 { slot } else { NO_BIN });
-        }
+        specialize(
+            is_first,
+            #[inline(always)]
+            |is_first| {
+                for row in 0..N {
+                    let key = parameters.selection.order.key(samples[row]);
+                    let slot = first_slot
+                        + if is_first { digits.first_slot(key) } else { digits.slot(key, BYTE_VALUES) };
+                    sums.counters.count(if selected >> row & 1 != 0 { slot } else { NO_BIN });
+                }
+            },
+        );
     });
 }
 
-/// A channel has a row of slots for each search, or just one for the first digit.
+/// A channel has a row of slots for each search, or just one if the launch finds only the first digit.
 #[inline(always)]
 pub unsafe fn digits(parameters: &Searching) {
     gpu::prefer_registers_to_blocks();
-    let Searching { columns, selection, is_first, .. } = parameters;
+    let Searching { columns, merging, selection, .. } = parameters;
     if frame() >= columns.frames {
         return;
     }
-    let (sums, rows) = (Sums::new(&parameters.merging), if *is_first { 1 } else { selection.searches });
-    sums.counters.clear();
-    let walk = Walk::start(columns, gpu::block_x());
-    if !is_needed(parameters, [Pass::FIRST_DIGIT, Pass::LATER_DIGIT]) {
-        return;
+    let sums = Sums::new(merging);
+    loop {
+        let has_one_row = gpu::recomputed(merging.counters.slots) == columns.channels * BYTE_VALUES;
+        let rows = if has_one_row { 1 } else { selection.searches };
+        sums.counters.clear();
+        let walk = Walk::start(columns, gpu::recomputed(gpu::block_x()));
+        if !is_needed(parameters, [Pass::FIRST_DIGIT, Pass::LATER_DIGIT]) {
+            return;
+        }
+        gpu::barrier();
+        match LONG.contains(columns.depth) {
+            true => count_digits::<u64, { FEWER_ROWS / 2 }>(parameters, &walk, LONG, &sums, rows),
+            false => count_digits::<u32, FEWER_ROWS>(parameters, &walk, SHORT, &sums, rows),
+        }
+        gpu::barrier();
+        let Some(totals) = sums.gather() else { return };
+        take_digits(parameters, &sums, &totals, rows);
+        if merging.contributors > 1 {
+            return;
+        }
+        gpu::barrier();
     }
-    gpu::barrier();
-    match LONG.contains(columns.depth) {
-        true => count_digits::<u64, FEWER_ROWS>(parameters, &walk, LONG, &sums, rows),
-        false => count_digits::<u32, FEWER_ROWS>(parameters, &walk, SHORT, &sums, rows),
-    }
-    gpu::barrier();
-    let Some(totals) = sums.gather() else { return };
+}
 
+/// The block that has a frame's `totals` finds each search's digit in them.
+#[inline(always)]
+unsafe fn take_digits(parameters: &Searching, sums: &Sums<'_>, totals: &Totals, rows: u32) {
+    let Searching { columns, selection, .. } = parameters;
     let found_at = |search: u32| sums.spare_memory() + Gathering::PREFIXES_AT + 8 * search;
     for search in warp_share(MOST_SELECTED * columns.channels) {
         let (channel, index) = (search / MOST_SELECTED, search % MOST_SELECTED);
@@ -218,9 +242,11 @@ pub unsafe fn digits(parameters: &Searching) {
         let row = own.first_search_with(pick(&own.prefixes, index));
         let running = totals.scan(stepping(channels.start * rows + row, channels.end * rows, rows), false);
         let percent = pick(&pick(&selection.percents, channel), index);
-        if let Some((digit, rank)) =
-            running.locate(if *is_first { percent.rank(running.total) } else { pick(&own.ranks, index) })
-        {
+        if let Some((digit, rank)) = running.locate(if own.next == Pass::FIRST_DIGIT {
+            percent.rank(running.total)
+        } else {
+            pick(&own.ranks, index)
+        }) {
             gpu::store_shared(found_at(search), 8, [digit, rank, 0, 0]);
         }
     }

@@ -46,18 +46,25 @@ pub struct Extents {
 
 /// Whole rows of pixels are the fastest to move, but large tables are best used one cell at a time.
 fn cells_per_territory(tiles: &Tiles<'_>, format: Format) -> u32 {
-    let (cells, cell_bytes) = (tiles.across.tiles + 1, tiles.entries() as u32 * format.corner_bytes());
-    cells.div_ceil(cells.div_ceil((STAGING_BUDGET / cell_bytes).max(1)))
+    let cells = tiles.across.tiles + 1;
+    cells.div_ceil(cells.div_ceil((STAGING_BUDGET / cell_bytes(tiles, format)).max(1)))
+}
+
+fn cell_bytes(tiles: &Tiles<'_>, format: Format) -> u32 {
+    (tiles.channels * tiles.entries()) as u32 * format.corner_bytes()
 }
 
 impl Extents {
     pub fn of_batch(tiles: &Tiles<'_>, format: Format, src: &Layout, dst: &Layout) -> Self {
+        let (widths, frames) =
+            (longest(tiles.across, cells_per_territory(tiles, format)), dst.shape.frames / tiles.planes);
+        let mask = tiles.mask.filter(|_| !format.has_channels);
         Self {
-            widths: longest(tiles.across, cells_per_territory(tiles, format)),
+            widths: for_both(widths, |width| width * tiles.channels as u32),
             heights: longest(tiles.down, 1),
-            pitches: src.pitch | dst.pitch | tiles.mask.map_or(0, |mask| mask.pitch),
-            pixels: dst.shape.area() * dst.shape.frames,
-            frames: dst.shape.frames,
+            pitches: src.pitch | dst.pitch | mask.map_or(0, |mask| mask.pitch),
+            pixels: dst.shape.area() * tiles.channels * frames,
+            frames,
             is_list: false,
         }
     }
@@ -102,7 +109,7 @@ pub fn plan(properties: &Properties, tiles: &Tiles<'_>, format: Format, extents:
     let Extents { widths, heights, pitches, pixels, frames, is_list } = *extents;
     let (packing, entries, room) =
         (format.blending(), tiles.entries() as u32, properties.shared_bytes_per_block);
-    let (cells, cell_bytes) = (tiles.across.tiles + 1, entries * format.corner_bytes());
+    let (cells, cell_bytes) = (tiles.across.tiles + 1, cell_bytes(tiles, format));
     let has_windows = Blend::corners_end(format, 1, entries) > room;
     let cells_per_territory = cells_per_territory(tiles, format);
     let (territories, pitches) = (cells.div_ceil(cells_per_territory), pitches as u32 | packing.alignment());
@@ -141,11 +148,12 @@ pub fn plan(properties: &Properties, tiles: &Tiles<'_>, format: Format, extents:
         for_both(heights, |height| for_both(widths, |width| blocks_for(width, height)));
 
     let marks_bytes = if has_windows { most_rows * threads } else { 0 };
-    let windows = cell_bytes.div_ceil((room - marks_bytes) / 32 * 32);
+    let windows = (entries * format.corner_bytes()).div_ceil((room - marks_bytes) / 32 * 32);
     let window = entries.div_ceil(windows).next_multiple_of(4);
     let per_row = Blend::blocks_per_row(blocks_per_territory);
     let blocks = [2 * per_row.outer + (tiles.down.tiles - 1) * per_row.inner, territories, frames as u32];
-    let shared_bytes = Blend::corners_end(format, cells_per_territory, window) + marks_bytes;
+    let shared_bytes =
+        Blend::corners_end(format, cells_per_territory * tiles.channels as u32, window) + marks_bytes;
     BlendPlan {
         grid: Grid { blocks, threads, shared_bytes },
         cells_per_territory,

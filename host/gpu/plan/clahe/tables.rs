@@ -31,7 +31,7 @@ pub struct SmallPlan {
 }
 
 pub fn small(properties: &Properties, tiles: &Tiles<'_>, format: Format, frames: usize) -> SmallPlan {
-    let all_tiles = (tiles.per_frame() * frames) as u32;
+    let all_tiles = (tiles.per_frame() * tiles.channels * frames) as u32;
     // A warp per tile wastes the least. More threads are for keeping the GPU busy with few tiles.
     let spare_threads = properties.multiprocessors * properties.threads_per_multiprocessor / all_tiles;
     let threads_per_tile = power_of_two((spare_threads as usize).min(tiles.area() / 4), WARP, THREADS);
@@ -45,8 +45,9 @@ fn small_with(
     threads_per_tile: u32,
     prefetches: bool,
 ) -> SmallPlan {
-    let blocks = tiles.across.tiles.div_ceil((SMALL_BLOCK_THREADS / threads_per_tile).max(1));
-    let tiles_per_block = tiles.across.tiles.div_ceil(blocks);
+    let in_row = tiles.across.tiles * tiles.channels as u32;
+    let blocks = in_row.div_ceil((SMALL_BLOCK_THREADS / threads_per_tile).max(1));
+    let tiles_per_block = in_row.div_ceil(blocks);
     let shared_bytes = SmallTiles::counters_at(format, tiles_per_block);
     let grid = Grid {
         blocks: [blocks, tiles.down.tiles, frames as u32],
@@ -65,12 +66,14 @@ pub struct LargePlan {
 }
 
 pub fn large(properties: &Properties, tiles: &Tiles<'_>, format: Format, frames: usize) -> LargePlan {
-    let (entries, all_tiles) = (tiles.entries() as u32, (tiles.per_frame() * frames) as u32);
+    let (entries, all_tiles) =
+        ((tiles.entries() * tiles.channels) as u32, (tiles.per_frame() * frames) as u32);
+    let elements = tiles.area() * tiles.channels;
     let room = properties.shared_bytes_per_block - format.color_bytes - SCAN_BYTES;
     let windows = entries.div_ceil(slots_in(room)).next_power_of_two();
     let slots = entries / windows;
 
-    let groups = tiles.area() / format.counting().len as usize;
+    let groups = elements / format.counting().len as usize;
     let spare_blocks = properties.multiprocessors / (all_tiles * windows);
     let worthwhile = if groups * (1 + usize::from(format.is_masked)) > MOST_GROUPS_UNSHARED {
         groups / LEAST_GROUPS_PER_PART
@@ -80,7 +83,7 @@ pub fn large(properties: &Properties, tiles: &Tiles<'_>, format: Format, frames:
     let parts = (spare_blocks as usize).min(worthwhile).max(1);
     // Few tiles need many threads each to keep the memory busy. Many tiles do that by themselves.
     let is_crowd_of_bytes = all_tiles >= MOST_RESIDENT_BLOCKS * properties.multiprocessors
-        && format.pixel_bytes == 1
+        && format.counting().len == 16
         && !format.is_masked;
     let (groups_per_thread, least_threads) = match spare_blocks {
         0 if is_crowd_of_bytes => (8, WARP),
@@ -90,7 +93,7 @@ pub fn large(properties: &Properties, tiles: &Tiles<'_>, format: Format, frames:
     let wanted = (groups / parts / groups_per_thread).next_power_of_two().max(slots as usize / 16);
     let threads = block(format, power_of_two(wanted, least_threads, THREADS));
     // Copies are summed into one more. With windows, there is no room for a second.
-    let counters = counters(slots, tiles.area() / parts, room.saturating_sub(4 * slots).max(256));
+    let counters = counters(slots, elements / parts, room.saturating_sub(4 * slots).max(256));
 
     let recounted_pixels = (windows as usize - 1) * (tiles.area() + slots as usize);
     let merges = parts > 1 || recounted_pixels > PIXELS_PER_MERGED_BIN * entries as usize;
