@@ -21,6 +21,8 @@ import cutone
 BYTES_PER_US = 2.8e6
 ROTATION_BYTES = 128 << 20
 CALLS, ROUNDS, BALLAST_FILLS = 8, 3, 6
+# One round tells enough of a call that takes so long.
+SLOW_US = 500
 # Twins are compared only where launches are not most of the time.
 LEAST_COMPARED_US = 10
 LIMITS = {"layout": 1.5, "mask": 2.0}
@@ -126,6 +128,8 @@ def timed(call: Callable[[], object], ballast: torch.Tensor) -> tuple[float, flo
         stop.record()
         stop.synchronize()
         device.append(start.elapsed_time(stop) * 1e3 / CALLS)
+        if device[-1] > SLOW_US:
+            break
     return statistics.median(device), statistics.median(host)
 
 
@@ -176,13 +180,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="?", default="", help="a regular expression, such as 'clahe u16 .* masked'")
     parser.add_argument("--lines", type=int, default=20, help="of each list")
-    parser.add_argument("--json", type=Path, help="also writes every figure here")
+    parser.add_argument("--json", type=argparse.FileType("w"), help="also writes every figure here, a line each")
     args = parser.parse_args()
 
     torch.manual_seed(0)
-    found = dict(sweep(args.cases))
-    if args.json:
-        args.json.write_text(json.dumps([asdict(case) | figures._asdict() for case, figures in found.items()]))
+    found = {}
+    for case, figures in sweep(args.cases):
+        found[case] = figures
+        if args.json:
+            print(json.dumps(asdict(case) | figures._asdict()), file=args.json, flush=True)
     report(found, args.lines)
 
 

@@ -24,7 +24,7 @@ impl Gpu<'_> {
 
             _ => &OTHERS,
         };
-        let (grid, columns) = survey::columns(self.properties, src, kernel.max_threads, (1, false));
+        let (grid, columns) = survey::columns(self.properties, src, kernel.max_threads, (1, 1));
         let (mut scratch, parts) = (Scratch::of(self.queue)?, survey::most_parts(self.properties));
         let room = Shape::new(MAX_CHANNELS * MOMENTS_BYTES as usize, parts);
         let [moments] = scratch.buffers.work.images(self.queue, [(room, PixelType::BYTES)])?;

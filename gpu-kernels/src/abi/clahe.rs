@@ -80,10 +80,10 @@ impl Format {
         self.packing(if self.planes > 1 { 4 } else { 8 })
     }
 
-    /// The most threads in a block of [`LargeTiles`] or [`Blend`]. Fewer leave each the registers for 16-bit tables, a mask or planes.
+    /// The most threads in a block of [`LargeTiles`] or [`Blend`]. Fewer leave each the registers for 16-bit tables, a mask, planes or channels.
     pub const fn threads(self) -> u32 {
         match (self.sample_bytes == 2 || self.planes > 1, self.is_masked) {
-            (false, false) => THREADS,
+            (false, false) if !self.has_channels => THREADS,
             (true, true) => THREADS / 8 * 5,
             _ => THREADS / 4 * 3,
         }

@@ -33,9 +33,9 @@ pub struct Columns {
     /// A frame's threads lie over so many columns, which are whole pixels, of so many rows.
     pub columns_at_once: u32,
     pub rows_at_once: u32,
+    /// The samples in a row of a column: 1, or [`GROUP`] of those up to 4 bytes.
+    pub group: u32,
     pub depth: Depth,
-    /// Samples of 8 bytes never are.
-    pub are_grouped: bool,
 }
 
 /// The bits of a digit.

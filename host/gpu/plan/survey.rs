@@ -23,13 +23,13 @@ pub fn columns(
     properties: &Properties,
     src: Source<'_>,
     most_threads: u32,
-    (windows, are_grouped): (u32, bool),
+    (windows, group): (u32, u32),
 ) -> (Grid, Columns) {
     let (shape, channels) = (src.pixels.shape, src.pixels.pixel_type.channels);
     let busy_threads = (shape.area() * channels).div_ceil(ROWS_IN_FLIGHT as usize);
     let threads = busy_threads.next_multiple_of(THREAD_STEP as usize).min(most_threads as usize);
     let parts = (most_parts(properties) / shape.frames / windows as usize).min(busy_threads / threads).max(1);
-    let width = if are_grouped { shape.width / GROUP as usize } else { shape.width };
+    let width = shape.width / group as usize;
     let (all_threads, columns) = (parts * threads, width * channels);
     // Cutting a row into a few pieces lets the rows at once leave fewer threads idle.
     let pieces = (8 * columns).div_ceil(all_threads).min(shape.height).max(columns.div_ceil(all_threads));
@@ -45,21 +45,23 @@ pub fn columns(
         columns_at_once: columns_at_once as u32,
         rows_at_once: (all_threads / columns_at_once).min(shape.height) as u32,
         depth: src.pixels.pixel_type.depth,
-        are_grouped,
+        group,
     };
     let blocks = blocks_per_frame(parts as u32 * windows, shape.frames);
     (Grid { blocks, threads: threads as u32, shared_bytes: 0 }, columns)
 }
 
-fn has_aligned_groups(Source { pixels, count_mask, .. }: Source<'_>) -> bool {
+/// As wide as a column can be.
+fn group(Source { pixels, count_mask, .. }: Source<'_>) -> u32 {
     let is_aligned = |image: Region<'_>| {
         let (plane, bytes) = (image.plane(), u64::from(GROUP) * image.pixel_type.sample_bytes() as u64);
         bytes <= 16 && (plane.address | plane.pitch | plane.frame_stride).is_multiple_of(bytes)
     };
-    pixels.pixel_type.channels == 1
+    let is_grouped = pixels.pixel_type.channels == 1
         && pixels.shape.width.is_multiple_of(GROUP as usize)
         && is_aligned(pixels)
-        && count_mask.is_none_or(is_aligned)
+        && count_mask.is_none_or(is_aligned);
+    if is_grouped { GROUP } else { 1 }
 }
 
 fn samples_per_part(src: Source<'_>, columns: &Columns) -> usize {
@@ -68,7 +70,7 @@ fn samples_per_part(src: Source<'_>, columns: &Columns) -> usize {
 
 /// A pass of a selection that counts digits in so many `slots`, or else finds extremes.
 pub fn pass(properties: &Properties, src: Source<'_>, slots: Option<u32>) -> (Grid, Columns, Merging) {
-    let (grid, columns) = columns(properties, src, THREADS, (1, has_aligned_groups(src)));
+    let (grid, columns) = columns(properties, src, THREADS, (1, group(src)));
     let (counters, shared_bytes) = match slots {
         None => (Counters { slots: EXTREME_SLOTS, copies: 1 }, EXTREME_BYTES),
         Some(slots) => {
@@ -88,7 +90,7 @@ pub fn pass(properties: &Properties, src: Source<'_>, slots: Option<u32>) -> (Gr
 pub fn histogram(properties: &Properties, src: Source<'_>, bins: u32) -> (Grid, Columns, Counters, u32) {
     let (room, windows) =
         (properties.shared_bytes_per_block, bins.div_ceil(slots_in(properties.shared_bytes_per_block)));
-    let (grid, columns) = columns(properties, src, BINNING_THREADS, (windows, has_aligned_groups(src)));
+    let (grid, columns) = columns(properties, src, BINNING_THREADS, (windows, group(src)));
     let counters = counters(bins.div_ceil(windows), samples_per_part(src, &columns), room);
     (Grid { shared_bytes: counters.bytes(), ..grid }, columns, counters, windows)
 }

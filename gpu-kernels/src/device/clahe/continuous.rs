@@ -125,14 +125,13 @@ pub unsafe fn tiles(parameters: &SmallContinuous) {
         |pattern| channel.count(counters, pattern),
     );
     gpu::barrier();
-    if !team.writes {
-        return;
+    if threads.rank < WARP {
+        to_tones(counters, bins, &channel.tabler());
     }
-    to_tones(counters, bins, &channel.tabler());
-    gpu::warp_barrier();
+    gpu::barrier();
     let table =
         dst.patch(tile.frame, 4 * (bins + 1) * team.channel, tile.row * tiling.across.tiles + tile.column);
-    for edge in stepping(scan::lane(), bins + 1, WARP) {
+    for edge in stepping(threads.rank, if team.is_spare { 0 } else { bins + 1 }, threads.size) {
         let tone = if edge == 0 { [0; 4] } else { gpu::load_shared(counters + 4 * (edge - 1), 4) };
         gpu::store(table.address + u64::from(4 * edge), 4, tone);
     }

@@ -17,8 +17,8 @@ pub struct TileTeam {
     pub tile: Tile,
     pub channel: u32,
     pub counters: u32,
-    /// Whether this thread is of the warp that makes the table.
-    pub writes: bool,
+    /// A row's last block may have threads to spare. They count the last tile again, and write nothing.
+    pub is_spare: bool,
 }
 
 impl TileTeam {
@@ -28,11 +28,10 @@ impl TileTeam {
         let index = gpu::thread() >> shift;
         let (column, channel) =
             pixel_and_channel(gpu::block_x() * (gpu::threads() >> shift) + index, channels);
-        // A row's last block may have threads to spare. They count the last tile again, and write nothing.
         let tile =
             Tile { frame: gpu::block_z(), row: gpu::block_y(), column: column.min(tiling.across.tiles - 1) };
         let counters = gpu::shared_memory() + SmallTiles::counters_at(format, index);
-        Self { threads, tile, channel, counters, writes: column == tile.column && threads.rank < WARP }
+        Self { threads, tile, channel, counters, is_spare: column != tile.column }
     }
 
     /// A barrier must follow.
@@ -67,7 +66,7 @@ pub unsafe fn run<P: PixelFormat>(parameters: &SmallTiles) {
         false => threads.visit_tile(tiling, tile, src, count),
     }
     gpu::barrier();
-    if team.writes {
+    if !team.is_spare && threads.rank < WARP {
         table::write_bytes(
             gpu::widen_shared(counters),
             false,

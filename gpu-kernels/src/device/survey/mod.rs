@@ -37,9 +37,8 @@ impl<'a> Walk<'a> {
         let rows =
             if first_row < rows_at_once { (height - first_row).div_ceil(rows_at_once.max(1)) } else { 0 };
         // The lanes that share a sector of 32 bytes each ask for it in another row.
-        let shift =
-            Depths::ALL.select_size(depth, u32::ilog2) + if columns.are_grouped { GROUP.ilog2() } else { 0 };
-        let (bytes, lanes) = (1 << shift, 32 >> shift);
+        let bytes = Depths::ALL.select_size(depth, |bytes| bytes) * columns.group;
+        let lanes = 32 >> (bytes | 1).ilog2();
         for row in stepping(rank & (lanes - 1), rows.min(4 * lanes), lanes) {
             gpu::prefetch(address(
                 src.row(frame(), 0) + u64::from(first_x * bytes),
@@ -86,10 +85,10 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// The samples in a row of a column.
+    /// [`Columns::group`], as a constant where it is one.
     #[inline(always)]
     fn group(&self, depths: Depths) -> u32 {
-        if depths != Depths::of_size(8) && self.columns.are_grouped { GROUP } else { 1 }
+        if depths == Depths::of_size(8) { 1 } else { self.columns.group }
     }
 
     /// The thread's `row`. The last one is read again in place of missing ones, since a branch would keep the loads apart.

@@ -179,7 +179,8 @@ unsafe fn count_digits<K: Key, const N: usize>(
     let own = progress(parameters, walk.channel());
     let digits = own.digits::<K>(DIGIT_BITS);
     let first_slot = if own.needs_digit() { walk.channel() * rows * BYTE_VALUES } else { NO_BIN };
-    let is_first = own.next == Pass::FIRST_DIGIT;
+    // Long keys leave no register for the quicker way to a first digit.
+    let is_first = own.next == Pass::FIRST_DIGIT && size_of::<K>() < 8;
     walk.for_each::<K, N>(depths, |samples, selected| {
         specialize(
             is_first,
