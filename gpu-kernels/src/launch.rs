@@ -54,3 +54,40 @@ impl Plane {
         Self { address: self.row(frame, y) + u64::from(x_bytes), pitch: self.pitch, frame_stride: 0 }
     }
 }
+
+/// A mask, each of whose frames may serve several of the source's in turn, as it does for the planes of a picture.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Mask {
+    pub plane: Plane,
+    /// The turns that its first frame has already had.
+    skipped: u32,
+    /// 2^31 over the turns of a frame, rounded up.
+    per_turn: u32,
+}
+
+impl Mask {
+    /// Below this product of the source's frames and the turns, a frame is found exactly.
+    pub const MOST_FRAMES_TIMES_TURNS: usize = 1 << 30;
+
+    pub fn new(plane: Plane, turns: u32, skipped: u32) -> Self {
+        Self { plane, skipped, per_turn: (1u32 << 31).div_ceil(turns) }
+    }
+
+    #[inline(always)]
+    pub fn is_present(&self) -> bool {
+        self.plane.is_present()
+    }
+
+    /// Its frame for this one of the source.
+    #[inline(always)]
+    pub fn serving(&self, frame: u32) -> u32 {
+        ((u64::from(2 * (frame + self.skipped)) * u64::from(self.per_turn)) >> 32) as u32
+    }
+
+    /// As [`Plane::patch`], for a `frame` of the source.
+    #[inline(always)]
+    pub fn patch(&self, frame: u32, x: u32, y: u32) -> Plane {
+        self.plane.patch(self.serving(frame), x, y)
+    }
+}

@@ -68,7 +68,9 @@ impl<'a> Task<'a> {
             let are_sources = is_axis && self.outline.channels == ChannelUse::Merged;
             for (at, part) in self.parts.iter().enumerate().take_while(|_| !are_sources) {
                 match part.slot {
-                    Slot::Mask => mask = read(at, index[C]),
+                    Slot::Mask => {
+                        mask = read(at, index[C]).map(|mask| mask.in_turns(fold.turns(self, part).1))
+                    }
                     Slot::Operand(place) => operands[place] = read(at, index[C]),
                     Slot::Source | Slot::Destination => {}
                 }

@@ -4,6 +4,7 @@
 
 use std::ops::Range;
 
+use cutone_kernels::abi::Mask;
 use cutone_kernels::formula::MAX_CHANNELS;
 use smallvec::{SmallVec, smallvec};
 
@@ -40,6 +41,8 @@ pub struct Fold {
     pub inner: usize,
     /// Among the others. The rest become separate calls.
     pub frames: Range<usize>,
+    /// A frame of the mask may serve several of the source's in turn.
+    pub shares_mask: bool,
 }
 
 /// Some axes of a part, from the innermost out, each with the size that the part must have along it.
@@ -75,6 +78,20 @@ impl Fold {
         task.outline.reach == Reach::Stack || self.axes[self.frames.clone()].first().is_some_and(is_counted)
     }
 
+    /// The innermost axes of frames along which the part is a mask that stays the same, and the frames that those make.
+    pub fn turns(&self, task: &Task<'_>, part: &Part<'_>) -> (usize, usize) {
+        let (axes, frames) = (&self.axes[self.frames.clone()], |axes: &[usize]| {
+            axes.iter().map(|&axis| task.sizes[axis]).product::<usize>()
+        });
+        let alike = axes
+            .iter()
+            .take_while(|&&axis| self.shares_mask && part.slot == Slot::Mask && !part.varies_along(axis))
+            .count();
+        let turns = frames(&axes[..alike]);
+        let is_exact = turns.saturating_mul(frames(axes)) < Mask::MOST_FRAMES_TIMES_TURNS;
+        if is_exact { (alike, turns) } else { (0, 1) }
+    }
+
     /// A part's channels, columns, rows and frames.
     fn groups(&self, task: &Task<'_>, part: &Part<'_>) -> [Group; 4] {
         let own = |axes: &[usize]| axes.iter().map(|&axis| (axis, part.size(axis))).collect::<Group>();
@@ -85,7 +102,7 @@ impl Fold {
             Slot::Destination if !part.form.is_image() && self.is_pooled(task) => false,
             _ => frame_axes.iter().any(|&axis| part.varies_along(axis)),
         };
-        let mut frames = shared(if is_framed { frame_axes } else { &[] });
+        let mut frames = shared(if is_framed { &frame_axes[self.turns(task, part).0..] } else { &[] });
         let mut channels = own(if is_together { &[C] } else { &[] });
         if self.planes(part) > 1 {
             frames.insert_many(0, channels.drain(..));
@@ -199,7 +216,6 @@ impl Task<'_> {
         let mut ways = match self.outline.channels {
             _ if self.sizes[C] == 1 && self.source().size(C) == 1 => return smallvec![INTERLEAVED],
             ChannelUse::OneByOne => smallvec![Channels::AsAxis],
-
             ChannelUse::Interleaved => smallvec![INTERLEAVED],
             ChannelUse::Alike | ChannelUse::Apart | ChannelUse::Joined(_) => {
                 smallvec![INTERLEAVED, Channels::AsAxis]
@@ -224,7 +240,7 @@ impl Task<'_> {
     }
 
     /// The folds with this way of `channels`. The first keeps an image's own columns, rows and frames.
-    fn folds(&self, channels: Channels) -> impl Iterator<Item = Fold> {
+    fn folds(&self, channels: Channels, is_on_gpu: bool) -> impl Iterator<Item = Fold> {
         let (reach, has_tiles) =
             (self.outline.reach, matches!(self.outline.reach, Reach::Tiles | Reach::Stack));
         let is_listed = |&axis: &usize| match axis {
@@ -268,6 +284,8 @@ impl Task<'_> {
                 columns,
                 inner,
                 frames,
+                // A thread goes through the slices of a volume at a fixed step.
+                shares_mask: is_on_gpu && reach != Reach::Stack,
             })
             // An operand with rows of its own cannot be repeated along the source's.
             .filter(move |fold| {
@@ -283,13 +301,15 @@ impl Task<'_> {
                 && fold.looped().next().is_none()
                 && !self.parts.iter().any(|part| fold.copies(self, part))
         };
-        if let Some(plain) = ways.iter().filter_map(|&channels| self.folds(channels).next()).find(is_plain) {
+        if let Some(plain) =
+            ways.iter().filter_map(|&channels| self.folds(channels, is_on_gpu).next()).find(is_plain)
+        {
             return Ok(plain);
         }
         let call_bytes = if is_on_gpu { GPU_CALL_BYTES } else { CPU_CALL_BYTES };
         let priced = ways
             .iter()
-            .flat_map(|&channels| self.folds(channels))
+            .flat_map(|&channels| self.folds(channels, is_on_gpu))
             .map(|fold| (fold.cost(self, call_bytes), fold));
         match priced.min_by_key(|(cost, _)| cost.as_ref().map_or((true, 0), |&cost| (false, cost))) {
             Some((cost, fold)) => cost.map(|_| fold),

@@ -84,7 +84,7 @@ pub fn run_arrays(
 /// Each picture, or each of its planes, as an entry of a list.
 fn listed_fold(channels: Channels) -> Fold {
     let axes = [X, Y].into_iter().chain((channels == Channels::AsAxis).then_some(C)).collect();
-    Fold { channels, axes, columns: 1, inner: 2, frames: 2..2 }
+    Fold { channels, axes, columns: 1, inner: 2, frames: 2..2, shares_mask: false }
 }
 
 /// Whether a picture can be part of one launch for its whole list.

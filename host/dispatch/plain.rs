@@ -1,10 +1,13 @@
 //! The commonest call on arrays, in which all have one shape and no gaps. They are images as they are, and a small call
 //! would spend much of its time on finding that out by aligning and folding them.
 
+use crate::Shape;
 use crate::array::{DynArray, Role, Roles};
-
 use crate::layout::{Layout, PixelType};
 use crate::ops::{Backend, Call, ChannelUse, Form, Given, Operand, Outline, Reach, Subject};
+
+/// In pixels. Each frame then becomes a row.
+const LARGEST_FLATTENED_FRAME: usize = 1 << 14;
 
 /// The channels of an image, if the axes are those of one or of its planes.
 fn channels_of_image(outline: &Outline<'_>, src: &Subject<'_>, roles: &Roles) -> Option<usize> {
@@ -42,6 +45,9 @@ pub unsafe fn call<'a>(
     }
     let channels = channels_of_image(outline, subject, roles)?;
     let shape = subject.shape.with_frames(subject.pictures * subject.pixel_type.channels / channels);
+    // Short rows waste threads, and small frames the tables that blocks fill.
+    let is_flattened = outline.reach == Reach::Pixel && shape.area() <= LARGEST_FLATTENED_FRAME;
+    let shape = if is_flattened { Shape::new(shape.area(), shape.frames) } else { shape };
     let image = |array: &DynArray<'_>, depth| {
         let own = &array.strided;
         let fits = own.depth == depth && own.sizes == src.strided.sizes && own.is_in_index_order();

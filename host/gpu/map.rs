@@ -28,7 +28,7 @@ fn admits<F, const N: usize>(signature: &Signature<N>, parameters: &Parameters<F
     };
     signature.result.contains(dst.depth)
         && inputs.iter().enumerate().all(admits_input)
-        && (signature.is_masked || !mask.plane.is_present())
+        && (signature.is_masked || !mask.is_present())
         && signature.reads_texture == (*texture != 0)
         && (!row.plane.is_present() || signature.row.contains(row.depth))
 }
@@ -43,7 +43,7 @@ impl Gpu<'_> {
         };
         let mut parameters = Parameters {
             inputs: inputs.map(typed),
-            mask: write_mask.map_or(TypedPlane::ABSENT, typed),
+            mask: Region::mask(*write_mask),
             row: map.rows.map_or(TypedPlane::ABSENT, typed),
             texture: map.texture.unwrap_or(0),
             dst: typed(dst.shared()),

@@ -7,6 +7,7 @@ use std::ops::{Deref, Range};
 use std::slice;
 
 use bytemuck::Pod;
+use cutone_kernels::abi::Mask;
 
 use super::{Access, Allocation, Context};
 use crate::driver::host;
@@ -17,6 +18,9 @@ use crate::{Rect, Result, Shape};
 pub struct Region<'a> {
     allocation: &'a Allocation,
     layout: Layout,
+    /// How many frames of a source each of its own serves in turn, and how many its first has served already. Only a GPU's
+    /// mask has more than one.
+    turns: [u32; 2],
 }
 
 pub struct RegionMut<'a>(Region<'a>);
@@ -54,7 +58,7 @@ impl Allocation {
 impl<'a> Region<'a> {
     /// `layout` lies in `allocation`, and nothing writes it during `'a`.
     pub(super) fn new(allocation: &'a Allocation, layout: Layout) -> Self {
-        Self { allocation, layout }
+        Self { allocation, layout, turns: [1, 0] }
     }
 
     pub(crate) fn allocation(&self) -> &'a Allocation {
@@ -79,7 +83,24 @@ impl<'a> Region<'a> {
 
     /// Like [`frames`](Self::frames), except that a single frame stands for all of them.
     pub(crate) fn serving(self, frames: Range<usize>) -> Result<Self> {
-        if self.shape.frames == 1 { Ok(self) } else { self.frames(frames) }
+        if self.shape.frames == 1 {
+            return Ok(self);
+        }
+        let [turns, skipped] = self.turns.map(|turns| turns as usize);
+        let (start, end) = (frames.start + skipped, frames.end + skipped);
+        Ok(Self {
+            turns: [turns as u32, (start % turns) as u32],
+            ..self.frames(start / turns..end.div_ceil(turns))?
+        })
+    }
+
+    /// A GPU's mask, each of whose frames serves so many of the source's.
+    pub(crate) fn in_turns(self, turns: usize) -> Self {
+        Self { turns: [turns as u32, 0], ..self }
+    }
+
+    pub(crate) fn mask(mask: Option<Self>) -> Mask {
+        mask.map_or(Mask::default(), |mask| Mask::new(mask.plane(), mask.turns[0], mask.turns[1]))
     }
 
     pub(crate) fn read(self) -> Option<Access<'a>> {
@@ -103,7 +124,7 @@ impl<'a> Region<'a> {
 impl<'a> RegionMut<'a> {
     /// `layout` lies in `allocation`, and nothing else uses it during `'a`.
     pub(super) fn new(allocation: &'a Allocation, layout: Layout) -> Self {
-        Self(Region { allocation, layout })
+        Self(Region::new(allocation, layout))
     }
 
     pub(crate) fn shared(&self) -> Region<'_> {

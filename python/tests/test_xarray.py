@@ -41,7 +41,7 @@ def label(request):
 
 
 def values(array):
-    return fetch(array.data.compute() if array.chunks else array.data)
+    return fetch(array.data.compute() if array.chunks is not None else array.data)
 
 
 def test_an_image_keeps_its_labels_and_bands_are_never_alpha(label):

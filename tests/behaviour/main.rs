@@ -18,6 +18,7 @@ mod extreme_bins;
 mod host_images;
 mod huge;
 mod objects;
+mod percentiles;
 mod precision;
 mod properties;
 mod routes;

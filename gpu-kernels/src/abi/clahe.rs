@@ -11,7 +11,7 @@
 
 use super::count::Counters;
 use super::statistics::SCAN_BYTES;
-use super::{Packing, Plane, Ranges};
+use super::{Mask, Packing, Plane, Ranges};
 use crate::formula::clahe::{Axis, BitField, Clipping};
 use crate::formula::color::LAB_TABLE_BYTES;
 use crate::formula::depth::Depth;
@@ -107,7 +107,7 @@ impl Format {
 #[repr(C)]
 pub struct Tiling {
     pub src: Plane,
-    pub mask: Plane,
+    pub mask: Mask,
     pub across: Axis,
     pub down: Axis,
     pub field: BitField,

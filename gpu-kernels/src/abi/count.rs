@@ -4,7 +4,7 @@
 //! the slots do not fit, they are cut into *windows* with a block each. Along x a launch has the windows of each
 //! part, and along y and z its frames.
 
-use super::{MAX_CHANNELS, Packing, Plane, SharedSweep, WARP};
+use super::{MAX_CHANNELS, Mask, Packing, Plane, SharedSweep, WARP};
 use crate::formula::bins::{EvenScale, LevelSearch};
 use crate::formula::selection::{MOST_SELECTED, Selection};
 
@@ -72,7 +72,7 @@ pub struct Merging {
 #[repr(C)]
 pub struct Counting {
     pub src: Plane,
-    pub mask: Plane,
+    pub mask: Mask,
     pub merging: Merging,
     pub height: u32,
     pub frames: u32,

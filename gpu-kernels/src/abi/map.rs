@@ -2,7 +2,7 @@
 //!
 //! A launch has a thread per strip along x and a block per frame along y and z.
 
-use super::{Packing, Plane, Sweep};
+use super::{Mask, Packing, Plane, Sweep};
 use crate::formula::depth::{Depth, Depths};
 
 pub const THREADS: u32 = 256;
@@ -12,7 +12,7 @@ pub const THREADS: u32 = 256;
 pub struct Parameters<F, const N: usize> {
     pub inputs: [TypedPlane; N],
     /// Selects the pixels that are written.
-    pub mask: TypedPlane,
+    pub mask: Mask,
     /// What the functor reads as its [`FrameRow`](crate::formula::functor::FrameRow).
     pub row: TypedPlane,
     /// A texture over the row, for the kernels that read it that way.

@@ -18,4 +18,4 @@ pub use ranges::Ranges;
 pub use sweep::{Packing, SharedSweep, Strip, Sweep};
 
 pub use crate::formula::MAX_CHANNELS;
-pub use crate::launch::{Grid, Kernel, Plane, WARP};
+pub use crate::launch::{Grid, Kernel, Mask, Plane, WARP};

@@ -11,7 +11,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::clahe::Limits;
 use super::count::Counters;
-use super::{MAX_CHANNELS, Plane, Ranges, WARP};
+use super::{MAX_CHANNELS, Mask, Plane, Ranges, WARP};
 use crate::formula::clahe::{Axis, BitField, MOST_RUNS};
 use crate::formula::depth::Depth;
 use crate::formula::tile_table::Rule;
@@ -46,7 +46,7 @@ pub struct Extent {
 #[repr(C)]
 pub struct PatchLayout {
     pub src: Elements,
-    pub mask: Elements,
+    pub mask: Mask,
     pub dst: Elements,
     /// Across, down and deep. The scene is a volume if its tiles are more than a frame deep.
     pub extents: [Extent; 3],

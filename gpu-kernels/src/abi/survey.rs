@@ -4,10 +4,13 @@
 //! A frame is shared among one or more *parts*, which a launch has along x. It has its frames along y and z.
 
 use super::count::{ChannelBins, Counters, Merging};
-use super::{MAX_CHANNELS, Plane, Ranges, WARP};
+use super::{MAX_CHANNELS, Mask, Plane, Ranges, WARP};
+use crate::backend::select::{choose, pick};
 use crate::formula::bins::{BinKind, ValueBins};
 use crate::formula::depth::Depth;
+use crate::formula::order::Order;
 use crate::formula::selection::Selection;
+use crate::formula::tone::Percent;
 
 /// Whole warps of whole pixels.
 pub const THREAD_STEP: u32 = 96;
@@ -24,7 +27,7 @@ pub const GROUP: u32 = 4;
 #[repr(C)]
 pub struct Columns {
     pub src: Plane,
-    pub mask: Plane,
+    pub mask: Mask,
     pub columns: u32,
     pub height: u32,
     pub frames: u32,
@@ -58,8 +61,57 @@ pub struct Searching {
     /// The pass that finishes a channel writes its results, of so many bytes each.
     pub dst: Plane,
     pub result_bytes: u32,
+    /// For digits: the rows of slots that a channel has.
+    pub rows: u32,
     /// For extremes: it is the first such pass.
     pub is_first: bool,
+}
+
+/// The searches of each channel that [`ManySearches`] takes.
+pub const MOST_AT_ONCE: u32 = 128;
+
+/// The percentiles of a selection that has too many for [`Searching`], whose first pass it follows. Each digit has two
+/// launches: one counts it, and one with a block for each channel of each row takes it in. The last writes the results.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct ManySearches {
+    pub columns: Columns,
+    pub order: Order,
+    /// As the first pass has left it.
+    pub progress: Plane,
+    /// A row per frame, with the prefix and the rank of each search of each channel.
+    pub searches: Plane,
+    /// A row per frame, with so many [rows](Self::rows) of slots for each channel. They are found zero and left zero.
+    pub counts: Plane,
+    pub dst: Plane,
+    pub counters: Counters,
+    /// So many of them, which do not decrease.
+    pub len: u32,
+    pub percents: [[[[Percent; 4]; 4]; 4]; 2],
+    /// How many digits have been found.
+    pub digit: u32,
+}
+
+impl ManySearches {
+    pub const SEARCH_BYTES: u32 = 16;
+    /// Shared memory starts with each channel's prefixes, and then has the counters.
+    pub const PREFIX_BYTES: u32 = 8 * MOST_AT_ONCE * MAX_CHANNELS as u32;
+
+    /// All searches share the counts of the first digit.
+    #[inline(always)]
+    pub fn rows(&self) -> u32 {
+        if self.digit == 0 { 1 } else { self.len }
+    }
+
+    #[inline(always)]
+    pub fn percent(&self, search: u32) -> Percent {
+        let among = |fours: &[[[Percent; 4]; 4]; 4]| {
+            let of_sixteen = |sixteen: &[[Percent; 4]; 4]| pick(&pick(sixteen, search / 4 % 4), search % 4);
+            let [a, b, c, d] = fours;
+            pick(&[of_sixteen(a), of_sixteen(b), of_sixteen(c), of_sixteen(d)], search / 16 % 4)
+        };
+        choose(search < 64, among(&self.percents[0]), among(&self.percents[1]))
+    }
 }
 
 /// A histogram. Along x a launch has the *windows* of each part, each with as many bins as the counters hold.

@@ -8,7 +8,8 @@ pub fn round_f32(value: f32, min: i32, max: i32) -> i32 {
     }
     // Adding 1.5 * 2^23 rounds into the low mantissa bits; a saturating cast would not vectorise.
     const BIAS: f32 = 12_582_912.0;
-    let value = if value.is_nan() { 0.0 } else { value };
+    // The next comparison takes NaN to `min`.
+    let value = if min != 0 && value.is_nan() { 0.0 } else { value };
     let value = if value > min as f32 { value } else { min as f32 };
     let value = if value < max as f32 { value } else { max as f32 };
     (value + BIAS).to_bits().wrapping_sub(BIAS.to_bits()) as i32

@@ -90,9 +90,20 @@ pub unsafe fn copy<const BYTES: u32>(parameters: &Parameters) {
         BYTES,
         #[inline(always)]
         |(mut to, step), (mut from, shared_step), len| {
-            for _ in 0..len {
-                gpu::store(to, BYTES, gpu::load_shared(from, BYTES));
-                (to, from) = (to.wrapping_add(step), from + shared_step);
+            // Whole rounds need no test for each element.
+            for kind in 0..2 {
+                let (rounds, in_flight) =
+                    if kind == 0 { (len / IN_FLIGHT, IN_FLIGHT) } else { (len % IN_FLIGHT, 1) };
+                for _ in 0..rounds {
+                    let mut loaded = [[0; 4]; IN_FLIGHT as usize];
+                    for index in 0..in_flight as usize {
+                        (loaded[index], from) = (gpu::load_shared(from, BYTES), from + shared_step);
+                    }
+                    for index in 0..in_flight as usize {
+                        gpu::store(to, BYTES, loaded[index]);
+                        to = to.wrapping_add(step);
+                    }
+                }
             }
         },
     );

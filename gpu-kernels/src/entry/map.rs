@@ -167,6 +167,7 @@ compile! { Arithmetic<f64>, 2;
 
 compile! { WithNumber<Arithmetic<f32>>, 1;
     combine_scalar_f32_f32: Direct [F32] -> F32;
+    combine_scalar_f32_f32_masked: Direct [F32] -> F32.masked();
     combine_whole_u16_u16: Direct [U16] -> U16;
     combine_whole_i16_i16: Direct [I16] -> I16;
     combine_scalar_in_f32: Direct [NARROW_BUT_B8] -> NARROW_OR_I32.general(4).masked();
@@ -177,6 +178,7 @@ compile! { WithNumber<Arithmetic<f64>>, 1;
     combine_scalar_b8_b8_masked: Tabulated [B8] -> B8.masked();
     combine_scalar_b8_b32: Tabulated [B8] -> B32;
     combine_scalar_u16_u16: Direct [U16] -> U16;
+    combine_scalar_u16_u16_masked: Direct [U16] -> U16.masked();
     combine_scalar_i16_i16: Direct [I16] -> I16;
     combine_scalar_in_f64: Direct [ANY_BUT_I64] -> ANY_BUT_I64.general(8).masked();
 }

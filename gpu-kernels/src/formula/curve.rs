@@ -89,13 +89,13 @@ const KEPT: u32 = 3;
 
 /// The last place at which a table has a `tone`. Its last bin has samples, unless all of them are equal.
 #[inline(always)]
-fn place_of(tone: f32, entry: impl Fn(u32) -> f32) -> f32 {
-    let mut bin = 0;
+fn place_of(tone: f32, table_at: u32, row: impl FrameRow) -> f32 {
+    let (mut at, entry) = (table_at, |at, further| f32::from_bits(row.word_after(at, further)));
     for bit in (0..BINS.ilog2()).rev() {
-        bin += if entry(bin + (1 << bit)) <= tone { 1 << bit } else { 0 };
+        at += if entry(at, 1 << bit) <= tone { 1 << bit } else { 0 };
     }
-    let (start, end) = (entry(bin), entry(bin + 1));
-    bin as f32 + (tone - start) / (end - start).max(f32::MIN_POSITIVE)
+    let (start, end) = (entry(at, 0), entry(at, 1));
+    (at - table_at) as f32 + (tone - start) / (end - start).max(f32::MIN_POSITIVE)
 }
 
 impl<W: Real> Functor<1> for ThroughCurve<W> {
@@ -130,10 +130,14 @@ impl<W: Real> Functor<1> for ThroughCurve<W> {
     #[inline(always)]
     fn apply(&self, curve: ChannelCurve<W>, [sample]: [W; 1], row: impl FrameRow) -> W {
         let ChannelCurve { scale, low, high, table_at, treatment } = curve;
-        let entry = |first_word: u32| move |edge: u32| f32::from_bits(row.word(first_word + edge));
         let place = scale.place(sample, BINS as f32);
         let (bin, fraction) = split(place, BINS as f32);
-        let edges = || (entry(table_at)(bin), entry(table_at)(bin + 1));
+        let edges = || {
+            (
+                f32::from_bits(row.word_after(table_at + bin, 0)),
+                f32::from_bits(row.word_after(table_at + bin, 1)),
+            )
+        };
         let mapped = match self.purpose {
             Purpose::Equalize => {
                 let (start, end) = edges();
@@ -147,10 +151,8 @@ impl<W: Real> Functor<1> for ThroughCurve<W> {
                 let (start, end) = edges();
                 let highest =
                     if fraction < 1.0 && start < end { f32::from_bits(end.to_bits() - 1) } else { end };
-                let place = place_of(
-                    between(start, end, fraction).min(highest),
-                    entry(self.curves.words() + table_at),
-                );
+                let place =
+                    place_of(between(start, end, fraction).min(highest), self.curves.words() + table_at, row);
                 let share = W::from_sample(place / BINS as f32);
                 // A denormal width is exact, and leaves one rounding to its coarse steps. Any other might overflow.
                 let value = match high - low < W::min_positive_value() {

@@ -47,6 +47,12 @@ pub trait FrameRow: Copy {
     fn word(self, index: u32) -> u32 {
         self.sample(index)
     }
+
+    /// The word so much `further` on. A GPU adds a constant to an address for nothing.
+    #[inline(always)]
+    fn word_after(self, index: u32, further: u32) -> u32 {
+        self.word(index + further)
+    }
 }
 
 /// The type that a functor works in. A float holds a sample's value, an `i64` that of an integer, and an unsigned

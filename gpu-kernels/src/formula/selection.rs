@@ -122,6 +122,18 @@ impl Progress {
         self.next == Pass::FIRST_DIGIT || self.next == Pass::LATER_DIGIT
     }
 
+    #[inline(always)]
+    pub fn open_bits(&self) -> u32 {
+        self.open_bits
+    }
+
+    /// So many `bits` on, for searches whose prefixes are kept elsewhere.
+    #[inline(always)]
+    pub fn after_bits(self, bits: u32) -> Self {
+        let open_bits = self.open_bits.saturating_sub(bits);
+        Self { open_bits, next: if open_bits > 0 { Pass::LATER_DIGIT } else { Pass::NONE }, ..self }
+    }
+
     /// The next digit, which has at most so many `bits`.
     #[inline(always)]
     pub fn digits<K: Key>(&self, bits: u32) -> Digits<K> {
@@ -202,11 +214,13 @@ impl Progress {
     /// The bits of what a search has found.
     #[inline(always)]
     pub fn percentile(&self, selection: &Selection, search: usize) -> u64 {
-        if self.is_empty() {
-            0
-        } else {
-            selection.order.pattern(self.bounds[0].wrapping_add(self.distance(search)))
-        }
+        self.sample_at(&selection.order, self.distance(search))
+    }
+
+    /// The bits of the sample at this `distance` from the first bound.
+    #[inline(always)]
+    pub fn sample_at(&self, order: &Order, distance: u64) -> u64 {
+        if self.is_empty() { 0 } else { order.pattern(self.bounds[0].wrapping_add(distance)) }
     }
 
     /// The range that has been found. Unless it falls back, that of no samples runs from 1 down to 0.
@@ -232,6 +246,16 @@ pub struct Digits<K> {
 }
 
 impl<K: Key> Digits<K> {
+    /// The prefix and the digit. A key beyond the bounds has a prefix that no search has.
+    #[inline(always)]
+    pub fn split(&self, key: K) -> (K, u32) {
+        let distance = key.wrapping_sub(&self.first);
+        let digits = distance >> (self.shift % K::zero().count_zeros()) as usize;
+        let prefix =
+            if distance <= self.span { digits >> (self.bits % 32) as usize } else { K::max_value() >> 1 };
+        (prefix, digits.into() as u32 & ((1 << (self.bits % 32)) - 1))
+    }
+
     /// [`slot`](Self::slot) for the first digit, which has no prefix.
     #[inline(always)]
     pub fn first_slot(&self, key: K) -> u32 {

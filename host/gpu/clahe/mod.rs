@@ -38,7 +38,7 @@ fn tiling(tiles: &Tiles<'_>, src: Region<'_>, lab_tables: Option<Region<'_>>) ->
     let Tiles { across, down, field, .. } = *tiles;
     Tiling {
         src: src.plane(),
-        mask: plane(tiles.mask),
+        mask: Region::mask(tiles.mask),
         across,
         down,
         field,
@@ -51,13 +51,9 @@ fn tiling(tiles: &Tiles<'_>, src: Region<'_>, lab_tables: Option<Region<'_>>) ->
     }
 }
 
-fn plane(region: Option<Region<'_>>) -> Plane {
-    region.map_or(Plane::ABSENT, |region| region.plane())
-}
-
 fn limits(limits: Option<Region<'_>>) -> Limits {
     Limits {
-        plane: plane(limits),
+        plane: limits.map_or(Plane::ABSENT, |limits| limits.plane()),
         are_wide: limits.is_some_and(|limits| limits.pixel_type.sample_bytes() == 8),
     }
 }

@@ -8,7 +8,7 @@ use cutone_kernels::entry::stages::{self, FINISH, StageKernels};
 use cutone_kernels::formula::depth::Depth;
 
 use super::super::plan::clahe::stages::{self as plan, Load, Sharing, TileCountPlan};
-use super::{Gpu, lab_tables, limits, plane};
+use super::{Gpu, lab_tables, limits};
 use crate::Result;
 use crate::job::{ColorSpace, Patch, PerFrameSettings, Target, TileGrid};
 use crate::layout::Layout;
@@ -40,7 +40,7 @@ pub fn describe(patch: &Patch<'_>, src: &Layout, dst: Option<&Layout>) -> abi::P
     };
     abi::PatchLayout {
         src: elements(src),
-        mask: Elements { plane: plane(patch.mask), channel_stride: 0 },
+        mask: Region::mask(patch.mask),
         dst: dst.map(elements).unwrap_or_default(),
         extents: [0, 1, 2].map(extent),
     }

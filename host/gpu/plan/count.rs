@@ -3,12 +3,12 @@
 use cutone_kernels::abi::count::{
     Counters, Counting, Gathering, Merging, PARTIAL_SUM_BYTES, THREADS, packing,
 };
-use cutone_kernels::abi::{Grid, Packing, Plane, Sweep, WARP};
+use cutone_kernels::abi::{Grid, Packing, Sweep, WARP};
 
 use super::{blocks_per_frame, power_of_two};
 use crate::driver::Properties;
 use crate::job::Source;
-use crate::layout::Layout;
+use crate::runtime::Region;
 
 /// Copies beyond this gain nothing, and would take the room of the first-level cache.
 const COPIES_BUDGET: u32 = 129 << 10;
@@ -92,7 +92,7 @@ pub fn plan(properties: &Properties, source: Source<'_>, slots: u32, spare_bytes
     let sweep = Sweep::new(&src.plane(), (shape.width * channels) as u32, packing, mask_starts_word);
     let counting = Counting {
         src: src.plane(),
-        mask: mask.map_or(Plane::ABSENT, Layout::plane),
+        mask: Region::mask(source.count_mask),
         merging: merging(properties, source, parts, counters),
         height: shape.height as u32,
         frames: shape.frames as u32,

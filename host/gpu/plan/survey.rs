@@ -1,11 +1,12 @@
 //! The kernels that read samples down columns.
 
-use cutone_kernels::abi::count::{Counters, Gathering, Merging};
+use cutone_kernels::abi::Grid;
+use cutone_kernels::abi::count::{BYTE_VALUES, Counters, Gathering, Merging};
 use cutone_kernels::abi::measure::MOST_PARTS;
 use cutone_kernels::abi::survey::{
-    BINNING_THREADS, Columns, EXTREME_BYTES, EXTREME_SLOTS, GROUP, ROWS_IN_FLIGHT, THREAD_STEP, THREADS,
+    BINNING_THREADS, Columns, EXTREME_BYTES, EXTREME_SLOTS, GROUP, MOST_AT_ONCE, ManySearches,
+    ROWS_IN_FLIGHT, THREAD_STEP, THREADS,
 };
-use cutone_kernels::abi::{Grid, Plane};
 
 use super::blocks_per_frame;
 use super::count::{counters, merging, slots_in};
@@ -36,7 +37,7 @@ pub fn columns(
     let columns_at_once = width.div_ceil(pieces) * channels;
     let columns = Columns {
         src: src.pixels.plane(),
-        mask: src.count_mask.map_or(Plane::ABSENT, |mask| mask.plane()),
+        mask: Region::mask(src.count_mask),
         columns: columns as u32,
         height: shape.height as u32,
         frames: shape.frames as u32,
@@ -70,7 +71,10 @@ fn samples_per_part(src: Source<'_>, columns: &Columns) -> usize {
 
 /// A pass of a selection that counts digits in so many `slots`, or else finds extremes.
 pub fn pass(properties: &Properties, src: Source<'_>, slots: Option<u32>) -> (Grid, Columns, Merging) {
-    let (grid, columns) = columns(properties, src, THREADS, (1, group(src)));
+    // Half as many leave room for a second block, which hides the end of the first.
+    let threads =
+        if src.pixels.shape.frames > properties.multiprocessors as usize { THREADS / 2 } else { THREADS };
+    let (grid, columns) = columns(properties, src, threads, (1, group(src)));
     let (counters, shared_bytes) = match slots {
         None => (Counters { slots: EXTREME_SLOTS, copies: 1 }, EXTREME_BYTES),
         Some(slots) => {
@@ -93,4 +97,18 @@ pub fn histogram(properties: &Properties, src: Source<'_>, bins: u32) -> (Grid, 
     let (grid, columns) = columns(properties, src, BINNING_THREADS, (windows, group(src)));
     let counters = counters(bins.div_ceil(windows), samples_per_part(src, &columns), room);
     (Grid { shared_bytes: counters.bytes(), ..grid }, columns, counters, windows)
+}
+
+/// The searches of each channel whose counters fit in shared memory.
+pub fn most_searches(properties: &Properties, channels: usize) -> usize {
+    let slots = slots_in(properties.shared_bytes_per_block - ManySearches::PREFIX_BYTES);
+    (slots / BYTE_VALUES / channels as u32).min(MOST_AT_ONCE) as usize
+}
+
+/// Counts a digit of many searches in so many `slots`.
+pub fn many(properties: &Properties, src: Source<'_>, slots: u32) -> (Grid, Columns, Counters) {
+    let (grid, columns) = columns(properties, src, BINNING_THREADS, (1, group(src)));
+    let room = properties.shared_bytes_per_block - ManySearches::PREFIX_BYTES;
+    let counters = counters(slots, samples_per_part(src, &columns), room);
+    (Grid { shared_bytes: ManySearches::PREFIX_BYTES + counters.bytes(), ..grid }, columns, counters)
 }

@@ -33,9 +33,9 @@ class Whole:
         for name, array in arrays.items():
             # Dask makes a scalar of a chunk with no axes.
             array = np.asarray(array) if isinstance(array, np.generic) else array
-            arrays[name] = (
-                framework_of(image).carried(array, image) if is_on_gpu and type(array) is np.ndarray else array
-            )
+            if is_on_gpu and type(array) is np.ndarray:
+                array = framework_of(image).carried(array, image)
+            arrays[name] = array if is_on_gpu else on_host(array)
         if "b" in arrays and arrays["b"].ndim < 2 <= len(self.source.shape):
             arrays["b"] = arrays["b"].tolist()
         if self.reference is not None:

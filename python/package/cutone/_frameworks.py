@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from operator import methodcaller
 from typing import Any, TypeAlias
 
@@ -18,6 +18,7 @@ Stream: TypeAlias = tuple[int, object]
 
 DLPACK_VERSION = (1, 0)
 DLPACK_GPUS = (2, 13)
+DLPACK_BFLOAT16 = (4, 16)
 NO_STREAM, LEGACY_STREAM, PER_THREAD_STREAM = -1, 0, 2
 HAS_GRADIENTS = "a tensor requires gradients, which cutone does not compute: `detach` it first"
 NEEDS_BFLOAT16 = "NumPy has bfloat16 from version 2.5 on, once `ml_dtypes` is imported: use that, or float32"
@@ -61,8 +62,13 @@ def given_stream(stream: Any) -> Stream:  # noqa: ANN401
 
 
 def check_numpy_has(dtype: str) -> None:
-    if dtype == "bfloat16" and not ("ml_dtypes" in sys.modules and hasattr(np.dtypes, "register_dlpack_dtype")):
+    if dtype != "bfloat16":
+        return
+    if not ("ml_dtypes" in sys.modules and hasattr(np.dtypes, "register_dlpack_dtype")):
         raise TypeError(NEEDS_BFLOAT16)
+    # Not every version of `ml_dtypes` does this itself. The error of a second registration leaves exports working.
+    with suppress(ValueError):
+        np.dtypes.register_dlpack_dtype(DLPACK_BFLOAT16, np.dtype(dtype))
 
 
 def strided(make: Callable[[Shape, str], Array], shape: Shape, strides: Shape, dtype: str) -> Array:
@@ -124,7 +130,6 @@ class Framework:
                 return array.__dlpack__(stream=stream)
         except BufferError as error:
             if isinstance(array, np.ndarray):
-                check_numpy_has(array.dtype.name)
                 raise TypeError(
                     f"{array.dtype} is not supported, as DLPack lacks it: use `astype` for one such as float64"
                 ) from None
@@ -159,6 +164,7 @@ class NumPy(Framework):
 
     def readable(self, array: Array) -> Array:
         array = self.viewed(array)
+        check_numpy_has(dtype_name(array.dtype))
         return array if array.dtype.isnative and array.flags.aligned else array.astype(array.dtype.newbyteorder("="))
 
     def writable(self, out: Array) -> Array:

@@ -98,8 +98,8 @@ impl<'a> Share<'a> {
         let mut mask = MaskOf::<P>::HAS_CURSOR.then(|| {
             StripCursor::<MaskOf<P>, ALIGNED>::new(
                 self.strip,
-                &tiling.mask,
-                self.territory.frame,
+                &tiling.mask.plane,
+                tiling.mask.serving(self.territory.frame),
                 tiling.across.length,
             )
         });
@@ -137,7 +137,9 @@ pub unsafe fn run<P: PixelFormat>(parameters: &Blend) {
     gpu::prefer_registers_to_blocks();
     let Some(territory) = Territory::of_block(parameters, P::channels(&parameters.tiling)) else { return };
     let share = Share::new::<P>(parameters, territory);
-    if strip::all_are_aligned::<P>(parameters, &territory) {
+    // Other formats under a mask are rare, and have the work to hide unaligned moves.
+    let has_aligned_loop = P::BYTES_ARE_BINS || !P::FORMAT.is_masked;
+    if has_aligned_loop && strip::all_are_aligned::<P>(parameters, &territory) {
         blend_at_once::<P, true>(&share);
     } else {
         blend_at_once::<P, false>(&share);

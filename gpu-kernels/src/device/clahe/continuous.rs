@@ -68,8 +68,7 @@ impl<'a> Channel<'a> {
     }
 
     #[inline(always)]
-    unsafe fn count(&self, counts: u32, pattern: u32) {
-        let value = self.value(pattern);
+    unsafe fn count(&self, counts: u32, value: f32) {
         if !value.is_nan() {
             gpu::increment_shared(counts + 4 * self.scale.bin(value, self.parameters.tiling.entries as f32));
         }
@@ -106,24 +105,48 @@ unsafe fn to_tones(counts: u32, bins: u32, tabler: &SmallTabler) {
 
 #[inline(always)]
 pub unsafe fn tiles(parameters: &SmallContinuous) {
+    gpu::prefer_registers_to_blocks();
     let SmallContinuous { tiling, dst, depth, threads_per_tile, .. } = parameters;
     let team @ TileTeam { threads, tile, counters, .. } =
         TileTeam::of_thread(tiling, Format::CHANNELS, tiling.channels, *threads_per_tile);
+    if team.channel == 0 {
+        let bytes = Depths::NARROW.select_size(*depth, |bytes| bytes);
+        threads.prefetch_tile(
+            tiling,
+            tile,
+            &Pixels::new(&tiling.src, tile.frame, (0, tiling.channels), bytes),
+        );
+    }
     team.clear();
     let (channel, bins) = (Channel::new(parameters, tile.frame, team.channel), tiling.entries);
     gpu::barrier();
-    let src = (
-        &channel.pixels(&tiling.src, *depth),
-        #[inline(always)]
-        |at| channel.load(at),
-    );
-    threads.visit_selected(
-        tiling,
-        tile,
-        src,
-        #[inline(always)]
-        |pattern| channel.count(counters, pattern),
-    );
+    let pixels = channel.pixels(&tiling.src, *depth);
+    // Only the commonest depths have a quick loop of their own.
+    let quick = const { Depths::of(&[Depth::U8, Depth::U16, Depth::F32]) };
+    if quick.contains(*depth) && !tiling.mask.is_present() {
+        quick.select(
+            *depth,
+            #[inline(always)]
+            |depth| {
+                let load = |at| load_single(at, Packing::samples(depth.bytes() as u32, 1)) as u32;
+                threads.visit_tile(
+                    tiling,
+                    tile,
+                    (&pixels, load),
+                    #[inline(always)]
+                    |pattern| channel.count(counters, f32::from_bits(Continuous::decode(pattern, depth))),
+                );
+            },
+        );
+    } else {
+        threads.visit_selected(
+            tiling,
+            tile,
+            (&pixels, |at| channel.load(at)),
+            #[inline(always)]
+            |pattern| channel.count(counters, channel.value(pattern)),
+        );
+    }
     gpu::barrier();
     if threads.rank < WARP {
         to_tones(counters, bins, &channel.tabler());
@@ -144,7 +167,14 @@ pub unsafe fn frames(parameters: &SmallContinuous) {
     let ((frame, index), bins) = (pixel_and_channel(gpu::block_x(), tiling.channels), tiling.entries);
     let channel = Channel::new(parameters, frame, index);
     let (src, tile_bytes) = (channel.pixels(&tiling.src, *depth), SmallContinuous::tile_bytes(bins));
-    let own = SmallFrame { tiling, frame, src, tables: gpu::shared_memory(), tile_bytes };
+    let own = SmallFrame {
+        tiling,
+        frame,
+        src,
+        tables: gpu::shared_memory(),
+        tile_bytes,
+        is_masked: tiling.mask.is_present(),
+    };
     own.clear();
     gpu::barrier();
 
@@ -156,7 +186,7 @@ pub unsafe fn frames(parameters: &SmallContinuous) {
     own.count(
         load,
         #[inline(always)]
-        |table, pattern| channel.count(table + SmallContinuous::COUNTS_AT, pattern),
+        |table, pattern| channel.count(table + SmallContinuous::COUNTS_AT, channel.value(pattern)),
     );
     own.finish(
         #[inline(always)]

@@ -19,6 +19,7 @@ pub struct SmallFrame<'a> {
     pub src: Pixels,
     pub tables: u32,
     pub tile_bytes: u32,
+    pub is_masked: bool,
 }
 
 /// Where a pixel lies among the tables.
@@ -33,6 +34,11 @@ impl SmallFrame<'_> {
     #[inline(always)]
     fn tiles(&self) -> u32 {
         self.tiling.across.tiles * self.tiling.down.tiles
+    }
+
+    #[inline(always)]
+    fn column(&self, x: u32) -> MaskedColumn {
+        MaskedColumn { is_masked: self.is_masked, ..MaskedColumn::new(self.tiling, self.frame, &self.src, x) }
     }
 
     /// A barrier must follow.
@@ -50,7 +56,7 @@ impl SmallFrame<'_> {
         let (width, height) = (across.tiles * across.tile_length, down.tiles * down.tile_length);
         let (walk, row_bytes) = (ThreadGroup::of_block().walk(width), across.tiles * self.tile_bytes);
         for x in walk.columns(0, width) {
-            let column = MaskedColumn::new(self.tiling, self.frame, &self.src, across.mirror(x));
+            let column = self.column(across.mirror(x));
             let top_table = self.tables + across.tile_of(x) * self.tile_bytes;
             walk.for_each_row(
                 height,
@@ -91,7 +97,7 @@ impl SmallFrame<'_> {
             let (cell, weights) = across.locate(x);
             let ([left, right], weights) = (across.tiles_around(cell), prepare(weights));
             let (left, right) = (self.tables + left * self.tile_bytes, self.tables + right * self.tile_bytes);
-            let (from, to) = (MaskedColumn::new(self.tiling, self.frame, &self.src, x), dst.from(x, 0));
+            let (from, to) = (self.column(x), dst.from(x, 0));
             // Rows past the last are loaded as that one. In place another thread may be writing it, but they go unused.
             walk.for_each_row(
                 down.length,
@@ -116,7 +122,17 @@ impl SmallFrame<'_> {
 }
 
 #[inline(always)]
-pub unsafe fn run<P: PixelFormat>(SmallFrames { tiling, clipping, dst }: &SmallFrames) {
+pub unsafe fn run<P: PixelFormat>(parameters: &SmallFrames) {
+    let is_masked = parameters.tiling.mask.is_present();
+    // Other formats have the work to hide the tests for a mask.
+    match P::BYTES_ARE_BINS && !is_masked {
+        true => enhance::<P>(parameters, false),
+        false => enhance::<P>(parameters, is_masked),
+    }
+}
+
+#[inline(always)]
+unsafe fn enhance<P: PixelFormat>(SmallFrames { tiling, clipping, dst }: &SmallFrames, is_masked: bool) {
     let (frame, channel) = pixel_and_channel(gpu::block_x(), P::channels(tiling));
     let row_bytes = tiling.across.length * P::channels(tiling) * P::FORMAT.pixel_bytes;
     for plane in 0..P::FORMAT.planes {
@@ -129,6 +145,7 @@ pub unsafe fn run<P: PixelFormat>(SmallFrames { tiling, clipping, dst }: &SmallF
         src: P::pixels(tiling, &tiling.src, frame, channel),
         tables: gpu::shared_memory() + P::FORMAT.color_bytes,
         tile_bytes: SmallFrames::TILE_BYTES,
+        is_masked,
     };
     own.clear();
     gpu::wait_for_earlier_kernels();

@@ -61,9 +61,9 @@ impl Pixels {
 
 /// A column of the source, with that of its mask.
 pub struct MaskedColumn {
-    pixels: Plane,
-    mask: Plane,
-    is_masked: bool,
+    pub pixels: Plane,
+    pub mask: Plane,
+    pub is_masked: bool,
 }
 
 impl MaskedColumn {

@@ -20,22 +20,10 @@ impl Totals {
     /// Scans the sum of some `rows`, in the order of signed bytes if it `is_signed`. The whole warp calls this.
     #[inline(always)]
     pub unsafe fn scan(&self, rows: impl Iterator<Item = u32>, is_signed: bool) -> RunningTotals {
-        let (first_byte, mut at_or_below, mut own) = (PER_LANE as u32 * scan::lane(), [0; PER_LANE], 0);
-        for row in rows {
-            let at = self.address + 4 * (row * BYTE_VALUES + (first_byte ^ u32::from(is_signed) << 7));
-            let ([a, b, c, d], [e, f, g, h]) = (gpu::load_shared(at, 16), gpu::load_shared(at + 16, 16));
-            for index in 0..PER_LANE {
-                let count = [a, b, c, d, e, f, g, h][index];
-                (at_or_below[index], own) = (at_or_below[index] + count, own + count);
-            }
-        }
-        let last = scan::warp_running_total(own);
-        let mut running = last - own;
-        for index in 0..PER_LANE {
-            running += at_or_below[index];
-            at_or_below[index] = running;
-        }
-        RunningTotals { first_byte, before: last - own, at_or_below, total: gpu::shuffle(last, WARP - 1) }
+        let of_four = |row, byte: u32| {
+            gpu::load_shared(self.address + 4 * (row * BYTE_VALUES + (byte ^ u32::from(is_signed) << 7)), 16)
+        };
+        RunningTotals::of(rows, of_four)
     }
 }
 
@@ -49,6 +37,26 @@ pub struct RunningTotals {
 }
 
 impl RunningTotals {
+    /// Of the sum of some `rows`, where `of_four(row, byte)` reads four counts. The whole warp calls this.
+    #[inline(always)]
+    pub unsafe fn of(rows: impl Iterator<Item = u32>, of_four: impl Fn(u32, u32) -> [u32; 4]) -> Self {
+        let (first_byte, mut at_or_below, mut own) = (PER_LANE as u32 * scan::lane(), [0; PER_LANE], 0);
+        for row in rows {
+            let ([a, b, c, d], [e, f, g, h]) = (of_four(row, first_byte), of_four(row, first_byte + 4));
+            for index in 0..PER_LANE {
+                let count = [a, b, c, d, e, f, g, h][index];
+                (at_or_below[index], own) = (at_or_below[index] + count, own + count);
+            }
+        }
+        let last = scan::warp_running_total(own);
+        let mut running = last - own;
+        for index in 0..PER_LANE {
+            running += at_or_below[index];
+            at_or_below[index] = running;
+        }
+        Self { first_byte, before: last - own, at_or_below, total: gpu::shuffle(last, WARP - 1) }
+    }
+
     /// Calls `visit(byte, how many are below it, how many are at or below it)` for each of this lane's bytes.
     #[inline(always)]
     pub fn for_each(&self, mut visit: impl FnMut(u32, u32, u32)) {

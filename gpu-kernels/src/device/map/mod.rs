@@ -14,7 +14,7 @@ pub use words::Words;
 use super::group::{Group, store_single};
 use super::lanes::{Lanes, pixel_and_channel};
 use super::{frame, stepping};
-use crate::abi::map::{Parameters, Signature};
+use crate::abi::map::{Parameters, Signature, TypedPlane};
 use crate::backend::gpu;
 use crate::formula::depth::{Depth, Depths};
 use crate::formula::functor::{Functor, Value};
@@ -131,7 +131,9 @@ pub unsafe fn run<F: Functor<N>, M: Method<F, N>, D: Declaration<N>, const N: us
 
     // A branch here would make the compiler copy the method's preparation into both of its arms.
     let own_height = core::hint::select_unpredictable(has_strip, height, 0);
-    let mut mask = Reader::new(&parameters.mask, const { Depths::of(&[Depth::U8]) }, true, &origin);
+    let mask =
+        TypedPlane { plane: parameters.mask.patch(frame, 0, 0), depth: Depth::U8, is_spread: channels > 1 };
+    let mut mask = Reader::new(&mask, const { Depths::of(&[Depth::U8]) }, true, &origin);
     let (mut readers, mut inputs) = ([mask; N], [Depth::U8; N]);
     for input in 0..N {
         let (plane, may_spread) = (&parameters.inputs[input], signature.spread_input == Some(input));
@@ -139,7 +141,7 @@ pub unsafe fn run<F: Functor<N>, M: Method<F, N>, D: Declaration<N>, const N: us
             (Reader::new(plane, signature.inputs[input], may_spread, &origin), plane.depth);
         readers[input].prefetch(&origin, own_height, signature.strip_rows);
     }
-    let is_masked = signature.is_masked && parameters.mask.plane.is_present();
+    let is_masked = signature.is_masked && parameters.mask.is_present();
     if is_masked {
         mask.prefetch(&origin, own_height, signature.strip_rows);
     }

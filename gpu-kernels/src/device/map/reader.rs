@@ -129,4 +129,10 @@ impl FrameRow for DeviceRow {
         };
         decode(pattern, self.depths, self.depth)
     }
+
+    #[inline(always)]
+    fn word_after(self, index: u32, further: u32) -> u32 {
+        // SAFETY: as above.
+        unsafe { gpu::load(self.address + 4 * u64::from(index) + 4 * u64::from(further), 4)[0] }
+    }
 }

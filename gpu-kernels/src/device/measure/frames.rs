@@ -52,7 +52,7 @@ unsafe fn measure_own<S: Number>(parameters: &Columns, [lowest, highest]: [S; 2]
     let (mut own, mut centre, mut least, mut most) = (Moments::NONE, lowest, highest, lowest);
     for x in stepping(first_x, parameters.columns, columns_at_once) {
         let (column, mask_column) =
-            (start(x), mask.row(frame(), 0) + u64::from(pixel_and_channel(x, parameters.channels).0));
+            (start(x), mask.patch(frame(), pixel_and_channel(x, parameters.channels).0, 0).address);
         for first in stepping(0, rows, ROWS_IN_FLIGHT) {
             let (mut samples, mut y) = ([lowest; ROWS_IN_FLIGHT as usize], y_of(first));
             for row in 0..ROWS_IN_FLIGHT as usize {
@@ -64,7 +64,7 @@ unsafe fn measure_own<S: Number>(parameters: &Columns, [lowest, highest]: [S; 2]
             if mask.is_present() {
                 y = y_of(gpu::recomputed(first));
                 for row in 0..ROWS_IN_FLIGHT {
-                    selected &= !(u32::from(gpu::load(at(mask_column, &mask, y), 1)[0] == 0) << row);
+                    selected &= !(u32::from(gpu::load(at(mask_column, &mask.plane, y), 1)[0] == 0) << row);
                     y = below(y);
                 }
             }

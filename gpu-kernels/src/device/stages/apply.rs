@@ -85,7 +85,7 @@ fn result_bytes<F: ElementFormat>(parameters: &TileApplying) -> u32 {
 
 #[inline(always)]
 unsafe fn has_mask<F: ElementFormat>(parameters: &TileApplying) -> bool {
-    parameters.heeds_mask && Shared::<F>::mask().plane.is_present()
+    parameters.heeds_mask && Shared::<F>::mask().is_present()
 }
 
 /// It `is_masked` if a mask or alpha leaves elements out.

@@ -114,7 +114,7 @@ pub unsafe fn run<F: ElementFormat>(parameters: &TileCounting) {
         };
         threads.share_lines(pixels, (|| Shared::<F>::src(), F::element_bytes(pixels)), runs, |line| {
             specialize(
-                Shared::<F>::mask().plane.is_present(),
+                Shared::<F>::mask().is_present(),
                 #[inline(always)]
                 |is_masked| count_line::<F>(pixels, &line, &counters, first_slot, is_masked),
             );

@@ -5,6 +5,7 @@ use core::marker::PhantomData;
 use core::mem::{offset_of, transmute_copy};
 
 use super::ElementFormat;
+use crate::abi::Mask;
 use crate::abi::stages::{Elements, Extent, Header, PatchLayout, PatchPixels};
 use crate::backend::gpu;
 use crate::backend::select::choose;
@@ -97,7 +98,7 @@ impl<F: ElementFormat> Shared<F> {
     }
 
     #[inline(always)]
-    pub unsafe fn mask() -> Elements {
+    pub unsafe fn mask() -> Mask {
         Self::read(offset_of!(PatchLayout, mask))
     }
 

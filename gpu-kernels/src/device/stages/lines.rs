@@ -155,7 +155,10 @@ impl Line {
         let pixel = |index| {
             if is_mask_whole { self.x + index as u32 } else { self.pixel_and_channel(pixels, index).0 }
         };
-        let mut mask = self.cursor(Shared::<F>::mask(), pixel(0), 4, is_mask_whole);
+        let (mask, channel_stride) = (Shared::<F>::mask(), 0);
+        let in_mask = Self { frame: mask.serving(self.frame), ..*self };
+        let mut mask =
+            in_mask.cursor(Elements { plane: mask.plane, channel_stride }, pixel(0), 4, is_mask_whole);
         let mask_offsets = (1..GROUP).map(|index| (pixel(index) - pixel(0)) << (8 * index)).sum::<u32>();
 
         // Neighbouring lanes share a sector, so each asks the cache for another row.

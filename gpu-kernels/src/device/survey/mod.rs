@@ -1,6 +1,7 @@
 //! The general reader of whole frames; [`crate::abi::survey`] has the overview.
 
 pub mod bins;
+pub mod many;
 pub mod search;
 
 use super::group::{Group, element_of};
@@ -127,14 +128,10 @@ impl<'a> Walk<'a> {
     /// A bit for each of those samples that the mask leaves out. A row has `LEN` of them.
     #[inline(always)]
     unsafe fn left_out<const N: usize, const LEN: u32>(&self, x: u32, first: u32) -> u32 {
-        let Columns { mask, channels, .. } = self.columns;
-        let (column, mut bits) = (
-            mask.row(gpu::recomputed(frame()), 0)
-                + u64::from(pixel_and_channel(gpu::recomputed(x) * LEN, *channels).0),
-            0,
-        );
+        let pixel = pixel_and_channel(gpu::recomputed(x) * LEN, self.columns.channels).0;
+        let (column, mut bits) = (self.columns.mask.patch(gpu::recomputed(frame()), pixel, 0), 0);
         for row in 0..N as u32 / LEN {
-            let bytes = gpu::load(address(column, mask, self.y(first + row)), LEN)[0];
+            let bytes = gpu::load(address(column.address, &column, self.y(first + row)), LEN)[0];
             for index in 0..LEN {
                 bits |= u32::from(bytes >> (8 * index) & 0xff == 0) << (row * LEN + index);
             }

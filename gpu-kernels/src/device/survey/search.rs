@@ -63,14 +63,19 @@ unsafe fn pass_on(parameters: &Searching, channel: u32, progress: &Progress) {
         (results[0], results[1], len) = (bits(low), bits(high), 2);
     }
     for x in stepping(0, len, 1) {
-        let at = parameters.dst.row(frame(), 0) + u64::from((x * columns.channels + channel) * result_bytes);
-        let words = words_of(pick(&results, x));
-        match result_bytes {
-            1 => gpu::store(at, 1, words),
-            2 => gpu::store(at, 2, words),
-            4 => gpu::store(at, 4, words),
-            _ => gpu::store(at, 8, words),
-        }
+        let row = parameters.dst.row(frame(), 0);
+        store_result(row, x * columns.channels + channel, *result_bytes, pick(&results, x));
+    }
+}
+
+#[inline(always)]
+pub unsafe fn store_result(row: u64, index: u32, bytes: u32, pattern: u64) {
+    let (at, words) = (row + u64::from(index * bytes), words_of(pattern));
+    match bytes {
+        1 => gpu::store(at, 1, words),
+        2 => gpu::store(at, 2, words),
+        4 => gpu::store(at, 4, words),
+        _ => gpu::store(at, 8, words),
     }
 }
 
@@ -201,19 +206,14 @@ unsafe fn count_digits<K: Key, const N: usize>(
 #[inline(always)]
 pub unsafe fn digits(parameters: &Searching) {
     gpu::prefer_registers_to_blocks();
-    let Searching { columns, merging, selection, .. } = parameters;
+    let Searching { columns, merging, rows, .. } = *parameters;
     if frame() >= columns.frames {
         return;
     }
-    let sums = Sums::new(merging);
-    loop {
-        let has_one_row = gpu::recomputed(merging.counters.slots) == columns.channels * BYTE_VALUES;
-        let rows = if has_one_row { 1 } else { selection.searches };
-        sums.counters.clear();
-        let walk = Walk::start(columns, gpu::recomputed(gpu::block_x()));
-        if !is_needed(parameters, [Pass::FIRST_DIGIT, Pass::LATER_DIGIT]) {
-            return;
-        }
+    let sums = Sums::new(&parameters.merging);
+    sums.counters.clear();
+    let walk = Walk::start(&parameters.columns, gpu::block_x());
+    while is_needed(parameters, [Pass::FIRST_DIGIT, Pass::LATER_DIGIT]) {
         gpu::barrier();
         match LONG.contains(columns.depth) {
             true => count_digits::<u64, { FEWER_ROWS / 2 }>(parameters, &walk, LONG, &sums, rows),
@@ -225,6 +225,7 @@ pub unsafe fn digits(parameters: &Searching) {
         if merging.contributors > 1 {
             return;
         }
+        sums.counters.clear();
         gpu::barrier();
     }
 }
