@@ -162,7 +162,8 @@ def twins(case: Case) -> Iterator[tuple[str, Case]]:
 
 def report(found: dict[Case, Figures], lines: int) -> None:
     def worst(title: str, pairs: list[tuple[Case, float]], limit: float) -> None:
-        over = sorted((pair for pair in pairs if found[pair[0]].us > limit * pair[1]), key=lambda p: p[1] / found[p[0]].us)
+        over = [(case, other) for case, other in pairs if found[case].us > limit * other]
+        over.sort(key=lambda pair: pair[1] / found[pair[0]].us)
         print(f"\n{len(over)} of {len(pairs)} calls take over {limit} times as long as {title}")
         for case, other in over[:lines]:
             print(f"{found[case].us / other:7.1f}x {found[case].us:9.1f} us against {other:7.1f}  {case}")
@@ -170,7 +171,8 @@ def report(found: dict[Case, Figures], lines: int) -> None:
     worst("their bytes", [(case, figures.bytes_us) for case, figures in found.items()], 8)
     for kind, limit in LIMITS.items():
         compared = (case for case, figures in found.items() if figures.us >= LEAST_COMPARED_US)
-        pairs = [(case, found[twin].us) for case in compared for of, twin in twins(case) if of == kind and twin in found]
+        with_twins = ((case, dict(twins(case)).get(kind)) for case in compared)
+        pairs = [(case, found[twin].us) for case, twin in with_twins if twin in found]
         worst(f"their twin by {kind}", pairs, limit)
     deciles = statistics.quantiles((figures.host_us for figures in found.values()), n=10)
     print(f"\nHost time: median {deciles[4]:.1f} us, 90th percentile {deciles[8]:.1f} us")

@@ -57,7 +57,7 @@ def stretch_bands(axis: int) -> Workload:
     def enqueue(slot: int) -> None:
         results[slot] = stretched(sources[slot], axis)
 
-    return Workload(len(sources), enqueue, lambda: results[0].get(), stretched(scene, axis))
+    return Workload(len(sources), enqueue, lambda: cupy.asnumpy(results[0]), stretched(scene, axis))
 
 
 def main() -> None:

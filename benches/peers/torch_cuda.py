@@ -115,12 +115,13 @@ def trials() -> Iterator[Trial]:
     yield Trial(
         "hist_even_f32", "histc", partial(workload, partial(torch.histc, bins=256, min=0, max=256), [floats], counts)
     )
-    for case, operator, image in [
+    compiled: list[tuple[str, Callable[[torch.Tensor], torch.Tensor], Array]] = [
         ("equalize_f32", equalize, floats),
         ("otsu_f32", otsu, floats),
         ("stretch_bands", partial(stretch_bands, axis=0), bands_u16()),
         ("stretch_bands_last", partial(stretch_bands, axis=2), bands_u16().transpose(1, 2, 0).copy()),
-    ]:
+    ]
+    for case, operator, image in compiled:
         expected = operator(torch.from_numpy(image)).numpy()
         yield Trial(case, "compiled", partial(workload, torch.compile(operator), [image], expected))
     matched = match(*map(torch.from_numpy, (floats, floats**2))).numpy()

@@ -1,13 +1,11 @@
 //! The choice of vector instructions, made at run time.
 
-/// Runs `work`, which must be `#[inline(always)]`, compiled for the widest vectors that pay on this processor.
-#[inline(always)]
+use multiversion::multiversion;
+
+/// Runs `work`, which must be `#[inline(always)]`, compiled for the widest vectors that pay on this processor. Every
+/// AArch64 processor has NEON, so it needs no choice.
+#[multiversion(targets("x86_64+avx2+fma"))]
 pub fn vectorised<R>(work: impl FnOnce() -> R) -> R {
-    #[cfg(target_arch = "x86_64")]
-    if avx2::is_available() {
-        // SAFETY: the processor has the features.
-        return unsafe { avx2::run(work) };
-    }
     work()
 }
 
@@ -56,12 +54,7 @@ mod avx2 {
 
     #[inline]
     pub fn is_available() -> bool {
-        is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma")
-    }
-
-    #[target_feature(enable = "avx2,fma")]
-    pub fn run<R>(work: impl FnOnce() -> R) -> R {
-        work()
+        is_x86_feature_detected!("avx2")
     }
 
     /// A shuffle looks up 16 entries, and gives 0 where the index has its top bit set.

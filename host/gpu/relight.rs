@@ -1,6 +1,6 @@
 //! From colours of any depth to their lightness, and back.
 
-use cutone_kernels::abi::relight::{BLOCK_PIXELS, Colors, Parameters, SHARED_BYTES, THREADS};
+use cutone_kernels::abi::relight::{BLOCK_PIXELS, COMMON, Colors, Parameters, SHARED_BYTES, THREADS};
 use cutone_kernels::abi::{Grid, Kernel, Plane};
 use cutone_kernels::entry::channels::{FROM_LIGHTNESS, TO_LIGHTNESS};
 
@@ -43,7 +43,7 @@ impl Gpu<'_> {
 
     fn relight(
         self,
-        kernel: &Kernel<Parameters>,
+        kernels: &[Kernel<Parameters>; 2],
         &Lighting { ranges, space, is_blue_first, planes, is_wide }: &Lighting<'_>,
         images @ [src, dst, lightness]: [&Layout; 3],
         [first, second, third]: [Option<Access<'_>>; 3],
@@ -67,6 +67,8 @@ impl Gpu<'_> {
         };
         let blocks = blocks_per_frame(area.div_ceil(BLOCK_PIXELS as usize) as u32, pictures);
         let grid = Grid { blocks, threads: THREADS, shared_bytes: SHARED_BYTES };
+        let is_common = !is_wide && [src, dst].iter().all(|image| COMMON.contains(image.pixel_type.depth));
+        let kernel = &kernels[usize::from(is_common)];
         let operands = [first, second, third, ranges.rows.and_then(Region::read)];
         // SAFETY: the images have these pictures, of fewer than 2^32 pixels each, and the callers list them as the kernel
         // uses them. In place, each thread reads only the pixels that it then writes.

@@ -4,6 +4,7 @@ The draws leave out only what docs/porting.md lists as a difference.
 """
 
 from collections import Counter
+from functools import partial
 from random import Random
 
 import cv2
@@ -265,25 +266,28 @@ def run(module, case, put, errors):
     return result, [array is result for array in arrays.values()], list(given.values()), list(arrays.values())
 
 
-def content(value):
+def content(value, any_nan=False):
     if value is None or isinstance(value, Exception):
         return value if value is None else "refused"
     array = fetch(value)
+    if any_nan and array.dtype.kind == "f":
+        array = np.where(np.isnan(array), np.nan, array)
     return array.shape, array.dtype.name, array.tobytes()
 
 
 def compare(cases, put=copy_of, peer=cv2):
     """How often each kind of outcome was met."""
-    met = Counter()
+    # The sign and the payload of a NaN differ between devices.
+    met, bytes_of = Counter(), partial(content, any_nan=peer is not cv2)
     for index, case in enumerate(cases):
         expected, is_given, _, arrays = run(peer, case, copy_of, (cv2.error if peer is cv2 else ValueError, TypeError))
         found, found_is_given, given, found_arrays = run(cutone.cv2, case, put, (ValueError, TypeError))
         note = (index, case, found, expected)
-        assert content(found) == content(expected), note
+        assert bytes_of(found) == bytes_of(expected), note
         assert found_is_given == is_given, note
         # cv2 may write before it refuses, but cutone must not.
         after = given if isinstance(found, Exception) else arrays
-        assert list(map(content, found_arrays)) == list(map(content, after)), note
+        assert list(map(bytes_of, found_arrays)) == list(map(bytes_of, after)), note
         if isinstance(found, np.ndarray) and not any(is_given):
             assert found.flags.c_contiguous and found.flags.writeable, note
         met[

@@ -11,7 +11,7 @@ use crate::formula::selection::{MOST_SELECTED, Selection};
 pub const THREADS: u32 = 1024;
 /// The values of a byte, and so the slots that it takes to count one.
 pub const BYTE_VALUES: u32 = 256;
-/// The size of a slot's sum in [`Counting::partial_sums`].
+/// The size of a slot's sum in [`Merging::partial_sums`].
 pub const PARTIAL_SUM_BYTES: u32 = 8;
 
 /// The size of a [`ChannelBins`] of any rule.

@@ -2,12 +2,16 @@
 //! launch has a block for every [`BLOCK_PIXELS`] of a picture along x, and its pictures along y and z.
 
 use super::{MAX_CHANNELS, Plane, Ranges};
-use crate::formula::depth::Depth;
+use crate::formula::depth::{Depth, Depths};
 use crate::formula::float_color::Space;
 
 pub const THREADS: u32 = 256;
+/// A thread takes so many at once, and as often as it takes to repay the block's scales.
 pub const PIXELS_PER_THREAD: usize = 2;
-pub const BLOCK_PIXELS: u32 = THREADS * PIXELS_PER_THREAD as u32;
+pub const ROUND_PIXELS: u32 = THREADS * PIXELS_PER_THREAD as u32;
+pub const BLOCK_PIXELS: u32 = 4 * ROUND_PIXELS;
+/// The depths of most photographs, which have kernels of their own where nothing is wide.
+pub const COMMON: Depths = Depths::of(&[Depth::U16, Depth::F32]);
 /// A scale of either width for each channel.
 pub const SCALE_BYTES: u32 = 32;
 pub const SHARED_BYTES: u32 = MAX_CHANNELS as u32 * SCALE_BYTES;

@@ -1,11 +1,11 @@
 //! From colours of any depth to their lightness, and back with another.
 
-use super::frame;
 use super::group::{from_quads, load_single, store_single, to_quads};
 use super::ranges::range_of;
+use super::{frame, stepping};
 use crate::abi::Packing;
 use crate::abi::relight::{
-    BLOCK_PIXELS, Colors, PIXELS_PER_THREAD as PIXELS, Parameters, SCALE_BYTES, THREADS,
+    BLOCK_PIXELS, COMMON, Colors, PIXELS_PER_THREAD as PIXELS, Parameters, ROUND_PIXELS, SCALE_BYTES, THREADS,
 };
 use crate::backend::gpu;
 use crate::formula::arithmetic::Real;
@@ -26,9 +26,8 @@ struct OwnPixels {
 
 impl OwnPixels {
     #[inline(always)]
-    fn new(Parameters { width, height, .. }: &Parameters) -> Self {
-        let (first, mut places) = (gpu::block_x() * BLOCK_PIXELS, [(0, 0); PIXELS]);
-        let left = width * height - first;
+    fn new(Parameters { width, height, .. }: &Parameters, first: u32) -> Self {
+        let (left, mut places) = (width * height - first, [(0, 0); PIXELS]);
         for pixel in 0..PIXELS {
             let index = first + (pixel as u32 * THREADS + gpu::thread()).min(left - 1);
             places[pixel] =
@@ -127,6 +126,7 @@ unsafe fn stage_scales(parameters: &Parameters) {
 #[inline(always)]
 unsafe fn shares<const N: usize>(
     parameters: &Parameters,
+    sources: Depths,
     first: u32,
     patterns: &[Samples<u64>; N],
 ) -> [Samples<f32>; N] {
@@ -156,27 +156,40 @@ unsafe fn shares<const N: usize>(
         }
         shares
     }
-    match parameters.is_wide {
-        true => of::<f64, N>(&parameters.src, Depths::ALL, first, patterns),
-        false => of::<f32, N>(&parameters.src, Depths::NARROW, first, patterns),
+    match sources == Depths::ALL && parameters.is_wide {
+        true => of::<f64, N>(&parameters.src, sources, first, patterns),
+        false => of::<f32, N>(&parameters.src, sources.without(Depths::WIDE), first, patterns),
     }
 }
 
 const LIGHTNESS: Depths = Depths::of(&[crate::formula::depth::Depth::F32]);
 
 #[inline(always)]
-pub unsafe fn run<const IS_BACK: bool>(parameters: &Parameters) {
-    let Parameters { src, dst, is_blue_first, .. } = parameters;
+pub unsafe fn run<const IS_BACK: bool, const IS_COMMON: bool>(parameters: &Parameters) {
     if frame() >= parameters.pictures {
         return;
     }
-    let plane = Colors { plane: parameters.lightness, pixel_stride: 4, ..*src };
-    let own = OwnPixels::new(parameters);
     gpu::wait_for_earlier_kernels();
-    let patterns = own.load::<3>(src, Depths::ALL, 0);
-    let [enhanced] = if IS_BACK { own.load(&plane, LIGHTNESS, 0) } else { [[0; PIXELS]] };
     stage_scales(parameters);
-    let mut colors = shares(parameters, 0, &patterns);
+    let first = gpu::block_x() * BLOCK_PIXELS;
+    for offset in stepping(0, (parameters.width * parameters.height - first).min(BLOCK_PIXELS), ROUND_PIXELS)
+    {
+        let depths = if IS_COMMON { [COMMON; 2] } else { [Depths::ALL, Depths::TONES] };
+        convert::<IS_BACK>(parameters, &OwnPixels::new(parameters, first + offset), depths);
+    }
+}
+
+#[inline(always)]
+unsafe fn convert<const IS_BACK: bool>(
+    parameters: &Parameters,
+    own: &OwnPixels,
+    [sources, results]: [Depths; 2],
+) {
+    let Parameters { src, dst, is_blue_first, .. } = parameters;
+    let plane = Colors { plane: parameters.lightness, pixel_stride: 4, ..*src };
+    let patterns = own.load::<3>(src, sources, 0);
+    let [enhanced] = if IS_BACK { own.load(&plane, LIGHTNESS, 0) } else { [[0; PIXELS]] };
+    let mut colors = shares(parameters, sources, 0, &patterns);
     let ordered = |[first, green, last]: [f32; 3]| {
         let (red, blue) = if *is_blue_first { (last, first) } else { (first, last) };
         [red, green, blue]
@@ -196,8 +209,8 @@ pub unsafe fn run<const IS_BACK: bool>(parameters: &Parameters) {
     if !IS_BACK {
         return own.store(&plane, LIGHTNESS, 0, &[colors[0]]);
     }
-    own.store(dst, Depths::TONES, 0, &colors);
+    own.store(dst, results, 0, &colors);
     if parameters.has_alpha {
-        own.store(dst, Depths::TONES, 3, &shares(parameters, 3, &own.load::<1>(src, Depths::ALL, 3)));
+        own.store(dst, results, 3, &shares(parameters, sources, 3, &own.load::<1>(src, sources, 3)));
     }
 }

@@ -64,10 +64,25 @@ pub fn recoloring(has_alpha: bool, gives_gray: bool) -> &'static Kernel<color::P
 pub const RECOLOR_PLANES: Kernel<color::Planes> =
     kernel!("recolor_planes", color::THREADS, color::Planes, device::color::run_on_planes);
 
-pub const TO_LIGHTNESS: Kernel<relight::Parameters> =
-    kernel!("to_lightness", relight::THREADS, relight::Parameters, device::relight::run::<false>);
-pub const FROM_LIGHTNESS: Kernel<relight::Parameters> =
-    kernel!("from_lightness", relight::THREADS, relight::Parameters, device::relight::run::<true>);
+/// For any depths, and for the [common](relight::COMMON) ones.
+pub const TO_LIGHTNESS: [Kernel<relight::Parameters>; 2] = [
+    kernel!("to_lightness", relight::THREADS, relight::Parameters, device::relight::run::<false, false>),
+    kernel!(
+        "to_lightness_common",
+        relight::THREADS,
+        relight::Parameters,
+        device::relight::run::<false, true>
+    ),
+];
+pub const FROM_LIGHTNESS: [Kernel<relight::Parameters>; 2] = [
+    kernel!("from_lightness", relight::THREADS, relight::Parameters, device::relight::run::<true, false>),
+    kernel!(
+        "from_lightness_common",
+        relight::THREADS,
+        relight::Parameters,
+        device::relight::run::<true, true>
+    ),
+];
 
 /// Moves elements of so many `bytes` to other strides.
 pub fn restriding(bytes: usize) -> &'static Kernel<restride::Parameters> {

@@ -3,7 +3,7 @@
 
 use super::arithmetic::Real;
 use super::continuous::{Scale, between, split};
-use super::functor::{FrameRow, Functor};
+use super::functor::{Found, FrameRow, Functor};
 use super::range::{Toned, clamp, is_range, stretched};
 
 pub const BINS: u32 = 4096;
@@ -87,21 +87,17 @@ const RESCALED: u32 = 1;
 const ALPHA: u32 = 2;
 const KEPT: u32 = 3;
 
-/// The last place at which a table has a `tone`. Its last bin has samples, unless all of them are equal.
+/// The tones of the edge that is this word of the row, and of the next.
 #[inline(always)]
-fn place_of(tone: f32, table_at: u32, row: impl FrameRow) -> f32 {
-    let (mut at, entry) = (table_at, |at, further| f32::from_bits(row.word_after(at, further)));
-    for bit in (0..BINS.ilog2()).rev() {
-        at += if entry(at, 1 << bit) <= tone { 1 << bit } else { 0 };
-    }
-    let (start, end) = (entry(at, 0), entry(at, 1));
-    (at - table_at) as f32 + (tone - start) / (end - start).max(f32::MIN_POSITIVE)
+fn edges(at: u32, row: impl FrameRow) -> (f32, f32) {
+    (f32::from_bits(row.word_after(at, 0)), f32::from_bits(row.word_after(at, 1)))
 }
 
 impl<W: Real> Functor<1> for ThroughCurve<W> {
     type Value = W;
     type Constants = ChannelCurve<W>;
     const IS_COSTLY: bool = true;
+    const SEARCHES: bool = true;
 
     #[inline(always)]
     fn constants(&self, channel: u32, row: impl FrameRow) -> ChannelCurve<W> {
@@ -128,31 +124,48 @@ impl<W: Real> Functor<1> for ThroughCurve<W> {
     }
 
     #[inline(always)]
-    fn apply(&self, curve: ChannelCurve<W>, [sample]: [W; 1], row: impl FrameRow) -> W {
+    fn apply(&self, curve: ChannelCurve<W>, sample: [W; 1], row: impl FrameRow) -> W {
+        self.go_on(curve, sample, self.search(curve, sample, row), row)
+    }
+
+    /// For a match, the sample's tone and the last of the reference's bins that starts at or below it. The reference's last
+    /// bin has samples, unless all of them are equal.
+    #[inline(always)]
+    fn search(
+        &self,
+        ChannelCurve { scale, table_at, .. }: ChannelCurve<W>,
+        [sample]: [W; 1],
+        row: impl FrameRow,
+    ) -> Found {
+        if self.purpose != Purpose::Match {
+            return Found::default();
+        }
+        let (bin, fraction) = split(scale.place(sample, BINS as f32), BINS as f32);
+        let (start, end) = edges(table_at + bin, row);
+        // Rounding must not lift a tone to the next bin's, which may lie far away in the reference.
+        let highest = f32::from_bits(end.to_bits() - u32::from((fraction < 1.0) & (start < end)));
+        let (tone, mut at) = (between(start, end, fraction).min(highest), self.curves.words() + table_at);
+        for bit in (0..BINS.ilog2()).rev() {
+            at += if f32::from_bits(row.word_after(at, 1 << bit)) <= tone { 1 << bit } else { 0 };
+        }
+        (at, tone)
+    }
+
+    #[inline(always)]
+    fn go_on(&self, curve: ChannelCurve<W>, [sample]: [W; 1], (at, tone): Found, row: impl FrameRow) -> W {
         let ChannelCurve { scale, low, high, table_at, treatment } = curve;
-        let place = scale.place(sample, BINS as f32);
-        let (bin, fraction) = split(place, BINS as f32);
-        let edges = || {
-            (
-                f32::from_bits(row.word_after(table_at + bin, 0)),
-                f32::from_bits(row.word_after(table_at + bin, 1)),
-            )
-        };
         let mapped = match self.purpose {
             Purpose::Equalize => {
-                let (start, end) = edges();
+                let (bin, fraction) = split(scale.place(sample, BINS as f32), BINS as f32);
+                let (start, end) = edges(table_at + bin, row);
                 W::from_sample(between(start, end, fraction) * self.top.to_sample::<f32>())
             }
             Purpose::EqualizeByPillow => {
                 W::from_sample(row.word(table_at + scale.bin(sample, STEPS as f32)) as f32 * (1.0 / 255.0))
             }
             Purpose::Match => {
-                // Rounding must not lift a tone to the next bin's, which may lie far away in the reference.
-                let (start, end) = edges();
-                let highest =
-                    if fraction < 1.0 && start < end { f32::from_bits(end.to_bits() - 1) } else { end };
-                let place =
-                    place_of(between(start, end, fraction).min(highest), self.curves.words() + table_at, row);
+                let ((start, end), bin) = (edges(at, row), at - self.curves.words() - table_at);
+                let place = bin as f32 + (tone - start) / (end - start).max(f32::MIN_POSITIVE);
                 let share = W::from_sample(place / BINS as f32);
                 // A denormal width is exact, and leaves one rounding to its coarse steps. Any other might overflow.
                 let value = match high - low < W::min_positive_value() {

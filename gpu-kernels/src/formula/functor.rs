@@ -18,9 +18,29 @@ pub trait Functor<const N: usize>: Copy + Send + Sync + 'static {
     type Constants: Copy;
     /// Whether looking the result up is faster, where there is one 8-bit input.
     const IS_COSTLY: bool = false;
+    /// Whether it has a [`search`](Self::search).
+    const SEARCHES: bool = false;
 
     fn constants(&self, channel: u32, row: impl FrameRow) -> Self::Constants;
     fn apply(&self, constants: Self::Constants, inputs: [Self::Value; N], row: impl FrameRow) -> Self::Value;
+
+    /// [`apply`](Self::apply) in two steps, for a functor with reads that each wait for the one before. A GPU searches for a
+    /// whole group before it goes on with any, so that the waits overlap.
+    #[inline(always)]
+    fn search(&self, _: Self::Constants, _: [Self::Value; N], _: impl FrameRow) -> Found {
+        Found::default()
+    }
+
+    #[inline(always)]
+    fn go_on(
+        &self,
+        constants: Self::Constants,
+        inputs: [Self::Value; N],
+        _: Found,
+        row: impl FrameRow,
+    ) -> Self::Value {
+        self.apply(constants, inputs, row)
+    }
 
     /// Calls `work` with the functor, from a separate branch for each of its modes. A loop inside `work` then has no
     /// branch on the mode.
@@ -35,6 +55,9 @@ pub trait Functor<const N: usize>: Copy + Send + Sync + 'static {
         true
     }
 }
+
+/// Where in the row a [search](Functor::search) has ended, and what it looked for.
+pub type Found = (u32, f32);
 
 /// The current frame's row of an operand that a functor indexes by itself, such as a table or a pair of bounds.
 pub trait FrameRow: Copy {

@@ -28,7 +28,7 @@ macro_rules! numbers {
         $($(numbers!($sample, $depth, $x, $conversions);)+)*
     };
     ($sample:ty, $depth:ident, $x:ident, [$to_f32:expr, $f32:expr, $f64:expr, $from_bits:expr, $to_bits:expr $(,)?]) => {
-        #[allow(clippy::unnecessary_cast, reason = "it depends on the type")]
+        #[allow(clippy::unnecessary_cast, clippy::useless_conversion, reason = "it depends on the type")]
         impl Number for $sample {
             const DEPTH: Depth = Depth::$depth;
 

@@ -5,7 +5,7 @@ use crate::abi::Packing;
 use crate::device::group::Group;
 use crate::device::lanes::Lanes;
 use crate::formula::depth::{Depth, Depths};
-use crate::formula::functor::{Functor, Value};
+use crate::formula::functor::{Found, Functor, Value};
 
 /// An operand whose depth is known only at run time is converted a group at a time, to or from the working type.
 pub struct Direct;
@@ -83,17 +83,41 @@ impl<F: Functor<N>, const N: usize> Method<F, N> for Direct {
         let result = work.functor.specialize(
             #[inline(always)]
             |functor| {
+                // Through the two steps below, other functors compile to loops that are up to 7% slower.
+                if !F::SEARCHES {
+                    return Group::from_fn(
+                        signature.packing(result_depth.bytes() as u32),
+                        #[inline(always)]
+                        |index| {
+                            let mut values = [F::Value::default(); N];
+                            for input in 0..N {
+                                let depth = depths[input];
+                                values[input] =
+                                    Value::decode(groups[input].get(depth.bytes() as u32, index), depth);
+                            }
+                            functor.apply(lanes.at(index), values, work.row).encode(result_depth)
+                        },
+                    );
+                }
+                let values = |index| {
+                    let mut values = [F::Value::default(); N];
+                    for input in 0..N {
+                        let depth = depths[input];
+                        values[input] = Value::decode(groups[input].get(depth.bytes() as u32, index), depth);
+                    }
+                    values
+                };
+                let mut found = [Found::default(); size_of::<Group>()];
+                for index in 0..signature.len {
+                    found[index as usize] = functor.search(lanes.at(index), values(index), work.row);
+                }
                 Group::from_fn(
                     signature.packing(result_depth.bytes() as u32),
                     #[inline(always)]
                     |index| {
-                        let mut values = [F::Value::default(); N];
-                        for input in 0..N {
-                            let depth = depths[input];
-                            values[input] =
-                                Value::decode(groups[input].get(depth.bytes() as u32, index), depth);
-                        }
-                        functor.apply(lanes.at(index), values, work.row).encode(result_depth)
+                        functor
+                            .go_on(lanes.at(index), values(index), found[index as usize], work.row)
+                            .encode(result_depth)
                     },
                 )
             },

@@ -19,6 +19,7 @@ unsafe fn add_up(parameters: &Averaging, mut at: u64, is_group: bool) -> [f64; 4
     for first in stepping(0, frames, FRAMES_IN_FLIGHT as u32) {
         let exists = |frame: usize| first + (frame as u32) < frames;
         let mut samples = [[0; AVERAGED_AT_ONCE as usize]; FRAMES_IN_FLIGHT];
+        let mut values = [[0.0; AVERAGED_AT_ONCE as usize]; FRAMES_IN_FLIGHT];
         Depths::ALL.select_size(
             depth,
             #[inline(always)]
@@ -42,17 +43,17 @@ unsafe fn add_up(parameters: &Averaging, mut at: u64, is_group: bool) -> [f64; 4
                         Group::from_fn(packing, |index| load_single(at + u64::from(index * apart), packing))
                     }),
                 }
-            },
-        );
-        let mut values = [[0.0; AVERAGED_AT_ONCE as usize]; FRAMES_IN_FLIGHT];
-        Depths::ALL.select(
-            depth,
-            #[inline(always)]
-            |depth| {
-                for frame in 0..FRAMES_IN_FLIGHT {
-                    (0..sums.len())
-                        .for_each(|index| values[frame][index] = f64::decode(samples[frame][index], depth));
-                }
+                Depths::ALL.sized(bytes).select(
+                    depth,
+                    #[inline(always)]
+                    |depth| {
+                        for frame in 0..FRAMES_IN_FLIGHT {
+                            (0..sums.len()).for_each(|index| {
+                                values[frame][index] = f64::decode(samples[frame][index], depth)
+                            });
+                        }
+                    },
+                );
             },
         );
         for frame in 0..FRAMES_IN_FLIGHT {
