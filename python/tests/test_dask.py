@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 import torch
 import zarr
+from dask.callbacks import Callback
 from dask.sizeof import sizeof
 from distributed import Client, LocalCluster
 
@@ -213,6 +214,23 @@ def test_no_chunk_waits_in_memory_for_a_later_pass(function):
     whole = np.block([[picture(16, 16, seed=row)] * 2 for row in range(50)])
     assert_same(in_this_thread(function(array)), np.asarray(function(whole)))
     assert max(most) <= 20
+
+
+def test_a_measure_holds_under_a_row_of_a_rechunked_scene():
+    held = []
+
+    def note(_key, _result, _graph, state, _worker):
+        held.append(sum(each.size for each in state["cache"].values() if isinstance(each, np.ndarray)))
+
+    scene = dask.array.random.default_rng(0).integers(0, 255, (320, 320), "uint8", chunks=16)
+    with Callback(posttask=note):
+        in_this_thread(cutone.statistics(scene[5:, 7:].rechunk(12)))
+    assert 0 < max(held) < 16 * 320
+
+
+def test_an_empty_batch_that_shares_a_range_stays_empty():
+    empty = np.empty((0, 8, 8), "uint8")
+    assert_same(cutone.stretch(dask.array.from_array(empty, 4), layout="NHW", joint_frames=True).compute(), empty)
 
 
 def test_one_picture_of_a_batch_reads_no_other():

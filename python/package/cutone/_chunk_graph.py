@@ -4,7 +4,8 @@ For each whole and pass, tasks measure the chunks, add the tallies and conclude 
 or is the measure. A whole of one chunk is an ordinary call.
 """
 
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
 from itertools import product
 from math import prod
 from typing import TypeAlias
@@ -54,7 +55,8 @@ class Graph:
 
         counts = [blocks.array.numblocks for blocks in arrays.values() if blocks.is_pixelwise]
         is_cut = any(each[at] > 1 for each in counts for at, own in enumerate(plan.separate) if not own)
-        self.is_staged = plan.passes > 0 and bool(is_cut or within or prod(source.chunksize) >= LARGEST_CALL)
+        is_large = prod(source.chunksize) >= LARGEST_CALL
+        self.is_staged = plan.passes > 0 and source.size > 0 and bool(is_cut or within or is_large)
         self.reference = Cuts(arrays["reference"], plan.separate) if self.is_staged and plan.reference_passes else None
         # The names of the arrays that go with a chunk of the reference, with one of the source, and with a state
         self.of_reference = tuple(name for name in arrays if self.reference and name.startswith("reference"))
@@ -104,27 +106,29 @@ class Graph:
         of_references: dict[object, Key] = {}
         for at, whole in self.wholes.items():
             state = TaskRef(states[at]) if states else b""
+            parts: dict[Shape, Key] = {}
             for piece in self.source.pieces(at):
                 inputs = (self.origin(piece), state, self.of_source, *self.chunks(self.of_source, piece, renamed))
-                key = (f"cutone-tally-{token}", *piece)
-                tallies[at].append(add(tasks, key, work.run_piece, whole, "measure", *inputs))
+                parts[piece] = add(tasks, (f"cutone-tally-{token}", *piece), work.run_piece, whole, "measure", *inputs)
+            tallies[at].append(add_sum(tasks, parts, (f"cutone-source-sum-{token}", *at)))
             if not self.reference or number not in self.plan.reference_passes:
                 continue
             # At first, wholes of one shape would each find the same in a reference that they share.
             alike = at if states else (self.reference.blocks.place(at), whole.source)
             if alike not in of_references:
-                names, parts = ("image", "mask")[: len(self.of_reference)], []
+                names, parts = ("image", "mask")[: len(self.of_reference)], {}
                 for piece in self.reference.pieces(at):
                     chunks = self.chunks(self.of_reference, piece, renamed)
                     inputs = (self.reference.origin(piece), state, names, *chunks)
                     key = (f"cutone-reference-{token}", *at, *piece)
-                    parts.append(add(tasks, key, work.run_piece, whole, "measure_reference", *inputs))
+                    parts[piece] = add(tasks, key, work.run_piece, whole, "measure_reference", *inputs)
                 of_references[alike] = add_sum(tasks, parts, (f"cutone-reference-sum-{token}", *at))
             tallies[at].append(of_references[alike])
         return tallies
 
     def add_state(self, tasks: Tasks, token: str, at: Shape, tallies: list[Key], states: States) -> Key:
-        total = TaskRef(add_sum(tasks, tallies, (f"cutone-sum-{token}", *at)))
+        parts = {(index,): key for index, key in enumerate(tallies)}
+        total = TaskRef(add_sum(tasks, parts, (f"cutone-sum-{token}", *at)))
         inputs = (TaskRef(states[at]) if states else b"", total, self.small, *self.chunks(self.small, at, {}))
         return add(tasks, (f"{MEASURED}-{token}", *at), work.conclude, self.wholes[at], *inputs)
 
@@ -194,11 +198,16 @@ def results_of(graphs: list[Graph]) -> list[dask.array.Array]:
     ]
 
 
-def add_sum(tasks: Tasks, parts: list[Key], name: tuple[object, ...]) -> Key:
+def add_sum(tasks: Tasks, parts: Mapping[Shape, Key], name: tuple[object, ...]) -> Key:
+    """Adds neighbours first. Dask works in the order of the sums, and meanwhile holds what neighbours share."""
     while len(parts) > 1:
-        groups = {at: parts[at : at + TALLIES_PER_SUM] for at in range(0, len(parts), TALLIES_PER_SUM)}
-        parts = [add(tasks, (*name, len(parts), at), work.add_tallies, *map(TaskRef, groups[at])) for at in groups]
-    return parts[0]
+        cut_axes = sum(len(set(axis)) > 1 for axis in zip(*parts, strict=True))
+        side = max(round(TALLIES_PER_SUM ** (1 / cut_axes)), 2)
+        groups: defaultdict[Shape, list[TaskRef]] = defaultdict(list)
+        for place, key in parts.items():
+            groups[tuple(at // side for at in place)].append(TaskRef(key))
+        parts = {at: add(tasks, (*name, len(parts), *at), work.add_tallies, *groups[at]) for at in groups}
+    return next(iter(parts.values()))
 
 
 def add(tasks: Tasks, key: Key, function: Callable[..., object], *arguments: object) -> Key:
