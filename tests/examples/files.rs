@@ -108,13 +108,12 @@ fn every_example_takes_each_kind_or_says_why_not() {
     folder.save_ramps("deep.png", ColorType::Rgba16);
     folder.save_pages::<GrayI16>("signed.tif", &vec![ramp(|index| index - 500); 2], &[]);
     folder.save_pages::<Gray32Float>("float.tif", &[ramp(f32::from)], &[]);
-    let needs_unsigned =
-        "bitwise calc_hist channels clahe_color equalize_hist lut match_histogram otsu pipeline";
+    let needs_unsigned = "bitwise channels clahe_color lut pipeline";
     let refusals = [
         ("alpha.png", "pipeline".to_owned()),
         ("deep.png", "channels pipeline".to_owned()),
         ("signed.tif", format!("{needs_unsigned} to_planar")),
-        ("float.tif", format!("{needs_unsigned} even_levels hist_even")),
+        ("float.tif", format!("{needs_unsigned} calc_hist even_levels")),
     ];
     for (example, (input, refusing)) in
         examples().flat_map(|example| refusals.iter().map(move |kind| (example.clone(), kind)))
