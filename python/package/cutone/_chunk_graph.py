@@ -127,7 +127,7 @@ class Graph:
         return tallies
 
     def add_state(self, tasks: Tasks, token: str, at: Shape, tallies: list[Key], states: States) -> Key:
-        parts = {(index,): key for index, key in enumerate(tallies)}
+        parts: dict[Shape, Key] = {(index,): key for index, key in enumerate(tallies)}
         total = TaskRef(add_sum(tasks, parts, (f"cutone-sum-{token}", *at)))
         inputs = (TaskRef(states[at]) if states else b"", total, self.small, *self.chunks(self.small, at, {}))
         return add(tasks, (f"{MEASURED}-{token}", *at), work.conclude, self.wholes[at], *inputs)
