@@ -15,5 +15,6 @@ pip install --quiet --root-user-action ignore --no-deps --target "$PYTHONPATH" "
 
 cd "$outside"
 mypy --strict --config-file "$checkout/python/pyproject.toml" "$checkout"/python/{package/cutone,examples}
-python -m mypy.stubtest --mypy-config-file "$checkout/python/pyproject.toml" cutone
+# stubtest takes an alias of one `Literal` with several values for a union, which at run time it is not.
+python -m mypy.stubtest --mypy-config-file "$checkout/python/pyproject.toml" --allowlist <(echo cutone._pieces.Stage) cutone
 pytest --quiet -p no:cacheprovider "$checkout/python"
