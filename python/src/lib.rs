@@ -17,6 +17,7 @@ mod frameworks;
 mod functions;
 #[forbid(unsafe_code)]
 mod levels;
+#[forbid(unsafe_code)]
 mod own_array;
 #[forbid(unsafe_code)]
 mod pieces;
