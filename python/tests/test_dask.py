@@ -197,7 +197,7 @@ def test_nothing_is_read_while_building_and_then_once_in_each_pass(function, dty
     [
         cutone.clahe_continuous,
         # Unless it is reduced, Dask holds 37 chunks of this rechunking even to add 1.
-        lambda array: cutone.stretch(dask.array.asarray(array)[3:].rechunk((20, 16))).sum(),
+        lambda array: cutone.stretch(dask.array.asarray(array)[3:].rechunk(20)).sum(),
         lambda array: cutone.stretch(array, range=cutone.tone_range(array)),
         lambda array: cutone.equalize_hist(array, mask=cutone.threshold(array, cutone.otsu_threshold(array))),
         lambda array: cutone.match_histogram(array, array[::-1]),
