@@ -159,8 +159,8 @@ fn narrow(
     progress.take_digits(selection, bits, |search| {
         let search = search as usize;
         let row = before.first_search_with(before.prefixes[search]) as usize;
-        let mut rank =
-            total.map_or(before.ranks[search], |total| selection.percents[channel][search].rank(total));
+        let mut rank = total
+            .map_or(before.ranks[search], |total| selection.rank(selection.percents[channel][search], total));
         let mut digit = 0;
         for step in (0..bits).rev().map(|bit| 1 << bit) {
             let below = sum(row, digit..digit + step);

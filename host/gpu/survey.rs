@@ -18,12 +18,13 @@ use crate::layout::PixelType;
 use crate::runtime::{Buffers, Region, RegionMut, Scratch, Zeros};
 use crate::{Rect, Result};
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 enum Pass {
     FirstExtremes,
     /// With so many rows of slots for each channel.
     Digits {
         rows: u32,
+        is_first: bool,
     },
     LastExtremes,
 }
@@ -49,9 +50,12 @@ impl Gpu<'_> {
         let is_shared = plan::pass(self.properties, src, None).2.contributors > 1;
         match selection.goal {
             Goal::Extremes => {}
-            _ if !is_shared => pass(Pass::Digits { rows: selection.searches })?,
+            _ if !is_shared => pass(Pass::Digits { rows: selection.searches, is_first: true })?,
             _ => (0..digits(src)).try_for_each(|digit| {
-                pass(Pass::Digits { rows: if digit == 0 { 1 } else { selection.searches } })
+                pass(Pass::Digits {
+                    rows: if digit == 0 { 1 } else { selection.searches },
+                    is_first: digit == 0,
+                })
             })?,
         }
         if selection.goal == Goal::OwnRange { pass(Pass::LastExtremes) } else { Ok(()) }
@@ -65,7 +69,7 @@ impl Gpu<'_> {
         zeros: &mut Zeros,
     ) -> Result<()> {
         let (kernel, rows) =
-            if let Pass::Digits { rows } = kind { (&DIGITS, Some(rows)) } else { (&EXTREMES, None) };
+            if let Pass::Digits { rows, .. } = kind { (&DIGITS, Some(rows)) } else { (&EXTREMES, None) };
         let slots = rows.map(|rows| rows * src.pixels.pixel_type.channels as u32 * BYTE_VALUES);
         let (grid, columns, merging) = plan::pass(self.properties, src, slots);
         let sums = zeros.bytes(self.queue, partial_sum_bytes(self.properties, merging.counters.slots))?;
@@ -77,7 +81,7 @@ impl Gpu<'_> {
             dst: dst.plane(),
             result_bytes: dst.pixel_type.sample_bytes() as u32,
             rows: rows.unwrap_or(0),
-            is_first: kind == Pass::FirstExtremes,
+            is_first: matches!(kind, Pass::FirstExtremes | Pass::Digits { is_first: true, .. }),
         };
         let operands = [
             progress.write(),

@@ -5,7 +5,7 @@
 
 use cutone_kernels::formula::depth::{Depth, Depths};
 use cutone_kernels::formula::order::Order;
-use cutone_kernels::formula::selection::{Goal, ORDINARY_PERCENTS};
+use cutone_kernels::formula::selection::{FEWEST_ORDINARY, Goal, ORDINARY_PERCENTS};
 use cutone_kernels::formula::tone::first_where;
 
 use super::cut::{Parts, Position};
@@ -155,8 +155,9 @@ impl Search {
             _ => 0,
         });
         let among = samples.saturating_sub(below).saturating_sub(above);
+        let fewest = if self.rule.goal == Goal::OwnRange { FEWEST_ORDINARY.into() } else { 1 };
         for (sought, &percent) in record[SOUGHT..].as_chunks_mut().0.iter_mut().zip(percents) {
-            *sought = [0, if among > 0 { below + rank(percent, among) } else { 0 }];
+            *sought = [0, if among >= fewest { below + rank(percent, among) } else { 0 }];
         }
     }
 

@@ -108,6 +108,14 @@ def test_the_own_range_is_that_of_the_whole(dtype):
         assert_same(found, cutone.clahe_continuous(image, 2, (2, 2), dtype="float32"), seed)
 
 
+@pytest.mark.parametrize("dtype", ["uint16", "float32"])
+@pytest.mark.parametrize("ordinary", [2, 3, 4])
+def test_the_own_range_of_very_few_samples(dtype, ordinary):
+    image = np.array([[*range(7000, 7001 + ordinary), 9000]], dtype)
+    found = cutone.clahe_continuous(dask.array.from_array(image, 2), 2, (1, 1)).compute(scheduler="synchronous")
+    assert_same(found, cutone.clahe_continuous(image, 2, (1, 1), range=(7000, 9000 if ordinary < 4 else 7004)))
+
+
 def test_masked_chunks():
     image = np.ma.masked_greater(picture(101, 153, dtype="int16"), 2500)
     found = cutone.dask.clahe_continuous(dask.array.from_array(image, CHUNKS, asarray=False)).compute()

@@ -74,6 +74,18 @@ fn a_small_warm_object_keeps_its_levels() {
 }
 
 #[test]
+fn it_takes_four_ordinary_samples_to_tell_an_outlier() {
+    for stream in streams() {
+        for (ordinary, high) in [(2, 9000.0), (3, 9000.0), (4, 7004.0)] {
+            let pixels: Vec<u16> = (7000..=7000 + ordinary).chain([9000]).collect();
+            let src = upload(&stream, &pixels, (pixels.len(), 1));
+            let range = stream.download(stream.tone_range(&src, AutoRange::robust()).unwrap()).unwrap();
+            assert_eq!(range, [7000.0, high], "{ordinary} on {}", stream.device());
+        }
+    }
+}
+
+#[test]
 fn an_unmarked_no_data_value_is_an_outlier_in_every_signed_type() {
     const SIZE: Size = (96, 64);
     let samples: Vec<_> = (0..)

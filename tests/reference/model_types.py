@@ -106,7 +106,7 @@ def own_range(samples: Array, mask: Array | None = None) -> Range:
     values = finite(samples, mask)
     rest = values[(values > values[:1]) & (values < values[-1:])]
     a, b = percentiles(rest, (0.01, 99.99)).astype(f64).tolist()
-    if not b - a > 0:
+    if rest.size < 4 or not b - a > 0:
         return tone_range(samples, (0.0, 100.0), mask)
     values = values.astype(f64)
     near = values[(values >= a - (b - a)) & (values <= b + (b - a))]

@@ -63,7 +63,7 @@ pub struct Searching {
     pub result_bytes: u32,
     /// For digits: the rows of slots that a channel has.
     pub rows: u32,
-    /// For extremes: it is the first such pass.
+    /// It is the first pass for extremes, or for digits.
     pub is_first: bool,
 }
 

@@ -18,6 +18,8 @@ pub const MOST_SELECTED: u32 = 4;
 const SEARCHES: usize = MOST_SELECTED as usize;
 /// Of the samples that have neither extreme value, those between these percentiles are ordinary.
 pub const ORDINARY_PERCENTS: [f64; 2] = [0.01, 99.99];
+/// The width of fewer such samples says nothing of what is an outlier.
+pub const FEWEST_ORDINARY: u32 = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u32)]
@@ -54,6 +56,12 @@ impl Selection {
     #[inline(always)]
     pub fn channels_with(&self, channel: u32) -> core::ops::Range<u32> {
         if channel < self.joined_channels { 0..self.joined_channels } else { channel..channel + 1 }
+    }
+
+    /// The rank of a `percent` among so many `samples`. It is 0 if there is nothing to find.
+    #[inline(always)]
+    pub fn rank(&self, percent: Percent, samples: u32) -> u32 {
+        if self.goal == Goal::OwnRange && samples < FEWEST_ORDINARY { 0 } else { percent.rank(samples) }
     }
 
     /// Two percentiles, or where those meet the extremes. So a nearly blank page stays white, and a constant channel
@@ -168,7 +176,6 @@ impl Progress {
             }
         }
         self.open_bits -= bits;
-        // Only a search among no samples has rank 0.
         self.next = if self.open_bits > 0 && self.ranks[0] > 0 { Pass::LATER_DIGIT } else { Pass::NONE };
         if selection.goal == Goal::OwnRange && self.ranks[0] > 0 {
             self.look_for_outliers(&selection.order);

@@ -23,10 +23,10 @@ impl Stream {
     /// Enhances any type onto the whole of `u8` or `u16`, or onto 0 to 1 in a float.
     ///
     /// ```
-    /// # use cutone::{ContinuousClahe, Device, HostView, Image};
+    /// # use cutone::{AutoRange, ContinuousClahe, Device, HostView, Image};
     /// # let stream = Device::cpu().stream()?;
     /// let raw = stream.upload(HostView::new(&[7000u16, 7010, 7020, 9000], (2, 2))?)?;
-    /// let shown: Image<u8> = stream.clahe_continuous(&raw, [7000.0, 9000.0], ContinuousClahe::new().grid(1, 1).clip_limit(40.0))?;
+    /// let shown: Image<u8> = stream.clahe_continuous(&raw, AutoRange::new(), ContinuousClahe::new().grid(1, 1).clip_limit(40.0))?;
     /// assert_eq!(stream.download(&shown)?, [0, 51, 103, 255]);
     /// # Ok::<(), cutone::Error>(())
     /// ```

@@ -44,6 +44,13 @@ unsafe fn is_needed(parameters: &Searching, passes: [Pass; 2]) -> bool {
     })
 }
 
+/// The opposite, for a launch that has done nothing yet. One that most pictures do not need asks before it prepares.
+#[inline(always)]
+unsafe fn is_needless(parameters: &Searching, passes: [Pass; 2]) -> bool {
+    gpu::wait_for_earlier_kernels();
+    !is_needed(parameters, passes)
+}
+
 /// Keeps a channel's `progress` for the next pass, and writes its results if it needs none.
 #[inline(always)]
 unsafe fn pass_on(parameters: &Searching, channel: u32, progress: &Progress) {
@@ -107,10 +114,10 @@ pub unsafe fn extremes(parameters: &Searching) {
     if frame() >= columns.frames {
         return;
     }
-    let walk = Walk::start(columns, gpu::block_x());
-    if !is_first && !is_needed(parameters, [Pass::EXTREMES; 2]) {
+    if !is_first && is_needless(parameters, [Pass::EXTREMES; 2]) {
         return;
     }
+    let walk = Walk::start(columns, gpu::block_x());
     let bounds = if *is_first { selection.order.finite } else { progress(parameters, walk.channel()).bounds };
     let [low, high] = match LONG.contains(columns.depth) {
         true => own_extremes::<u64, FEWER_ROWS>(parameters, &walk, LONG, bounds),
@@ -210,6 +217,10 @@ pub unsafe fn digits(parameters: &Searching) {
     if frame() >= columns.frames {
         return;
     }
+    let is_for_outliers = parameters.selection.goal == Goal::OwnRange && !parameters.is_first;
+    if is_for_outliers && is_needless(parameters, [Pass::LATER_DIGIT; 2]) {
+        return;
+    }
     let sums = Sums::new(&parameters.merging);
     sums.counters.clear();
     let walk = Walk::start(&parameters.columns, gpu::block_x());
@@ -245,7 +256,7 @@ unsafe fn take_digits(parameters: &Searching, sums: &Sums<'_>, totals: &Totals, 
         let running = totals.scan(stepping(channels.start * rows + row, channels.end * rows, rows), false);
         let percent = pick(&pick(&selection.percents, channel), index);
         if let Some((digit, rank)) = running.locate(if own.next == Pass::FIRST_DIGIT {
-            percent.rank(running.total)
+            selection.rank(percent, running.total)
         } else {
             pick(&own.ranks, index)
         }) {
