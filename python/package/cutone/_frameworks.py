@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
+from functools import cache
 from operator import methodcaller
 from typing import Any, TypeAlias
 
@@ -240,6 +241,15 @@ class CuPy(Framework):
 
 
 class Jax(Framework):
+    def __init__(self, module: Module) -> None:
+        super().__init__(module)
+        # Compiled, `zeros` takes a tenth of the time.
+        self.zeros_on = cache(
+            lambda device: module.jit(
+                module.numpy.zeros, static_argnums=(0, 1), out_shardings=module.sharding.SingleDeviceSharding(device)
+            )
+        )
+
     @contextmanager
     def exactly(self) -> Iterator[None]:
         """Makes real arrays even inside `jit`, and keeps the types of 64 bits, which JAX would narrow."""
@@ -263,7 +273,7 @@ class Jax(Framework):
             return np.zeros(shape, dtype)
         # JAX lets go of an array while its work on it is still queued, so only its own allocator may reuse the memory.
         with self.exactly():
-            zeros = self.module.numpy.zeros(shape, dtype, device=next(iter(like.devices())))
+            zeros = self.zeros_on(next(iter(like.devices())))(shape, dtype)
             # A single number might be one of its constants.
             return zeros if shape else zeros.copy()
 
