@@ -67,9 +67,17 @@ impl Gpu<'_> {
                 )
             }
             (Rules::Values(BinKind::Even, own, None), Depth::F32)
-                if pixels.channels == 1 && src.count_mask.is_none() =>
+                if own[..pixels.channels]
+                    .iter()
+                    .all(|bins| (bins.range, bins.bins) == (own[0].range, own[0].bins)) =>
             {
-                self.count_wide(&count::EVEN_F32, src, channel_bins(own, binning), None, counts)
+                self.count_wide(
+                    kernel_for(&count::EVEN_F32, src),
+                    src,
+                    channel_bins(own, binning),
+                    None,
+                    counts,
+                )
             }
             (Rules::Values(kind, own, table), _) => {
                 self.count_values(src, kind, channel_bins(own, binning), table, counts)

@@ -3,7 +3,7 @@
 use cutone_kernels::abi::Grid;
 use cutone_kernels::abi::count::FromTotals;
 use cutone_kernels::abi::measure::{Averaging, MOMENTS_BYTES, Measuring, SHARED_BYTES};
-use cutone_kernels::entry::measure::{AVERAGE, INTEGERS, OTHERS};
+use cutone_kernels::entry::measure::{AVERAGE, FLOATS, INTEGERS};
 use cutone_kernels::formula::MAX_CHANNELS;
 use cutone_kernels::formula::depth::Depth;
 
@@ -11,7 +11,7 @@ use super::Gpu;
 use super::plan::{measure as plan, survey};
 use crate::job::Source;
 use crate::layout::PixelType;
-
+use crate::pixel_type::is_float;
 use crate::runtime::{Region, RegionMut, Scratch};
 use crate::{Result, Shape};
 
@@ -20,9 +20,8 @@ impl Gpu<'_> {
     pub fn measure(self, src: Source<'_>, dst: RegionMut<'_>) -> Result<()> {
         let kernel = match src.pixels.pixel_type.depth {
             Depth::U8 | Depth::I8 => return self.count_bytes(src, FromTotals::Statistics, None, dst),
-            Depth::U16 | Depth::I16 | Depth::I32 => &INTEGERS,
-
-            _ => &OTHERS,
+            depth if is_float(depth) => &FLOATS,
+            _ => &INTEGERS,
         };
         let (grid, columns) = survey::columns(self.properties, src, kernel.max_threads, (1, 1));
         let (mut scratch, parts) = (Scratch::of(self.queue)?, survey::most_parts(self.properties));

@@ -39,7 +39,7 @@ pub struct Gathering;
 
 impl Gathering {
     /// A word for each search of each channel: the digits found so far, the rank among the samples that have them,
-    /// and at last the sample's bits.
+    /// and at last the sample's bits. Until then, that third word leads from a key to the search's row.
     pub const PREFIXES_AT: u32 = 0;
     pub const RANKS_AT: u32 = 4 * MOST_SELECTED * MAX_CHANNELS as u32;
     pub const SELECTED_AT: u32 = 2 * Self::RANKS_AT;

@@ -52,9 +52,9 @@ type Range = Histogram<LevelSearch>;
 pub static BYTES: CountKernels<ByteCounting> = family!("count_u8", ByteCounting, bytes::run);
 pub static EVEN_U16: CountKernels<Even> = family!("count_even_u16", Even, histogram::run, u16, EvenScale);
 pub static EVEN_I16: CountKernels<Even> = family!("count_even_i16", Even, histogram::run, i16, EvenScale);
-/// For one channel without a mask.
-pub static EVEN_F32: Kernel<Histogram<ValueBins>> =
-    kernel!("count_even_f32", THREADS, Histogram<ValueBins>, histogram::run_even_floats);
+/// For channels that all have the same bins.
+pub static EVEN_F32: CountKernels<Histogram<ValueBins>> =
+    family_of_floats!("count_even_f32", Histogram<ValueBins>, histogram::run_even_floats);
 pub static RANGE_U16: CountKernels<Range> =
     family!("count_range_u16", Range, histogram::run, u16, LevelSearch);
 pub static RANGE_F32: CountKernels<Range> =

@@ -6,7 +6,7 @@ use crate::abi::survey::THREADS;
 #[cfg(feature = "device")]
 use crate::device::measure::{average, frames};
 
-/// For `u16`, `i16` and `i32`.
+/// For those of more than 8 bits.
 pub static INTEGERS: Kernel<Measuring> = kernel!("measure_integers", THREADS, Measuring, frames::of_integers);
-pub static OTHERS: Kernel<Measuring> = kernel!("measure_others", THREADS, Measuring, frames::of_others);
+pub static FLOATS: Kernel<Measuring> = kernel!("measure_floats", THREADS, Measuring, frames::of_floats);
 pub static AVERAGE: Kernel<Averaging> = kernel!("average", AVERAGING_THREADS, Averaging, average::run);

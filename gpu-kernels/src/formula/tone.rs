@@ -1,5 +1,7 @@
 //! Mappings derived from a whole frame's histogram.
 
+use bytemuck::{Pod, Zeroable};
+
 use super::number::{Depth, Number};
 use super::order::Key;
 
@@ -38,7 +40,7 @@ impl Equalizer {
 }
 
 /// A percentage from 0 to 100, in millionths so that ranks are exact.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct Percent(u32);
 

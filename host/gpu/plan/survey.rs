@@ -14,6 +14,9 @@ use crate::driver::Properties;
 use crate::job::Source;
 use crate::runtime::Region;
 
+/// So many frames keep a multiprocessor busy with few threads each, whose results are then fewer to merge.
+const CROWD_PER_MULTIPROCESSOR: usize = 8;
+
 /// The most parts that all frames of a batch are cut into, if any frame has several.
 pub fn most_parts(properties: &Properties) -> usize {
     properties.multiprocessors.min(MOST_PARTS) as usize
@@ -27,7 +30,9 @@ pub fn columns(
     (windows, group): (u32, u32),
 ) -> (Grid, Columns) {
     let (shape, channels) = (src.pixels.shape, src.pixels.pixel_type.channels);
-    let busy_threads = (shape.area() * channels).div_ceil(ROWS_IN_FLIGHT as usize);
+    let is_crowd = shape.frames >= CROWD_PER_MULTIPROCESSOR * properties.multiprocessors as usize;
+    let busy_threads =
+        (shape.area() * channels).div_ceil(ROWS_IN_FLIGHT as usize * if is_crowd { 4 } else { 1 });
     let threads = busy_threads.next_multiple_of(THREAD_STEP as usize).min(most_threads as usize);
     let parts = (most_parts(properties) / shape.frames / windows as usize).min(busy_threads / threads).max(1);
     let width = shape.width / group as usize;

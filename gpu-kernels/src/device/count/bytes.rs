@@ -21,6 +21,9 @@ pub unsafe fn run<const PERIOD: u32>(parameters: &ByteCounting) {
         return;
     }
     let part = Part::start(&parameters.counting, gpu::block_x(), count::packing(1));
+    if let FromTotals::Selection(selection) = &parameters.result {
+        select::start_among_bytes(&part, selection, parameters.counting.channels);
+    }
     part.count(&HighestByte::<1, PERIOD>);
     let (row, channels) = (parameters.dst.row(part.sums.frame(), 0), parameters.counting.channels);
     let is_signed = parameters.is_signed;

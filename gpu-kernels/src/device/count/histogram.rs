@@ -68,25 +68,29 @@ impl<S: Number, R: BinRule, const PERIOD: u32> Tally for WindowTally<S, R, PERIO
     }
 }
 
-/// The same for one channel of `f32` in even bins, without a mask.
-struct EvenFloats {
+/// The same for `f32`, where all channels have the same even `bins`.
+struct EvenFloats<const PERIOD: u32> {
     line: EvenLine,
+    bins: u32,
     first_bin: u32,
 }
 
-impl Tally for EvenFloats {
+impl<const PERIOD: u32> Tally for EvenFloats<PERIOD> {
     const PACKING: Packing = count::packing(4);
-    const PERIOD: u32 = 1;
-    const ROWS_IN_FLIGHT: usize = 4;
+    const PERIOD: u32 = PERIOD;
+    const ROWS_IN_FLIGHT: usize = if PERIOD == 1 { 4 } else { 2 };
     const CAN_MISS: bool = true;
-    type Lane = ();
+    /// The channel's first bin, counted from the window's.
+    type Lane = u32;
 
     #[inline(always)]
-    fn lane(&self, _: u32) {}
+    fn lane(&self, channel: u32) -> u32 {
+        (channel * self.bins).wrapping_sub(self.first_bin)
+    }
 
     #[inline(always)]
-    unsafe fn slot(&self, (): &(), sample: u64) -> u32 {
-        self.line.bin(f32::from_pattern(sample).into()).wrapping_sub(self.first_bin)
+    unsafe fn slot(&self, first_bin: &u32, sample: u64) -> u32 {
+        self.line.bin(f32::from_pattern(sample).into()).wrapping_add(*first_bin)
     }
 }
 
@@ -116,10 +120,10 @@ unsafe fn in_window<R: Copy>(parameters: &Histogram<R>, sample_bytes: u32, count
 }
 
 #[inline(always)]
-pub unsafe fn run_even_floats(parameters: &Histogram<ValueBins>) {
+pub unsafe fn run_even_floats<const PERIOD: u32>(parameters: &Histogram<ValueBins>) {
     let ValueBins { range, bins, .. } = parameters.channel_bins[0].rule;
     let line = EvenLine::new(range, bins, false);
-    in_window(parameters, 4, |part, first_bin| part.count(&EvenFloats { line, first_bin }));
+    in_window(parameters, 4, |part, first_bin| part.count(&EvenFloats::<PERIOD> { line, bins, first_bin }));
 }
 
 #[inline(always)]

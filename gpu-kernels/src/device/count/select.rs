@@ -8,14 +8,15 @@ use super::Tally;
 use super::highest_byte::HighestByte;
 use super::part::Part;
 use super::totals::Totals;
-use crate::abi::Packing;
 use crate::abi::count::{self, BYTE_VALUES, Gathering, WideSelection};
+use crate::abi::{Packing, Plane};
 use crate::backend::gpu;
 use crate::device::lanes::pick;
 use crate::device::{block_share, stepping, warp_share};
 use crate::formula::depth::Depth;
 use crate::formula::order::{self, Order};
 use crate::formula::selection::{Goal, MOST_SELECTED, Selection};
+use crate::formula::tone::Percent;
 
 /// Stands for the row of a sample that has no search's prefix. Its slots lie beyond the counters.
 const NO_ROW: u32 = 0xff;
@@ -58,13 +59,14 @@ struct FloatByte<const PERIOD: u32> {
 struct FloatChannel {
     index: u32,
     /// Only a lone channel's fit in registers. The others' are read for each sample.
-    prefixes: [u32; MOST_SELECTED as usize],
+    offsets: [u32; MOST_SELECTED as usize],
 }
 
 impl<const PERIOD: u32> FloatByte<PERIOD> {
+    /// For each search, what takes its prefix, followed by a zero byte, to its row.
     #[inline(always)]
-    unsafe fn prefixes(&self, channel: u32) -> [u32; MOST_SELECTED as usize] {
-        gpu::load_shared(self.searches.at(Gathering::PREFIXES_AT, channel, 0), 16)
+    unsafe fn offsets(&self, channel: u32) -> [u32; MOST_SELECTED as usize] {
+        gpu::load_shared(self.searches.at(Gathering::SELECTED_AT, channel, 0), 16)
     }
 }
 
@@ -77,18 +79,18 @@ impl<const PERIOD: u32> Tally for FloatByte<PERIOD> {
 
     #[inline(always)]
     fn lane(&self, index: u32) -> FloatChannel {
-        // SAFETY: `float_bytes` has staged the prefixes.
-        FloatChannel { index, prefixes: if PERIOD == 1 { unsafe { self.prefixes(0) } } else { [0; _] } }
+        // SAFETY: `float_bytes` has staged the searches.
+        FloatChannel { index, offsets: if PERIOD == 1 { unsafe { self.offsets(0) } } else { [0; _] } }
     }
 
     #[inline(always)]
     unsafe fn slot(&self, channel: &FloatChannel, sample: u64) -> u32 {
         let index = if PERIOD == 1 { 0 } else { gpu::recomputed(channel.index) };
-        let prefixes = if PERIOD == 1 { channel.prefixes } else { self.prefixes(index) };
-        let (bytes, mut row) = (order::key_of_float(sample as u32) >> (8 * self.byte), NO_ROW);
-        for index in (0..MOST_SELECTED).rev() {
-            row = core::hint::select_unpredictable(bytes >> 8 == prefixes[index as usize], index, row);
-        }
+        let offsets = if PERIOD == 1 { channel.offsets } else { self.offsets(index) };
+        let bytes = order::key_of_float(sample as u32) >> (8 * self.byte);
+        // Another prefix leaves a difference of 256 or more. Subtracting and taking the least is one instruction on Hopper.
+        let row = (0..MOST_SELECTED as usize)
+            .fold(NO_ROW, |row, search| row.min((bytes & !0xff).wrapping_add(offsets[search])));
         gpu::permute(bytes, row, 0x5540) + index * self.rows_per_channel * BYTE_VALUES
     }
 }
@@ -112,15 +114,23 @@ impl Searches {
         gpu::load_shared(self.at(list, channel, index), 4)[0]
     }
 
-    /// Copies what the launch before found, if there was one. Searches that are not wanted repeat the first.
+    /// Copies what the launch before has left in a row of `narrowed`. Searches that are not wanted repeat the first. In a first
+    /// launch the percents stand in for the ranks, since reading them only then would delay the end of the last block.
     #[inline(always)]
-    unsafe fn stage(part: &Part<'_>, parameters: &WideSelection, is_first: bool) -> Self {
-        let searches = Self { address: part.sums.spare_memory(), channels: parameters.counting.channels };
-        for search in block_share(MOST_SELECTED * searches.channels) {
+    unsafe fn stage(part: &Part<'_>, selection: &Selection, channels: u32, narrowed: Option<&Plane>) -> Self {
+        let searches = Self { address: part.sums.spare_memory(), channels };
+        for search in block_share(MOST_SELECTED * channels) {
             let (channel, index) = (search / MOST_SELECTED, search % MOST_SELECTED);
-            let stored = if index < parameters.selection.searches { search } else { search - index };
-            let at = parameters.narrowed.row(part.sums.frame(), 0) + u64::from(8 * stored);
-            let [prefix, rank, ..] = if is_first { [0; 4] } else { gpu::load(at, 8) };
+            let stored = if index < selection.searches { search } else { search - index };
+            let [prefix, rank, ..] = match narrowed {
+                Some(narrowed) => gpu::load(narrowed.row(part.sums.frame(), 0) + u64::from(8 * stored), 8),
+                None => [0, bytemuck::cast(pick(&pick(&selection.percents, channel), index)), 0, 0],
+            };
+            gpu::store_shared(
+                searches.at(Gathering::SELECTED_AT, channel, index),
+                4,
+                [index.wrapping_sub(prefix << 8); 4],
+            );
             gpu::store_shared(searches.at(Gathering::PREFIXES_AT, channel, index), 4, [prefix; 4]);
             gpu::store_shared(searches.at(Gathering::RANKS_AT, channel, index), 4, [rank; 4]);
         }
@@ -158,11 +168,8 @@ impl Searches {
             let running = totals.scan(stepping(start * rows + row, end * rows, rows), is_signed);
             let finite =
                 if selection.order.depth == Depth::F32 { running.below_last() } else { running.total };
-            let rank = if is_first {
-                pick(&pick(&selection.percents, channel), index).rank(finite)
-            } else {
-                self.get(Gathering::RANKS_AT, channel, index)
-            };
+            let rank = self.get(Gathering::RANKS_AT, channel, index);
+            let rank = if is_first { bytemuck::cast::<_, Percent>(rank).rank(finite) } else { rank };
             if let Some((byte, rank)) = running.locate(rank) {
                 found(channel, index, prefix << 8 | byte, rank);
             }
@@ -203,7 +210,13 @@ impl Searches {
     }
 }
 
-/// Finishes a selection among 8-bit samples, whose one byte has been counted.
+/// Comes before the counting, for a selection among 8-bit samples.
+#[inline(always)]
+pub unsafe fn start_among_bytes(part: &Part<'_>, selection: &Selection, channels: u32) {
+    Searches::stage(part, selection, channels, None);
+}
+
+/// Finishes it, once their one byte has been counted.
 #[inline(always)]
 pub unsafe fn among_bytes(part: &Part<'_>, totals: &Totals, selection: &Selection, channels: u32, row: u64) {
     let selection = Selection { order: Order::of(Depth::U8), ..*selection };
@@ -216,9 +229,9 @@ pub unsafe fn high_bytes<const PERIOD: u32>(parameters: &WideSelection) {
         return;
     }
     let part = Part::start(&parameters.counting, gpu::block_x(), count::packing(2));
+    let searches = Searches::stage(&part, &parameters.selection, parameters.counting.channels, None);
     part.count(&HighestByte::<2, PERIOD>);
     let Some(totals) = part.sums.gather() else { return };
-    let searches = Searches { address: part.sums.spare_memory(), channels: parameters.counting.channels };
     searches.pass_on(&totals, &parameters.selection, true, parameters.narrowed.row(part.sums.frame(), 0));
 }
 
@@ -228,7 +241,8 @@ pub unsafe fn low_bytes<const PERIOD: u32>(parameters: &WideSelection) {
         return;
     }
     let part = Part::start(&parameters.counting, gpu::block_x(), count::packing(2));
-    let (searches, selection) = (Searches::stage(&part, parameters, false), &parameters.selection);
+    let WideSelection { counting, selection, narrowed, .. } = parameters;
+    let searches = Searches::stage(&part, selection, counting.channels, Some(narrowed));
     let tally = LowByte::<PERIOD> { rows_at: part.sums.spare_memory() + Gathering::HIGH_BYTES_AT };
     gpu::barrier();
     for entry in block_share(BYTE_VALUES * searches.channels) {
@@ -249,7 +263,12 @@ pub unsafe fn float_bytes<const PERIOD: u32>(parameters: &WideSelection) {
     let part = Part::start(&parameters.counting, gpu::block_x(), count::packing(4));
     let (selection, byte) =
         (Selection { order: Order::of(Depth::F32), ..parameters.selection }, parameters.byte);
-    let searches = Searches::stage(&part, parameters, byte == 3);
+    let searches = Searches::stage(
+        &part,
+        &selection,
+        parameters.counting.channels,
+        (byte < 3).then_some(&parameters.narrowed),
+    );
     let rows_per_channel = if byte == 3 { 1 } else { selection.searches };
     part.count(&FloatByte::<PERIOD> { searches, rows_per_channel, byte });
     let Some(totals) = part.sums.gather() else { return };

@@ -139,33 +139,36 @@ fn read(exists: bool, load: impl Fn(u32) -> [u32; 4]) -> Moments {
     }
 }
 
+/// [`measure_own`] for any of the rarer `depths`.
+#[inline(always)]
+unsafe fn measure_values(columns: &Columns, depths: Depths) -> Moments {
+    let mut own = Moments::NONE;
+    Walk::start(columns, gpu::block_x()).for_each_value(depths, |values| {
+        for row in 0..values.len() {
+            if is_finite(values[row]) {
+                own = own.with(values[row]);
+            }
+        }
+    });
+    own
+}
+
 #[inline(always)]
 pub unsafe fn of_integers(parameters: &Measuring) {
     let columns = &parameters.columns;
     run(parameters, true, || match columns.depth {
         Depth::U16 => measure_own(columns, [u16::MIN, u16::MAX]),
         Depth::I16 => measure_own(columns, [i16::MIN, i16::MAX]),
-        _ => measure_own(columns, [i32::MIN, i32::MAX]),
+        _ => measure_values(columns, const { Depths::WIDE.without(Depths::FLOATS) }),
     });
 }
 
 #[inline(always)]
-pub unsafe fn of_others(parameters: &Measuring) {
-    const RARE: Depths = Depths::HALVES.and(Depths::of(&[Depth::U32, Depth::I64, Depth::F64]));
+pub unsafe fn of_floats(parameters: &Measuring) {
     let columns = &parameters.columns;
-    run(parameters, !Depths::FLOATS.contains(columns.depth), || {
-        if columns.depth == Depth::F32 {
-            return measure_own(columns, [f32::MIN, f32::MAX]);
-        }
-        let mut own = Moments::NONE;
-        Walk::start(columns, gpu::block_x()).for_each_value(RARE, |values| {
-            for row in 0..values.len() {
-                if is_finite(values[row]) {
-                    own = own.with(values[row]);
-                }
-            }
-        });
-        own
+    run(parameters, false, || match columns.depth {
+        Depth::F32 => measure_own(columns, [f32::MIN, f32::MAX]),
+        _ => measure_values(columns, const { Depths::FLOATS.without(Depths::of(&[Depth::F32])) }),
     });
 }
 
