@@ -2,6 +2,7 @@
 
 use super::group::{Group, load_single, store_single};
 use super::{frame, prefetch_strip, stage, stepping};
+use crate::abi::Packing;
 use crate::abi::color::{PLANAR_GROUP, Parameters, Planes, THREADS, packing};
 use crate::backend::{gpu, math};
 use crate::formula::color::{Conversion, LAB_TABLE_BYTES, LabMemory};
@@ -79,11 +80,11 @@ pub unsafe fn run<const FROM: u32, const TO: u32>(parameters: &Parameters) {
     }
 }
 
-/// A group's bytes of one plane, of which the first `len` are inside the row.
+/// A group's bytes of one plane, of which the first `len` are inside the row. If it `is_inner`, so are a word before and after.
 #[inline(always)]
-unsafe fn load_of_plane(at: u64, len: u32) -> u32 {
-    if len == PLANAR_GROUP && at.is_multiple_of(4) {
-        return gpu::load(at, 4)[0];
+unsafe fn load_of_plane(at: u64, len: u32, is_inner: bool) -> u32 {
+    if is_inner || (len == PLANAR_GROUP && at.is_multiple_of(4)) {
+        return Group::load(at, Packing::samples(1, PLANAR_GROUP)).words[0];
     }
     let mut word = 0;
     for index in 0..PLANAR_GROUP {
@@ -114,22 +115,33 @@ pub unsafe fn run_on_planes(parameters: &Planes) {
     if picture >= parameters.pictures {
         return;
     }
+    let (across, results) =
+        (width.div_ceil(PLANAR_GROUP), if conversion == Conversion::ToGray { 1 } else { channels });
+    let (first, step) = (gpu::block_x() * THREADS + gpu::thread(), gpu::blocks_x() * THREADS);
+    let place = |group: u32| (group / across, group % across * PLANAR_GROUP);
+    // The eight lanes that share a sector each ask for it in another round.
+    let ahead = first + gpu::thread() % 8 * step;
+    if ahead < across * height {
+        let (y, x) = place(ahead);
+        (0..3).for_each(|plane| gpu::prefetch(src.row(picture * channels + plane, y) + u64::from(x)));
+    }
     gpu::wait_for_earlier_kernels();
     if conversion.reads_tables() {
         stage(parameters.lab_tables, gpu::shared_memory(), LAB_TABLE_BYTES / 16, 16);
         gpu::barrier();
     }
-    let (across, results) =
-        (width.div_ceil(PLANAR_GROUP), if conversion == Conversion::ToGray { 1 } else { channels });
-    let (first, step) = (gpu::block_x() * THREADS + gpu::thread(), gpu::blocks_x() * THREADS);
     for group in stepping(first, across * height, step) {
-        let (y, x) = (group / across, group % across * PLANAR_GROUP);
+        let (y, x) = place(group);
         let (from, to) =
             (src.row(picture * channels, y) + u64::from(x), dst.row(picture * results, y) + u64::from(x));
         let (len, mut words) = ((width - x).min(PLANAR_GROUP), [0; 4]);
         for plane in 0..4u32 {
             if plane < 3 || results == 4 {
-                words[plane as usize] = load_of_plane(from + u64::from(plane) * src.frame_stride, len);
+                words[plane as usize] = load_of_plane(
+                    from + u64::from(plane) * src.frame_stride,
+                    len,
+                    x > 0 && x + 2 * PLANAR_GROUP <= width,
+                );
             }
         }
         let converted = conversion.specialize(

@@ -78,7 +78,7 @@ pub fn recoloring(
 pub fn recoloring_planes(properties: &Properties, conversion: Conversion, shape: Shape) -> Grid {
     let groups = shape.width.div_ceil(color::PLANAR_GROUP as usize) * shape.height;
     let resident = (properties.multiprocessors * properties.threads_per_multiprocessor) as usize;
-    let (most_rounds, shared_bytes) = if conversion.reads_tables() { (8, LAB_TABLE_BYTES) } else { (1, 0) };
+    let (most_rounds, shared_bytes) = if conversion.reads_tables() { (8, LAB_TABLE_BYTES) } else { (4, 0) };
     let rounds = (groups * shape.frames).div_ceil(resident).min(most_rounds);
     let blocks = groups.div_ceil(rounds * color::THREADS as usize) as u32;
     Grid { blocks: blocks_per_frame(blocks, shape.frames), threads: color::THREADS, shared_bytes }
