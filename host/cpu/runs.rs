@@ -26,6 +26,7 @@ pub struct Runs<'a, const N: usize> {
     /// `None` for the destination itself.
     inputs: [Option<Region<'a>>; N],
     mask: Option<Region<'a>>,
+    blanks: bool,
 }
 
 /// Calls `work` on several threads, until the target is covered. `inputs` are those of a [`Map`](crate::job::Map).
@@ -34,9 +35,9 @@ pub fn share_out<const N: usize>(
     inputs: [Option<Region<'_>>; N],
     work: &(dyn Fn(Runs<'_, N>) + Sync),
 ) {
-    let (pixel_type, Target { src, write_mask: mask, dst }) = (target.dst.pixel_type, target);
+    let (pixel_type, Target { src, write_mask: mask, dst, blanks, .. }) = (target.dst.pixel_type, target);
     let (inputs, samples) = (inputs.map(|input| input.or(src)), dst.shape.width * pixel_type.channels);
-    for_each_band(dst, samples, &|band| work(Runs { band, pixel_type, inputs, mask }));
+    for_each_band(dst, samples, &|band| work(Runs { band, pixel_type, inputs, mask, blanks }));
 }
 
 impl<const N: usize> Runs<'_, N> {
@@ -76,6 +77,9 @@ impl<const N: usize> Runs<'_, N> {
                 };
                 let result = &mut bytemuck::bytes_of_mut(&mut dst_buffer)[..dst.len()];
                 compute(inputs, result);
+                if self.blanks {
+                    dst.fill(0);
+                }
                 write_selected(result, mask, (frame, y, x), pixels, dst);
             }
         }

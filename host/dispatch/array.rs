@@ -31,6 +31,7 @@ pub fn run_array(
     let subject = Subject::of_array(&roles, &src.strided)?;
     let subject = Subject { dst_depth: given.map(|dst| dst.strided.depth), ..subject };
     let outline = operation.outline(&subject)?;
+    let outline = if given.is_some() { outline } else { outline.for_new_result() };
     outline.check(&subject)?;
     // SAFETY: `Destination` holds the exclusive borrow, or says that the caller does.
     let plain_call = |dst| unsafe { plain::call(backend, &outline, (&subject, &roles, src), dst) };

@@ -20,6 +20,8 @@ const GPU_CALL_BYTES: usize = 8 << 20;
 const CPU_CALL_BYTES: usize = 16 << 10;
 /// A shorter row takes about as long as one of so many bytes.
 const SHORT_ROW_BYTES: usize = 256;
+/// With shorter rows, looking for a way to join them repays the host's time.
+const LEAST_PLAIN_ROW_BYTES: usize = 128;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Channels {
@@ -184,15 +186,20 @@ impl Fold {
         Layout::packed(Shape { width, height, frames }, PixelType::new(*depth, channels)).map(|_| copy)
     }
 
+    /// Those of the source.
+    fn row_bytes(&self, task: &Task<'_>) -> usize {
+        let (source, columns) =
+            (task.source(), self.axes[..self.columns].iter().map(|&axis| task.sizes[axis]));
+        let channels = if self.channels == INTERLEAVED { source.size(C) } else { 1 };
+        columns.product::<usize>() * channels * source.samples.strided.depth.bytes()
+    }
+
     /// Its time, in bytes moved.
     fn cost(&self, task: &Task<'_>, call_bytes: usize) -> Result<usize> {
         let size = |axes: &[usize]| axes.iter().map(|&axis| task.sizes[axis]).product::<usize>();
         let calls: usize = self.looped().map(|axis| task.sizes[axis]).product();
-        let source = task.source();
-        let pixel_bytes = source.samples.strided.depth.bytes()
-            * if self.channels == INTERLEAVED { source.size(C) } else { 1 };
         let (row_bytes, rows) =
-            (size(&self.axes[..self.columns]) * pixel_bytes, size(&self.axes[self.columns..]));
+            (self.row_bytes(task), size(&self.axes[self.columns..]) * self.planes(task.source()));
         let mut cost = calls
             .saturating_mul(call_bytes)
             .saturating_add(rows.saturating_mul(SHORT_ROW_BYTES.saturating_sub(row_bytes)));
@@ -208,7 +215,7 @@ impl Fold {
 
 impl Task<'_> {
     /// The ways to pass its channels, of which the first is the most likely to fit.
-    pub fn ways_of_channels(&self) -> SmallVec<[Channels; 5]> {
+    pub fn ways_of_channels(&self, is_on_gpu: bool) -> SmallVec<[Channels; 5]> {
         let planes = |src, dst| Channels::Together { are_planes: [src, dst] };
         let most = |part: &Part<'_>| if part.is_plane { 1 } else { MAX_CHANNELS };
         let fit_images =
@@ -217,7 +224,10 @@ impl Task<'_> {
             _ if self.sizes[C] == 1 && self.source().size(C) == 1 => return smallvec![INTERLEAVED],
             ChannelUse::OneByOne => smallvec![Channels::AsAxis],
             ChannelUse::Interleaved => smallvec![INTERLEAVED],
-            ChannelUse::Alike | ChannelUse::Apart | ChannelUse::Joined(_) => {
+            ChannelUse::ByNumbers if is_on_gpu && self.outline.mask.is_none() => {
+                smallvec![INTERLEAVED, Channels::AsAxis, planes(true, true)]
+            }
+            ChannelUse::Alike | ChannelUse::Apart | ChannelUse::ByNumbers | ChannelUse::Joined(_) => {
                 smallvec![INTERLEAVED, Channels::AsAxis]
             }
             ChannelUse::Mixed => smallvec![INTERLEAVED, planes(true, true)],
@@ -295,9 +305,12 @@ impl Task<'_> {
     }
 
     pub fn cheapest_fold(&self, is_on_gpu: bool) -> Result<Fold> {
-        let ways = self.ways_of_channels();
+        let ways = self.ways_of_channels(is_on_gpu);
         let is_plain = |fold: &Fold| {
             fold.axes.first().is_none_or(|&axis| axis == X)
+                && (self.outline.reach != Reach::Pixel
+                    || !is_on_gpu
+                    || fold.row_bytes(self) >= LEAST_PLAIN_ROW_BYTES)
                 && fold.looped().next().is_none()
                 && !self.parts.iter().any(|part| fold.copies(self, part))
         };

@@ -69,6 +69,9 @@ fn check<'a>(
     if let Some(mask) = mask {
         outline = outline.with_mask(Some(mask.into()))?;
     }
+    if let Place::New { .. } = place {
+        outline = outline.for_new_result();
+    }
     outline.check(&subject)?;
     let [src_planes, dst_planes] = outline.planes;
     if entry.is_some() {

@@ -54,7 +54,7 @@ pub fn run_arrays(
     }
     check_memory(&tasks)?;
     let Some(channels) = first
-        .ways_of_channels()
+        .ways_of_channels(backend.gpu.is_some())
         .into_iter()
         .find(|&way| tasks.iter().all(|task| is_listable(backend, task, way)))
     else {
@@ -92,7 +92,7 @@ fn is_listable(backend: Backend<'_>, task: &Task<'_>, channels: Channels) -> boo
     let (fold, mut own) =
         (listed_fold(channels), task.parts.iter().filter(|part| !matches!(part.slot, Slot::Operand(_))));
     task.sizes[Z] == 1
-        && task.ways_of_channels().contains(&channels)
+        && task.ways_of_channels(backend.gpu.is_some()).contains(&channels)
         && (channels != Channels::AsAxis || task.outline.channels == ChannelUse::Alike)
         && own.all(|part| !part.must_travel(backend) && !fold.copies(task, part))
 }

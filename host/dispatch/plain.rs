@@ -15,9 +15,10 @@ fn channels_of_image(outline: &Outline<'_>, src: &Subject<'_>, roles: &Roles) ->
     let pictures = roles.0.iter().take_while(|&&role| role == Picture).count();
     match (&roles.0[pictures..], &outline.channels) {
         ([Row, Column] | [Channel, Row, Column], ChannelUse::Alike) => Some(1),
-        ([Row, Column, Channel], ChannelUse::Alike | ChannelUse::Apart | ChannelUse::Mixed) => {
-            src.is_interleaved().then_some(src.pixel_type.channels)
-        }
+        (
+            [Row, Column, Channel],
+            ChannelUse::Alike | ChannelUse::Apart | ChannelUse::ByNumbers | ChannelUse::Mixed,
+        ) => src.is_interleaved().then_some(src.pixel_type.channels),
         _ => None,
     }
 }

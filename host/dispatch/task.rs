@@ -118,8 +118,10 @@ impl<'a> Task<'a> {
 
     /// Whether the two halves of an axis can be done one after the other.
     pub fn can_cut(&self, axis: usize) -> bool {
-        let are_apart =
-            matches!(self.outline.channels, ChannelUse::Alike | ChannelUse::Apart | ChannelUse::OneByOne);
+        let are_apart = matches!(
+            self.outline.channels,
+            ChannelUse::Alike | ChannelUse::Apart | ChannelUse::ByNumbers | ChannelUse::OneByOne
+        );
         (axis != C || are_apart)
             && self.sizes[axis] > 1
             && !matches!(self.freedom(axis), Freedom::Inner | Freedom::Stacked)

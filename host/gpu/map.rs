@@ -50,6 +50,8 @@ impl Gpu<'_> {
             height: dst.shape.height as u32,
             frames: dst.shape.frames as u32,
             channels: dst.pixel_type.channels as u32,
+            planes: target.planes as u32,
+            blanks: target.blanks,
             sweep: Default::default(),
             functor: map.functor,
         };
@@ -79,7 +81,7 @@ impl Gpu<'_> {
     /// Kernels move entries by their size, and index by unsigned samples.
     pub fn look_up(
         self,
-        Target { src, dst, write_mask }: Target<'_>,
+        Target { src, dst, .. }: Target<'_>,
         tables: Region<'_>,
         texture: Option<u64>,
     ) -> Result<()> {
@@ -92,8 +94,7 @@ impl Gpu<'_> {
             (Order::of(src.unwrap_or(dst.shared()).pixel_type.depth).flipped_bits(), by_size(dst.pixel_type));
         let target = Target {
             src: src.map(|src| src.retyped(by_size(src.pixel_type))),
-            dst: dst.retyped(result),
-            write_mask,
+            ..Target::in_place(dst.retyped(result))
         };
         let (columns, last) = (tables.pixel_type.channels as u32, tables.shape.width as u32 - 1);
         let rows = Some(tables.retyped(by_size(tables.pixel_type)));

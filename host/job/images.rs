@@ -22,6 +22,10 @@ pub struct Target<'a> {
     pub dst: RegionMut<'a>,
     /// Selects the pixels that are written.
     pub write_mask: Option<Region<'a>>,
+    /// The others become zero, and are not read.
+    pub blanks: bool,
+    /// For a functor on a GPU, so many frames in turn are the channels of a picture.
+    pub planes: usize,
 }
 
 /// [`Region::serving`] for an operand that may be absent.
@@ -50,7 +54,7 @@ impl<'a> Source<'a> {
 
 impl<'a> Target<'a> {
     pub fn in_place(dst: RegionMut<'a>) -> Self {
-        Self { src: None, dst, write_mask: None }
+        Self { src: None, dst, write_mask: None, blanks: false, planes: 1 }
     }
 
     /// The source, which in place is the destination.
@@ -63,6 +67,7 @@ impl<'a> Target<'a> {
             src: serving(self.src, &frames)?,
             write_mask: serving(self.write_mask, &frames)?,
             dst: self.dst.reborrow().frames(frames)?,
+            ..*self
         })
     }
 }

@@ -45,7 +45,12 @@ impl<'a> Call<'a> {
     ) -> Self {
         Self {
             backend,
-            target: Target { src, dst, write_mask: mask.filter(|_| outline.mask_use == MaskUse::Writing) },
+            target: Target {
+                src,
+                write_mask: mask.filter(|_| outline.mask_use != MaskUse::Counting),
+                blanks: outline.mask_use == MaskUse::Blanking,
+                ..Target::in_place(dst)
+            },
             count_mask: mask.filter(|_| outline.mask_use == MaskUse::Counting),
             operands,
             planes: outline.planes,
@@ -73,7 +78,7 @@ impl<'a> Call<'a> {
 
     /// The `value` for each of its channels, which are named as the caller counts them. They repeat to fill four.
     pub(super) fn per_channel<T>(&self, value: impl Fn(usize) -> T) -> [T; MAX_CHANNELS] {
-        let channels = self.pixel_type().channels;
+        let channels = self.pixel_type().channels * self.target.planes;
         array::from_fn(|channel| value(self.first_channel + channel % channels))
     }
 

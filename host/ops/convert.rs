@@ -29,6 +29,7 @@ impl Operation for Scaling<'_> {
         Outline::per_pixel(src.result(self.depth))
             .with_list(src, "alphas for the image's channels", self.alpha.len())?
             .with_list(src, "betas for the image's channels", self.beta.len())
+            .map(Outline::by_numbers)
     }
 
     fn run(&self, call: Call<'_>) -> Result<()> {

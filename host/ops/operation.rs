@@ -55,7 +55,16 @@ pub trait Operation {
     where
         Self: Sized,
     {
-        UnderMasks { operation: self, masks: Masks::One(mask.into()) }
+        UnderMasks { operation: self, masks: Masks::One(mask.into()), is_result_new: false }
+    }
+
+    /// [`masked`](Self::masked) for a binding that allocates the result itself, which then need not be zero.
+    #[doc(hidden)]
+    fn __masked_anew<'a>(self, mask: impl Into<DynOperand<'a>>, is_result_new: bool) -> impl Operation
+    where
+        Self: Sized,
+    {
+        UnderMasks { operation: self, masks: Masks::One(mask.into()), is_result_new }
     }
 
     /// [`masked`](Self::masked) for a [list](crate::Stream::apply_each), with a mask or none for each picture.
@@ -63,7 +72,7 @@ pub trait Operation {
     where
         Self: Sized,
     {
-        UnderMasks { operation: self, masks: Masks::Each(masks) }
+        UnderMasks { operation: self, masks: Masks::Each(masks), is_result_new: false }
     }
 }
 
@@ -75,6 +84,7 @@ enum Masks<'a> {
 struct UnderMasks<'a, O> {
     operation: O,
     masks: Masks<'a>,
+    is_result_new: bool,
 }
 
 /// Everything but the outline, for an operation that holds another.
@@ -106,7 +116,8 @@ impl<O: Operation> Operation for UnderMasks<'_, O> {
             Masks::Each(masks) => (masks.len(), masks.get(entry).copied().flatten().map(Into::into)),
         };
         Error::check_length("masks", entries, masks)?;
-        self.operation.outline(src)?.with_mask(mask)
+        let outline = self.operation.outline(src)?.with_mask(mask)?;
+        Ok(if self.is_result_new { outline.for_new_result() } else { outline })
     }
 
     delegate!(self => self.operation);

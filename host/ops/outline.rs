@@ -141,7 +141,9 @@ pub enum ChannelUse {
     Alike,
     /// Each by itself, with its own settings.
     Apart,
-    /// The same, and they never share a call.
+    /// The same, by a functor of the source alone, so that a GPU also takes planes in one call.
+    ByNumbers,
+    /// [`Apart`](Self::Apart), and they never share a call.
     OneByOne,
     /// So many leading ones are counted together.
     Joined(usize),
@@ -160,6 +162,8 @@ pub enum MaskUse {
     Refused,
     /// It selects the pixels that are written.
     Writing,
+    /// The same in a new destination, whose other pixels become zero.
+    Blanking,
     /// It selects those that are counted.
     Counting,
 }
@@ -263,7 +267,21 @@ impl<'a> Outline<'a> {
     }
 
     pub(super) fn with_numbers(self, src: &Subject<'_>, input: Input<'_>) -> Result<Self> {
-        input.checked_len(src.pixel_type).map(|len| self.apart_if(len > 1))
+        input.checked_len(src.pixel_type).map(|len| self.apart_if(len > 1).by_numbers())
+    }
+
+    /// Channels that are apart differ only in the numbers of a functor, which reads no other image.
+    pub(super) fn by_numbers(self) -> Self {
+        if self.channels == ChannelUse::Apart {
+            Self { channels: ChannelUse::ByNumbers, ..self }
+        } else {
+            self
+        }
+    }
+
+    /// For a destination that holds nothing yet.
+    pub(crate) fn for_new_result(self) -> Self {
+        if self.mask_use == MaskUse::Writing { Self { mask_use: MaskUse::Blanking, ..self } } else { self }
     }
 
     /// The source's channels after so many are alpha.
@@ -285,7 +303,6 @@ impl<'a> Outline<'a> {
         if src.entry.is_some() && !self.takes_lists {
             return Err(Error::Unsupported { what: "a list of pictures for this operation" });
         }
-
         Ok(())
     }
 

@@ -250,7 +250,13 @@ impl<'py> Call<'py> {
             .map(|mask| (!mask.is_none()).then(|| arrays.operand("mask", mask)).transpose())
             .collect::<Result<_>>()?;
         let operands = self.operands.iter().map(|(name, array)| arrays.operand(name, array));
-        Ok(Inputs { sources, is_list: self.is_list, masks, operands: operands.collect::<Result<_>>()? })
+        Ok(Inputs {
+            sources,
+            is_list: self.is_list,
+            has_out: self.out.is_some(),
+            masks,
+            operands: operands.collect::<Result<_>>()?,
+        })
     }
 }
 

@@ -14,6 +14,7 @@ pub struct Inputs {
     /// One, unless the call has a list.
     pub sources: Vec<DynArray<'static>>,
     pub is_list: bool,
+    pub has_out: bool,
     /// None at all, or an entry for each source.
     pub masks: Vec<Option<DynArray<'static>>>,
     pub operands: Vec<DynArray<'static>>,
@@ -89,7 +90,7 @@ impl<'a> Step<'a> {
             (Goal::Describe(results), None) => {
                 for (index, source) in sources.iter().enumerate() {
                     results.push(match mask_of(index) {
-                        Some(mask) => operation.masked(mask).describe(source),
+                        Some(mask) => operation.__masked_anew(mask, true).describe(source),
                         None => operation.describe(source),
                     }?);
                 }
@@ -98,9 +99,11 @@ impl<'a> Step<'a> {
                 self.stream.apply_each_array_into(operation, sources, masks, results)?;
             }
             (Goal::Write(results), None) => match mask_of(0) {
-                Some(mask) => {
-                    self.stream.apply_array_into(operation.masked(mask), &sources[0], &mut results[0])
-                }
+                Some(mask) => self.stream.apply_array_into(
+                    operation.__masked_anew(mask, !inputs.has_out),
+                    &sources[0],
+                    &mut results[0],
+                ),
                 None => self.stream.apply_array_into(operation, &sources[0], &mut results[0]),
             }?,
         }

@@ -21,6 +21,10 @@ pub struct Parameters<F, const N: usize> {
     pub height: u32,
     pub frames: u32,
     pub channels: u32,
+    /// So many frames in turn are the channels of a picture.
+    pub planes: u32,
+    /// What the mask leaves out becomes zero.
+    pub blanks: bool,
     pub sweep: Sweep,
     pub functor: F,
 }
@@ -113,6 +117,12 @@ impl<const N: usize> Signature<N> {
 
     pub const fn with_strips_of(self, strip_rows: u32) -> Self {
         Self { strip_rows, ..self }
+    }
+
+    /// Whether [`Parameters::planes`] may be more than one, which it is only for numbers that differ by channel.
+    #[inline(always)]
+    pub const fn takes_planes(&self) -> bool {
+        N <= 1
     }
 
     #[inline(always)]

@@ -29,6 +29,8 @@ pub trait Declaration<const N: usize> {
 pub struct FrameFunctor<F, const N: usize> {
     functor: F,
     row: DeviceRow,
+    /// The channel that the frame is, if it is a plane.
+    plane: u32,
     signature: Signature<N>,
     inputs: [Depth; N],
     result: Depth,
@@ -37,7 +39,7 @@ pub struct FrameFunctor<F, const N: usize> {
 impl<F: Functor<N>, const N: usize> FrameFunctor<F, N> {
     #[inline(always)]
     fn constants(&self, channel: u32) -> F::Constants {
-        self.functor.constants(channel, self.row)
+        self.functor.constants(self.plane + channel, self.row)
     }
 
     #[inline(always)]
@@ -152,7 +154,8 @@ pub unsafe fn run<F: Functor<N>, M: Method<F, N>, D: Declaration<N>, const N: us
         signature.row,
         frame,
     );
-    let work = FrameFunctor { functor: parameters.functor, row, signature, inputs, result: dst.depth };
+    let plane = if signature.takes_planes() { pixel_and_channel(frame, parameters.planes).1 } else { 0 };
+    let work = FrameFunctor { functor: parameters.functor, row, plane, signature, inputs, result: dst.depth };
     M::prepare(&work, channels);
     if !has_strip {
         return;
@@ -169,7 +172,7 @@ pub unsafe fn run<F: Functor<N>, M: Method<F, N>, D: Declaration<N>, const N: us
             }
             let result = M::of_group(&work, &lanes, groups);
             let selected = if is_masked { Some(mask.next_group(&origin, signature.len)) } else { None };
-            store_group(result, selected, to, &signature, dst.depth);
+            store_group(result, (selected, parameters.blanks), to, &signature, dst.depth);
             to += dst_step;
         }
     } else {
@@ -179,7 +182,9 @@ pub unsafe fn run<F: Functor<N>, M: Method<F, N>, D: Declaration<N>, const N: us
                 samples[input] = readers[input].next_single();
             }
             let result = M::of_single(&work, lanes.at(0), samples);
-            if !is_masked || mask.next_single() != 0 {
+            let is_selected = !is_masked || mask.next_single() != 0;
+            if is_selected || parameters.blanks {
+                let result = if is_selected { result } else { 0 };
                 signature.result.select_size(
                     dst.depth,
                     #[inline(always)]
@@ -191,11 +196,11 @@ pub unsafe fn run<F: Functor<N>, M: Method<F, N>, D: Declaration<N>, const N: us
     }
 }
 
-/// Keeps what the destination holds wherever a byte of `mask` is zero.
+/// Wherever a byte of `mask` is zero it `blanks` the destination, or else keeps what that holds.
 #[cfg_attr(target_arch = "nvptx64", inline(always))]
 unsafe fn store_group<const N: usize>(
     group: Group,
-    mask: Option<Group>,
+    (mask, blanks): (Option<Group>, bool),
     to: u64,
     signature: &Signature<N>,
     depth: Depth,
@@ -206,7 +211,7 @@ unsafe fn store_group<const N: usize>(
         |bytes| {
             let packing = signature.packing(bytes);
             let Some(mask) = mask else { return group.store(to, packing) };
-            let before = Group::load_aligned(to, packing);
+            let before = if blanks { Group::default() } else { Group::load_aligned(to, packing) };
             let merged = Group::from_fn(
                 packing,
                 #[inline(always)]
