@@ -1,4 +1,4 @@
-"""Time cutone beside cv2 on one thread, as a `DataLoader` worker has, and print a Markdown table."""
+"""Time cutone beside cv2 and torchvision on one thread, as a `DataLoader` worker has, and print Markdown tables."""
 
 import os
 import timeit
@@ -8,10 +8,14 @@ from typing import Any
 
 import cv2
 import numpy as np
+import torch
+from torchvision.io import decode_image
+from torchvision.transforms import v2
 
 import cutone
 
 ROUNDS, ROUND_SECONDS = 15, 0.01
+IMAGES = Path(__file__).parents[1] / "examples/images"
 
 Call = Callable[[], object]
 
@@ -43,10 +47,26 @@ def microseconds(call: Call) -> float:
     return 1e6 * min(timeit.repeat(call, number=number, repeat=ROUNDS)) / number
 
 
+def jitter() -> None:
+    torch.set_num_threads(1)
+    crops = [decode_image(IMAGES / "coffee.png")[:, :224, left : left + 224].contiguous() for left in range(0, 384, 16)]
+
+    def each(module: Callable[[torch.Tensor], object]) -> float:
+        def call() -> object:
+            torch.default_generator.manual_seed(0)
+            return [*map(module, crops)]
+
+        return microseconds(call) / len(crops)
+
+    ours, theirs = (each(module.ColorJitter(0.4, 0.4, 0.4, 0.1)) for module in (cutone.torch, v2))
+    print("\n| Call | Input | cutone (µs) | torchvision (µs) | Speed-up |\n| --- | --- | ---: | ---: | ---: |")
+    print(f"| `ColorJitter` | 3x224x224, u8 | {ours:,.0f} | {theirs:,.0f} | {theirs / ours:.1f}x |")
+
+
 def main() -> None:
     os.environ["RAYON_NUM_THREADS"] = "1"
     cv2.setNumThreads(1)
-    photo = np.asarray(cv2.imread(str(Path(__file__).parents[1] / "examples/images/camera.png"), cv2.IMREAD_GRAYSCALE))
+    photo = np.asarray(cv2.imread(str(IMAGES / "camera.png"), cv2.IMREAD_GRAYSCALE))
     frame = np.tile(photo, (3, 4))[:1080, :1920] // 2 + 20
     inputs = {"1080p, u8": frame, "1080p, u16": frame.astype("uint16") * 200, "32x32, u8": frame[:32, :32].copy()}
     print("| Call | Input | cutone (µs) | cv2 (µs) | Times cv2's |\n| --- | --- | ---: | ---: | ---: |")
@@ -55,6 +75,7 @@ def main() -> None:
             if name == "add" or picture.size > 32 * 32:
                 ours, theirs = map(microseconds, both)
                 print(f"| {name} | {input_name} | {ours:,.1f} | {theirs:,.1f} | {ours / theirs:.2f} |")
+    jitter()
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 //! Everything that can go wrong.
 
+use cutone_kernels::formula::adjust::Step;
 use cutone_kernels::formula::depth::Depth;
 
 use crate::geometry::{Origin, Rect, Shape};
@@ -215,6 +216,23 @@ pub enum Error {
     #[non_exhaustive]
     InvalidSetting { setting: &'static str, value: f64, expected: &'static str },
 
+    /// An array of steps holds a number that is no step's.
+    #[error("{number} is not the number of a step")]
+    #[non_exhaustive]
+    UnknownStep { number: i64 },
+
+    /// A step's amount is outside what it can be.
+    #[error("the amount of `{step}` is {amount}, but must be {expected}")]
+    #[non_exhaustive]
+    InvalidAmount { step: Step, amount: f64, expected: &'static str },
+
+    /// A step needs each pixel's gray, which only one or three channels have.
+    #[error(
+        "`{step}` needs gray or RGB, but the source has {channels} channels: if the last is alpha, set `keep_alpha`"
+    )]
+    #[non_exhaustive]
+    StepNeedsColor { step: Step, channels: usize },
+
     /// A level is NaN.
     #[error("level {index} of channel {channel} is NaN")]
     #[non_exhaustive]
@@ -242,6 +260,22 @@ pub enum Error {
 }
 
 impl Error {
+    /// For the bindings: whether a GPU is missing, has failed, or cannot do this now.
+    #[doc(hidden)]
+    pub fn __is_of_device(&self) -> bool {
+        use Error::*;
+        matches!(
+            self,
+            NoGpu { .. }
+                | NoSuchGpu { .. }
+                | DriverTooOld { .. }
+                | GpuTooOld { .. }
+                | Driver { .. }
+                | DeviceFault { .. }
+                | Capturing { .. }
+        )
+    }
+
     pub(crate) fn check_limit(what: &'static str, value: u128, limit: u64) -> Result<()> {
         if value <= limit.into() { Ok(()) } else { Err(Self::TooLarge { what, value, limit }) }
     }

@@ -64,14 +64,15 @@ pub use api::operations::{
 pub use api::pixel::{Pixel, Sample};
 pub use api::stream::Stream;
 pub use api::traits;
+pub use cutone_kernels::formula::adjust::Step;
 pub use error::{Error, Result};
 pub use geometry::{Origin, Rect, Shape};
 #[doc(no_inline)]
 pub use half::{bf16, f16};
 pub use job::{ChannelOrder, ColorModel, ColorSpace};
 pub use ops::{
-    AutoRange, Clahe, ClaheRule, ClaheVideo, ContinuousClahe, Divide, Equalize, EqualizeRule, EvenBins,
-    Matching, Planar, Stretch, even_levels,
+    Adjust, AutoRange, Clahe, ClaheRule, ClaheVideo, ContinuousClahe, Divide, Equalize, EqualizeRule,
+    EvenBins, Matching, Planar, Stretch, even_levels,
 };
 
 // Only a checkout's tests turn `__twin` on, and a published package has no docs/.

@@ -20,6 +20,7 @@ from pictures import (
     mixed_u8,
     photo_color,
     photo_u8,
+    training_batch,
 )
 from runner import Trial, Workload, run_trials
 from timing import slot_count
@@ -83,6 +84,21 @@ def histogram(stream: cvcuda.Stream, image: Array) -> Workload:
     return workload(partial(cvcuda.histogram_into, stream=stream), image[None], expected)
 
 
+def jitter(stream: cvcuda.Stream) -> Workload:
+    """Its steps take one amount for the whole batch. The result is not compared."""
+    batch = training_batch().transpose(0, 2, 3, 1)
+    between = cvcuda.as_tensor(cupy.empty(batch.shape, "uint8"), "NHWC")
+
+    def operator(dst: cvcuda.Tensor, src: cvcuda.Tensor) -> None:
+        cut = cvcuda.Round.TRUNCATE
+        cvcuda.brightness_contrast_into(between, src, 1.2, 1.0, 0.0, 0.0, clamp=True, round=cut, stream=stream)
+        cvcuda.adjust_contrast_into(dst, between, 0.8, round=cut, stream=stream)
+        cvcuda.adjust_saturation_into(between, dst, 1.3, stream=stream)
+        cvcuda.adjust_hue_into(dst, between, 0.07, stream=stream)
+
+    return workload(operator, batch, batch)
+
+
 def trials(stream: cvcuda.Stream) -> Iterator[Trial]:
     for case, (width, height) in CLAHE_SIZES.items():
         yield Trial(case, "packed rows", partial(clahe, stream, photo_u8(width, height)[None]))
@@ -95,6 +111,7 @@ def trials(stream: cvcuda.Stream) -> Iterator[Trial]:
     yield Trial("equalize_u8c3_batch", "one tensor", partial(equalize, stream, batch_u8(512, 64, channels=3)))
     for case, conversion in {"swap_channels": "RGB2BGR", "to_gray": "RGB2GRAY", "to_hsv": "RGB2HSV"}.items():
         yield Trial(f"{case}_u8c3", "packed rows", partial(convert_color, stream, conversion))
+    yield Trial("adjust_jitter", "one draw", partial(jitter, stream))
     yield Trial("calc_hist_u8", "packed rows", partial(histogram, stream, photo_u8()))
     # The other sizes have aligned rows as they are.
     yield Trial("clahe_u8_1001x777", "aligned rows", partial(clahe, stream, photo_u8(1001, 777)[None], ROW_ALIGNMENT))

@@ -46,6 +46,12 @@ def photo_color() -> Array:
     return tiled(np.asarray(cv2.imread(str(IMAGES / "coffee.png"), cv2.IMREAD_COLOR))[..., ::-1], 3840, 2160)
 
 
+def training_batch() -> Array:
+    """256 colour crops of 224x224, as planes."""
+    whole = photo_color().transpose(2, 0, 1)
+    return np.stack([whole[:, 224 * (crop // 16 % 9) :, 224 * (crop % 16) :][:, :224, :224] for crop in range(256)])
+
+
 def photo_u16() -> Array:
     """The picture in the high byte and noise in the low one."""
     coarse = photo_u8().astype(np.uint16)

@@ -14,10 +14,10 @@ import cv2
 import cvcuda
 import kornia
 import torch
-from torchvision.transforms.v2 import functional
+from torchvision.transforms.v2 import ColorJitter, functional
 
 import cutone
-from pictures import CLAHE_CLIP, CLAHE_GRID, Array, batch_u8, photo_u8
+from pictures import CLAHE_CLIP, CLAHE_GRID, Array, batch_u8, photo_u8, training_batch
 from timing import Stopwatch, slot_count
 
 ROUNDS = 15
@@ -47,6 +47,31 @@ def through_floats(operator: Call) -> Call:
         return result.mul_(255).round_().byte()
 
     return call
+
+
+def jitter_rows() -> Iterator[Row]:
+    """Every picture has its own draw."""
+    batches, spreads, case = tensors(training_batch()), (0.4, 0.4, 0.4, 0.1), "adjust_jitter"
+    jitter = ColorJitter(*spreads)
+    yield case, "`cutone.torch.ColorJitter`", cutone.torch.ColorJitter(*spreads), batches
+    yield case, "kornia, in one order", through_floats(kornia.augmentation.ColorJitter(*spreads, p=1)), batches
+    yield case, "torchvision", lambda batch: torch.stack([*map(jitter, batch)]), batches[:1]
+
+    tones: list[Call] = [
+        lambda image: functional.adjust_brightness(image, 1.3),
+        lambda image: functional.adjust_saturation(image, 1.3),
+        lambda image: functional.adjust_contrast(image, 1.3),
+        lambda image: functional.posterize(image, 4),
+        lambda image: functional.solarize(image, 100),
+        functional.autocontrast,
+        functional.equalize,
+    ]
+
+    def two_tones(batch: torch.Tensor) -> list[object]:
+        return [tones[index % 7](tones[index // 7 % 7](image)) for index, image in enumerate(batch)]
+
+    yield "adjust_two_tones", "`cutone.torch.RandomTone`", cutone.torch.RandomTone(), batches
+    yield "adjust_two_tones", "torchvision", two_tones, batches[:1]
 
 
 def rows() -> Iterator[Row]:
@@ -84,6 +109,8 @@ def rows() -> Iterator[Row]:
     )
     yield case, "torchvision, NCHW", functional.equalize, planar
 
+    yield from jitter_rows()
+
     arrays, case = [gray.copy() for _ in range(8)], "clahe_u8_numpy"
     yield case, 'cutone with `device="cuda"`', lambda image: cutone.clahe(image, *settings, device="cuda"), arrays
     yield case, "cutone on the CPU", lambda image: cutone.clahe(image, *settings), arrays
@@ -107,6 +134,8 @@ def figures(call: Call, inputs: list[Any], stopwatch: Stopwatch) -> dict[str, fl
 
     seconds(len(inputs), True)
     estimate = seconds(3, True)
+    if estimate > ROUND_SECONDS:
+        return {"loop_us": 1e6 * statistics.median(seconds(1, True) for _ in range(5))}
     calls = max(3, min(MOST_CALLS, int(ROUND_SECONDS / estimate)))
     found = {"loop_us": 1e6 * statistics.median(seconds(4 * calls, True) for _ in range(ROUNDS))}
     # Slow calls wait for the GPU, or fill its queue.

@@ -11,7 +11,17 @@ import kornia
 import numpy as np
 import torch
 
-from pictures import CLAHE_CLIP, CLAHE_GRID, Array, bands_u16, batch_u8, flat_field_frames, photo_f32, photo_u8
+from pictures import (
+    CLAHE_CLIP,
+    CLAHE_GRID,
+    Array,
+    bands_u16,
+    batch_u8,
+    flat_field_frames,
+    photo_f32,
+    photo_u8,
+    training_batch,
+)
 from runner import Trial, Workload, run_trials
 from timing import slot_count
 
@@ -93,7 +103,40 @@ def stretch_bands(scene: torch.Tensor, axis: int) -> torch.Tensor:
     return ((bands - low) * 255 / (high - low)).round().clamp(0, 255).byte().movedim(0, axis).contiguous()
 
 
+def jitter(images: torch.Tensor, amounts: torch.Tensor) -> torch.Tensor:
+    """Each picture has its own amounts, but all have one order. Steps cut off, as torchvision's do."""
+
+    def luma(red: torch.Tensor, green: torch.Tensor, blue: torch.Tensor) -> torch.Tensor:
+        return (red * 0.2989 + green * 0.587 + blue * 0.114).floor()
+
+    def blended(planes: Sequence[torch.Tensor], factor: torch.Tensor, other: torch.Tensor | int) -> list[torch.Tensor]:
+        return [(plane * factor + (1 - factor) * other).clamp(0, 255).floor() for plane in planes]
+
+    planes = blended(images.float().unbind(1), amounts[0], 0)
+    planes = blended(planes, amounts[1], luma(*planes).mean((1, 2), keepdim=True))
+    red, green, blue = blended(planes, amounts[2], luma(*planes))
+    value = red.maximum(green).maximum(blue)
+    spread = value - red.minimum(green).minimum(blue)
+    width = spread.clamp(min=1)
+    not_red = torch.where(value == green, 2 + (blue - red) / width, 4 + (red - green) / width)
+    hue = torch.where(value == red, (green - blue) / width, not_red) + 6 * amounts[3]
+    places = [(hue + offset) % 6 for offset in (5, 3, 1)]
+    return torch.stack([(value - spread * at.minimum(4 - at).clamp(0, 1)) * (255.999 / 255) for at in places], 1).byte()
+
+
+def adjusting_trials() -> Iterator[Trial]:
+    amounts = np.random.default_rng(1).uniform([0.6] * 3 + [-0.1], [1.4] * 3 + [0.1], (256, 4)).astype(np.float32)
+    operands = [training_batch(), amounts.T[..., None, None].copy()]
+    expected = jitter(*map(torch.from_numpy, operands)).numpy()
+    yield Trial(
+        "adjust_jitter", "compiled", partial(workload, torch.compile(jitter, dynamic=False), operands, expected)
+    )
+    tones = photo_f32() / 256
+    yield Trial("adjust_gamma_f32", "pow", partial(workload, lambda image: image.pow(0.7), [tones], tones**0.7))
+
+
 def trials() -> Iterator[Trial]:
+    yield from adjusting_trials()
     gray, frames, batch = photo_u8(), flat_field_frames(), batch_u8(512, 64, channels=3)
     yield Trial("add_u8", "compiled", partial(workload, torch.compile(add), [gray, gray], cv2.add(gray, gray)))
     even = flat_field(*map(torch.from_numpy, frames)).numpy()

@@ -11,7 +11,7 @@ use cutone::{
 use crate::defaults::{CLAHE, UHD, float, gray};
 use crate::pictures::Pictures;
 use crate::workload::{Copies, Setup, Workload};
-use crate::{any_data, clahe, layouts};
+use crate::{adjust, any_data, clahe, layouts};
 
 pub type Prepare = for<'a> fn(&'a Setup<'a>) -> Result<Workload<'a>>;
 
@@ -184,6 +184,11 @@ pub const CASES: &[(&str, Prepare)] = &[
     ("to_gray_planar", |s| {
         layouts::FRAME.colors(s, dynamic::convert_color(ColorModel::Rgb, ColorModel::Gray))
     }),
+    ("adjust_jitter", |s| adjust::jitter(s, false)),
+    ("adjust_jitter_f16", |s| adjust::jitter(s, true)),
+    ("adjust_two_tones", adjust::two_tones),
+    ("adjust_tables_u8", adjust::tables),
+    ("adjust_gamma_f32", adjust::gamma),
     ("copy_u8_vga", |s| {
         s.transform(s.copies(VGA, Pictures::gray)?, |_, src, dst| s.stream.copy_into(src, dst))
     }),

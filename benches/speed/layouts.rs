@@ -17,6 +17,7 @@ pub struct Batch {
 }
 
 pub const CROPS: Batch = Batch::of(Shape::new(224, 224).with_frames(64));
+pub const TRAINING_BATCH: Batch = Batch::of(Shape::new(224, 224).with_frames(256));
 pub const ICONS: Batch = Batch::of(Shape::new(32, 32).with_frames(4096));
 pub const FRAME: Batch = Batch::of(UHD);
 

@@ -1,5 +1,6 @@
 //! Times cutone's operations. `benches/run.sh` runs it beside the peers, and docs/benchmarks.md has the method.
 
+mod adjust;
 mod any_data;
 mod cases;
 mod clahe;

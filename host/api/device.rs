@@ -69,6 +69,13 @@ impl Device {
         usable_ordinals().into_iter().find_map(|ordinal| Self::cuda(ordinal).ok()).unwrap_or_else(Self::cpu)
     }
 
+    /// For the bindings: the GPU whose memory has this address. None is opened.
+    #[cfg(feature = "__gpu")]
+    #[doc(hidden)]
+    pub fn __ordinal_holding(address: u64) -> Result<usize> {
+        cuda::ordinal_holding(address)
+    }
+
     /// The GPU's model, or `CPU`.
     pub fn name(&self) -> &str {
         &self.0.name

@@ -1,6 +1,8 @@
 //! The CPU back end: the kernel crate's formulas in loops that rayon shares out and the compiler vectorises.
 
 #[forbid(unsafe_code)]
+pub mod adjust;
+#[forbid(unsafe_code)]
 mod bands;
 #[forbid(unsafe_code)]
 pub mod channels;

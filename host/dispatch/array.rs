@@ -5,7 +5,6 @@ use super::plain;
 use super::run::{check_memory, run};
 use crate::Result;
 use crate::array::{DynArray, Memory};
-
 use crate::ops::{Backend, Description, Operation, Subject};
 use crate::runtime::Allocation;
 
@@ -40,6 +39,7 @@ pub fn run_array(
     }
     let result = Description::new(&outline, &subject, &roles, &src.strided)?;
     let mut task = align(backend, &outline, (&subject, &roles, src), (&result, given))?;
+    operation.check_host_arrays(&subject)?;
     if let Some(slot) = slot {
         let (allocation, address) =
             Allocation::for_array(backend.queue, result.strided.bytes(), outline.new_contents())

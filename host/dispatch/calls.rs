@@ -79,17 +79,13 @@ impl<'a> Task<'a> {
             let src = if self.is_overwritten(self.source()) { None } else { read(source, picked) };
             // SAFETY: the image consists of the destination's samples, which the caller lends to this call alone.
             let dst = unsafe { memory.region_mut(dst) };
-            let mut call = Call {
-                planes: [fold.planes(self.source()), fold.planes(self.destination())],
+            let call = Call {
                 is_pooled: fold.is_pooled(self),
                 first_channel: self.start[C] + index[C],
                 position: self.outer.iter().map(|&axis| self.start[axis] + index[axis]).collect(),
                 ..Call::new(backend, self.outline, (src, dst), mask, operands, self.all_channels)
             };
-            if self.outline.channels == ChannelUse::ByNumbers {
-                call.target.planes = call.planes[0];
-            }
-            call
+            call.in_planes(self.outline, [fold.planes(self.source()), fold.planes(self.destination())])
         })
     }
 }

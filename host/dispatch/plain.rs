@@ -1,5 +1,7 @@
-//! The commonest call on arrays, in which all have one shape and no gaps. They are images as they are, and a small call
+//! The commonest call on arrays, in which all have one shape, and no gaps but those between the rows of one picture. They are images as they are, and a small call
 //! would spend much of its time on finding that out by aligning and folding them.
+
+use cutone_kernels::formula::MAX_CHANNELS;
 
 use crate::Shape;
 use crate::array::{DynArray, Role, Roles};
@@ -9,16 +11,25 @@ use crate::ops::{Backend, Call, ChannelUse, Form, Given, Operand, Outline, Reach
 /// In pixels. Each frame then becomes a row.
 const LARGEST_FLATTENED_FRAME: usize = 1 << 14;
 
-/// The channels of an image, if the axes are those of one or of its planes.
-fn channels_of_image(outline: &Outline<'_>, src: &Subject<'_>, roles: &Roles) -> Option<usize> {
+/// The channels of an image, if the axes are those of one or of its planes, and how many of its frames a call takes together.
+fn channels_and_planes(
+    outline: &Outline<'_>,
+    src: &Subject<'_>,
+    roles: &Roles,
+    is_on_gpu: bool,
+) -> Option<[usize; 2]> {
+    use ChannelUse::{Alike, Apart, ByNumbers, Mixed};
     use Role::{Channel, Column, Picture, Row};
-    let pictures = roles.0.iter().take_while(|&&role| role == Picture).count();
+    let (pictures, channels) =
+        (roles.0.iter().take_while(|&&role| role == Picture).count(), src.pixel_type.channels);
+    let takes_planes = channels <= MAX_CHANNELS && outline.mask.is_none();
     match (&roles.0[pictures..], &outline.channels) {
-        ([Row, Column] | [Channel, Row, Column], ChannelUse::Alike) => Some(1),
-        (
-            [Row, Column, Channel],
-            ChannelUse::Alike | ChannelUse::Apart | ChannelUse::ByNumbers | ChannelUse::Mixed,
-        ) => src.is_interleaved().then_some(src.pixel_type.channels),
+        ([Row, Column] | [Channel, Row, Column], Alike) => Some([1, 1]),
+        ([Channel, Row, Column], Mixed) if takes_planes => Some([1, channels]),
+        ([Channel, Row, Column], ByNumbers) if takes_planes && is_on_gpu => Some([1, channels]),
+        ([Row, Column, Channel], Alike | Apart | ByNumbers | Mixed) => {
+            src.is_interleaved().then_some([channels, 1])
+        }
         _ => None,
     }
 }
@@ -44,21 +55,33 @@ pub unsafe fn call<'a>(
     {
         return None;
     }
-    let channels = channels_of_image(outline, subject, roles)?;
+    let [channels, planes] = channels_and_planes(outline, subject, roles, backend.gpu.is_some())?;
     let shape = subject.shape.with_frames(subject.pictures * subject.pixel_type.channels / channels);
     // Short rows waste threads, and small frames the tables that blocks fill.
-    let is_flattened = outline.reach == Reach::Pixel && shape.area() <= LARGEST_FLATTENED_FRAME;
-    let shape = if is_flattened { Shape::new(shape.area(), shape.frames) } else { shape };
+    let is_flattened = outline.reach == Reach::Pixel
+        && shape.area() <= LARGEST_FLATTENED_FRAME
+        && [src, dst].iter().all(|array| array.strided.is_in_index_order());
+    let may_have_pitch = !is_flattened
+        && matches!(roles.0[..], [Role::Row, Role::Column] | [Role::Row, Role::Column, Role::Channel]);
+    let shape = match (is_flattened, planes) {
+        (true, 1) => Shape::new(shape.area(), shape.frames),
+        (true, _) => Shape::new(shape.area(), 1).with_frames(shape.frames),
+        (false, _) => shape,
+    };
     let image = |array: &DynArray<'_>, depth| {
-        let own = &array.strided;
-        let fits = own.depth == depth && own.sizes == src.strided.sizes && own.is_in_index_order();
+        let (own, pixels) = (&array.strided, PixelType::new(depth, channels));
         let is_here = std::ptr::eq(array.allocation().context, backend.queue.context);
-        Some(
-            Layout::packed(shape, PixelType::new(depth, channels))
-                .ok()
-                .filter(|_| fits && is_here)?
-                .at(own.address),
-        )
+        let layout = match own.strides[..] {
+            _ if !is_here || own.depth != depth || own.sizes != src.strided.sizes => return None,
+            _ if own.is_in_index_order() => Layout::packed(shape, pixels),
+            [pitch, column] | [pitch, column, 1]
+                if may_have_pitch && pitch > 0 && column == channels as isize =>
+            {
+                Layout::strided(shape, pixels, (pitch as usize).saturating_mul(depth.bytes()), 0)
+            }
+            _ => return None,
+        };
+        Some(layout.ok()?.at(own.address))
     };
     let written = image(dst, outline.result.depth)?;
     let read = |array: &'a DynArray<'a>, image: Layout| {
@@ -82,5 +105,8 @@ pub unsafe fn call<'a>(
     let src = if source == written { None } else { Some(read(src, source)?) };
     // SAFETY: the image is the destination's samples, and all else that the call reads lies apart from them.
     let dst = unsafe { dst.allocation().region_mut(written) };
-    Some(Call::new(backend, outline, (src, dst), mask, operands, subject.pixel_type.channels))
+    Some(
+        Call::new(backend, outline, (src, dst), mask, operands, subject.pixel_type.channels)
+            .in_planes(outline, [planes; 2]),
+    )
 }

@@ -97,7 +97,13 @@ impl Gpu<'_> {
             };
             let shape = shape.with_frames(src.shape.frames / planes);
             Error::check_limit("pixels in a plane to convert", shape.area() as u128, i32::MAX as u64)?;
+            let is_aligned = [&*src, &**dst].iter().all(|side| {
+                let pitch = if shape.height == 1 { 0 } else { side.pitch };
+                (side.address as usize | side.frame_stride | pitch)
+                    .is_multiple_of(color::PLANAR_GROUP as usize)
+            });
             let parameters = color::Planes {
+                aligned: if is_aligned { shape.width as u32 / color::PLANAR_GROUP } else { 0 },
                 src: src.plane(),
                 dst: dst.plane(),
                 lab_tables,

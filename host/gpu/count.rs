@@ -1,11 +1,13 @@
 //! Everything that counts whole frames: histograms, and the results that follow from counts in the same launch.
 
+use cutone_kernels::abi::adjust::Tabulating;
 use cutone_kernels::abi::count::{
     BYTE_VALUES, ByteCounting, ChannelBins, Counting, FromTotals, Histogram, Merging, WideSelection,
     histogram_spare_bytes,
 };
 use cutone_kernels::abi::{Kernel, MAX_CHANNELS};
 use cutone_kernels::entry::count::{self, CountKernels};
+use cutone_kernels::formula::adjust::{MOST_STEPS, Stage};
 use cutone_kernels::formula::bins::BinKind;
 use cutone_kernels::formula::number::Depth;
 use cutone_kernels::formula::selection::Selection;
@@ -13,7 +15,7 @@ use cutone_kernels::formula::selection::Selection;
 use super::Gpu;
 use super::plan::count::{self as plan, CountPlan};
 use crate::Result;
-use crate::job::{Binning, Rules, Source};
+use crate::job::{Adjustment, Binning, Rules, Source};
 use crate::runtime::{Access, Region, RegionMut, Scratch};
 
 /// With more bins, clearing the counts in a launch of its own is faster than passing them through partial sums.
@@ -102,6 +104,24 @@ impl Gpu<'_> {
             self.gathering(src, BYTE_VALUES),
             parameters,
             operands,
+        )
+    }
+
+    /// Counts bytes, and writes each frame's row of `tables` for a `job` that [is one table](Adjustment::is_one_table).
+    pub(super) fn tabulate(self, src: Source<'_>, job: &Adjustment<'_>, tables: RegionMut<'_>) -> Result<()> {
+        let stages: [_; MOST_STEPS as usize] = std::array::from_fn(|index| {
+            Stage::new(job.kind, job.chain.step(index as u32), job.amounts[index])
+        });
+        let (chain, toned_channels, stages) = (job.chain, job.toned_channels as u32, bytemuck::cast(stages));
+        let parameters =
+            |counting| Tabulating { counting, tables: tables.plane(), chain, toned_channels, stages };
+        let kernel = kernel_for(&count::ADJUSTING_TABLES, src);
+        self.launch_counting(
+            kernel,
+            src,
+            self.gathering(src, BYTE_VALUES),
+            parameters,
+            [tables.write(), None],
         )
     }
 

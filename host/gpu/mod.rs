@@ -5,6 +5,7 @@
 //! device and fit together, the kernel is the one for their formats, the parameters describe only regions in the
 //! launch's list, and the plan is for that kernel. The twin checks every access against that list.
 
+mod adjust;
 mod channels;
 mod clahe;
 mod count;

@@ -1,5 +1,6 @@
 //! Checked operands and settings, in the form that both back ends take.
 
+mod adjusting;
 mod binning;
 mod channels;
 mod color;
@@ -15,6 +16,7 @@ mod summary;
 mod tile_grid;
 mod tiles;
 
+pub use adjusting::Adjustment;
 pub use binning::{Binning, Rules, for_channels};
 pub use channels::{Channels, Regrouping};
 pub use color::{ChannelOrder, ColorModel, ColorSpace};

@@ -9,8 +9,8 @@ use cutone_kernels::formula::functor::WithNumber;
 
 use crate::gpu::Gpu;
 use crate::job::{
-    Binning, Lighting, Map, Patch, PerFrameSettings, Previous, Regrouping, SOURCE, Source, Summary, Target,
-    TileGrid, Tiles, ToneRanges,
+    Adjustment, Binning, Lighting, Map, Patch, PerFrameSettings, Previous, Regrouping, SOURCE, Source,
+    Summary, Target, TileGrid, Tiles, ToneRanges,
 };
 use crate::layout::PixelType;
 use crate::runtime::{Buffers, Constant, Queue, Region, RegionMut, Zeros};
@@ -73,6 +73,11 @@ impl Backend<'_> {
     /// `tables` has a row of entries for each frame, or one for all. Samples beyond a row get its last entry.
     pub fn look_up(self, target: Target<'_>, tables: Region<'_>, texture: Option<u64>) -> Result<()> {
         either!(self, look_up, cpu::look_up::look_up, target, tables; texture)
+    }
+
+    /// `measured` is [scratch](Adjustment::measured).
+    pub fn adjust(self, target: Target<'_>, job: &Adjustment<'_>, measured: RegionMut<'_>) -> Result<()> {
+        either!(self, adjust, cpu::adjust::adjust, target, job, measured)
     }
 
     /// Overwrites `counts`, which has a row of all the bins for each frame.

@@ -6,7 +6,7 @@ use std::array;
 use cutone_kernels::formula::MAX_CHANNELS;
 
 use super::backend::Backend;
-use super::outline::{MaskUse, Outline};
+use super::outline::{ChannelUse, MaskUse, Outline};
 use crate::Shape;
 use crate::array::PerAxis;
 use crate::job::{Source, Target};
@@ -60,6 +60,12 @@ impl<'a> Call<'a> {
             all_toned_channels: outline.toned_channels,
             position: PerAxis::new(),
         }
+    }
+
+    /// With so many [`planes`](Self::planes).
+    pub(crate) fn in_planes(self, outline: &Outline<'_>, planes: [usize; 2]) -> Self {
+        let of_functor = if outline.channels == ChannelUse::ByNumbers { planes[0] } else { 1 };
+        Self { planes, target: Target { planes: of_functor, ..self.target }, ..self }
     }
 
     /// The source's.

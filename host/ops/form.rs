@@ -49,8 +49,8 @@ pub enum Form {
     Number,
     /// So many bins for each channel of each picture. In an image, the channels share a row.
     Counts(usize),
-    /// So many bins for all channels of each picture together.
-    UnevenCounts(usize),
+    /// So many numbers for each picture, such as the bins of all its channels.
+    Numbers(usize),
     /// A row of statistics for each channel of each picture.
     Statistics,
     /// Frames, rows and columns that owe nothing to the source's.
@@ -76,7 +76,7 @@ impl Form {
             Self::Table => [channels, own[X], 1, 1],
             Self::Pixel => [channels, 1, 1, 1],
             Self::Number => [1; 4],
-            Self::UnevenCounts(bins) => [1, bins, 1, 1],
+            Self::Numbers(bins) => [1, bins, 1, 1],
             Self::Statistics => [channels, RESULTS, 1, 1],
             Self::Whole(Shape { width, height, frames }) => [1, width, height, frames],
             _ => [channels, source[X], source[Y], source[Z]],
@@ -111,7 +111,7 @@ impl Form {
             Self::Pixel => pictures.chain(own_channels).collect(),
             Self::Number => pictures.collect(),
             Self::Counts(_) | Self::Statistics => pictures.chain(own_channels).chain([X]).collect(),
-            Self::UnevenCounts(_) => pictures.chain([X]).collect(),
+            Self::Numbers(_) => pictures.chain([X]).collect(),
             Self::Whole(_) => [Z, Y, X].into_iter().collect(),
             _ => source.iter().copied().chain(is_added.then_some(C)).collect(),
         }

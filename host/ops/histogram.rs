@@ -131,10 +131,7 @@ impl Operation for HistogramKind<'_> {
             Outline::counting(src, pixels.with_depth(Depth::I32), Form::Pixel)?.with_list(src, what, len)?;
         let (first, bins) = (self.bins(pixels, 0), (0..len).map(|channel| self.bins(pixels, channel)));
         let is_even = bins.clone().all(|bins| bins == first);
-        Ok(Outline {
-            form: if is_even { Form::Counts(first) } else { Form::UnevenCounts(bins.sum()) },
-            ..outline
-        })
+        Ok(Outline { form: if is_even { Form::Counts(first) } else { Form::Numbers(bins.sum()) }, ..outline })
     }
 
     fn method(&self, _: &Subject<'_>) -> Method<'_> {

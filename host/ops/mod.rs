@@ -1,5 +1,6 @@
 //! Each operation once, on pixel types that are values: its outline, then its steps on a back end.
 
+mod adjust;
 mod arithmetic;
 mod backend;
 mod bitwise;
@@ -36,7 +37,6 @@ mod transfer;
 pub use backend::Backend;
 pub use call::Call;
 pub use clahe::{ClaheRule, ClaheVideo, SceneSettings};
-
 pub use description::Description;
 pub use form::Form;
 pub use functions::*;
@@ -50,13 +50,14 @@ pub use outline::{ChannelUse, MaskUse, Outline, Reach, Subject, check_countable}
 pub use planar::pictures_in;
 pub use range::DynRange;
 pub use settings::{
-    AutoRange, Clahe, ContinuousClahe, Divide, Equalize, EqualizeRule, EvenBins, Matching, Planar,
+    Adjust, AutoRange, Clahe, ContinuousClahe, Divide, Equalize, EqualizeRule, EvenBins, Matching, Planar,
     check_bin_count, check_level_count, even_levels,
 };
 pub use stretch::Stretch;
 
 /// The operations as [`dynamic`](crate::dynamic) shows them.
 pub mod functions {
+    pub use super::adjust::*;
     pub use super::arithmetic::*;
     pub use super::bitwise::*;
     pub use super::channels::*;

@@ -21,6 +21,12 @@ pub trait Operation {
     #[doc(hidden)]
     fn run(&self, call: Call<'_>) -> Result<()>;
 
+    /// Checks the samples of operands that are arrays on the host, once their shapes are known to fit.
+    #[doc(hidden)]
+    fn check_host_arrays(&self, _: &Subject<'_>) -> Result<()> {
+        Ok(())
+    }
+
     /// The pictures of a list. Each has the operands of the whole list.
     #[doc(hidden)]
     fn run_each(&self, _: Vec<Call<'_>>) -> Result<()> {
@@ -92,6 +98,10 @@ macro_rules! delegate {
     ($self:ident => $inner:expr) => {
         fn run(&$self, call: Call<'_>) -> Result<()> {
             $inner.run(call)
+        }
+
+        fn check_host_arrays(&$self, src: &Subject<'_>) -> Result<()> {
+            $inner.check_host_arrays(src)
         }
 
         fn run_each(&$self, calls: Vec<Call<'_>>) -> Result<()> {

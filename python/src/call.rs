@@ -36,6 +36,8 @@ pub struct Call<'py> {
     stream: Option<NamedStream<'py>>,
     stage: Option<Stage>,
     is_list: bool,
+    takes_host_operands: bool,
+    is_transfer: bool,
     /// The memory of `out`, and any other that the operation changes. Other calls may be using both.
     written: Option<Span>,
     state: Option<Span>,
@@ -53,6 +55,8 @@ impl<'py> Call<'py> {
             stream: None,
             stage: None,
             is_list: false,
+            takes_host_operands: false,
+            is_transfer: false,
             written: None,
             state: None,
         };
@@ -90,6 +94,16 @@ impl<'py> Call<'py> {
         Self { is_list: is_list(&self.image), ..self }
     }
 
+    /// Its operands are a few numbers for each picture, which are carried from the host to an image on a GPU.
+    pub fn with_settings_from_host(self) -> Self {
+        Self { takes_host_operands: true, ..self }
+    }
+
+    /// Its image and its `out` may lie one on the host and one on a GPU.
+    pub fn across_devices(self) -> Self {
+        Self { is_transfer: true, ..self }
+    }
+
     /// The operation changes this state, so calls that share it take turns.
     pub fn changing(self, state: Span) -> Self {
         Self { state: Some(state), ..self }
@@ -111,6 +125,7 @@ impl<'py> Call<'py> {
         let mut arrays = Borrower {
             loans,
             home,
+            is_transfer: self.is_transfer,
             carried_to: gpu.filter(|_| self.device.is_some() || self.stage.is_some()),
         };
         let inputs = self.borrow_inputs(&mut arrays, first, &pictures)?;
@@ -249,6 +264,7 @@ impl<'py> Call<'py> {
         let masks = (masks.iter().flatten())
             .map(|mask| (!mask.is_none()).then(|| arrays.operand("mask", mask)).transpose())
             .collect::<Result<_>>()?;
+        arrays.carried_to = arrays.carried_to.or(arrays.home.filter(|_| self.takes_host_operands));
         let operands = self.operands.iter().map(|(name, array)| arrays.operand(name, array));
         Ok(Inputs {
             sources,
@@ -269,13 +285,14 @@ struct Borrower<'py> {
     loans: Loans<'py>,
     /// The image's GPU.
     home: Option<usize>,
+    is_transfer: bool,
     /// The GPU that `device` names, to which host arrays are carried.
     carried_to: Option<usize>,
 }
 
 impl<'py> Borrower<'py> {
     fn check_beside_image(&self, name: &str, gpu: Option<usize>) -> Result<()> {
-        if gpu == self.home {
+        if gpu == self.home || self.is_transfer {
             return Ok(());
         }
         wrong_value(format!(

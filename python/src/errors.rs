@@ -38,13 +38,7 @@ impl From<Error> for Failure {
         Self(match error {
             Error::TypeMismatch { .. } => PyTypeError::new_err(message),
             Error::OutOfMemory { .. } | Error::TablesTooLarge { .. } => PyMemoryError::new_err(message),
-            Error::NoGpu { .. }
-            | Error::NoSuchGpu { .. }
-            | Error::DriverTooOld { .. }
-            | Error::GpuTooOld { .. }
-            | Error::Driver { .. }
-            | Error::DeviceFault { .. }
-            | Error::Capturing { .. } => DeviceError::new_err(message),
+            _ if error.__is_of_device() => DeviceError::new_err(message),
             _ => PyValueError::new_err(message),
         })
     }

@@ -20,6 +20,8 @@ mod levels;
 #[forbid(unsafe_code)]
 mod own_array;
 #[forbid(unsafe_code)]
+mod own_stream;
+#[forbid(unsafe_code)]
 mod pieces;
 #[forbid(unsafe_code)]
 mod step;
@@ -43,6 +45,8 @@ mod _native {
     use super::errors::DeviceError;
     #[pymodule_export]
     use super::own_array::Array;
+    #[pymodule_export]
+    use super::own_stream::Stream;
     #[pymodule_export]
     use super::pieces::add_tallies;
 

@@ -1,30 +1,100 @@
-//! A result on a GPU, for a framework that takes it through DLPack.
+//! The library's own memory on a GPU, which frameworks take through DLPack.
 
 use std::sync::Arc;
 
-use cutone::dynamic::DynArray;
-use pyo3::exceptions::PyBufferError;
+use cutone::dynamic::{DynArray, RawArray};
+use pyo3::exceptions::{PyBufferError, PyIndexError};
 use pyo3::prelude::*;
+use pyo3::types::{PySlice, PyTuple};
 
-use crate::devices::{NamedStream, Process};
+use crate::depths::depth_named;
+use crate::devices::{NamedStream, Process, first_gpu};
 use crate::dlpack;
 use crate::errors::Result;
 
-/// A result on a GPU, which any framework takes with `from_dlpack`.
+/// An array on a GPU or a part of one, which any framework takes with `from_dlpack`.
 #[pyclass(frozen, module = "cutone._native")]
 pub struct Array {
-    array: Arc<DynArray<'static>>,
+    whole: Arc<DynArray<'static>>,
     ordinal: usize,
+    /// In samples, as are the strides.
+    offset: isize,
+    shape: Vec<usize>,
+    strides: Vec<isize>,
 }
 
 impl Array {
-    pub fn new(array: Arc<DynArray<'static>>, ordinal: usize) -> Self {
-        Self { array, ordinal }
+    pub fn new(whole: Arc<DynArray<'static>>, ordinal: usize) -> Self {
+        Self { ordinal, offset: 0, shape: whole.shape().to_vec(), strides: whole.strides().to_vec(), whole }
+    }
+
+    /// For work that is queued on the `stream` next.
+    fn export(&self, py: Python<'_>, stream: &NamedStream<'_>) -> Result<RawArray<'_>> {
+        let RawArray { address, depth, .. } =
+            self.whole.export(&Process::get(py)?.stream(py, self.ordinal, stream)?.stream)?;
+        Ok(RawArray::new(
+            address.wrapping_add_signed(self.offset as i64 * depth.bytes() as i64),
+            depth,
+            &self.shape,
+            &self.strides,
+        ))
     }
 }
 
 #[pymethods]
 impl Array {
+    /// On the first GPU.
+    #[staticmethod]
+    fn zeros(py: Python<'_>, shape: Vec<usize>, dtype: &str) -> Result<Self> {
+        let (ordinal, depth) = (first_gpu(py)?, depth_named(dtype)?);
+        let legacy = Process::get(py)?.stream(py, ordinal, &NamedStream::LEGACY)?;
+        Ok(Self::new(Arc::new(py.detach(|| DynArray::zeros(&legacy.stream, &shape, depth))?), ordinal))
+    }
+
+    #[getter]
+    fn shape<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        PyTuple::new(py, &self.shape)
+    }
+
+    /// In bytes, as NumPy's.
+    #[getter]
+    fn strides(&self) -> Vec<isize> {
+        self.strides.iter().map(|stride| stride * self.whole.depth().bytes() as isize).collect()
+    }
+
+    /// For work on the legacy stream.
+    #[getter]
+    fn address(&self, py: Python<'_>) -> Result<u64> {
+        Ok(self.export(py, &NamedStream::LEGACY)?.address)
+    }
+
+    /// By an index or a slice for each of the first axes.
+    fn __getitem__(&self, key: &Bound<'_, PyAny>) -> PyResult<Self> {
+        let mut keys = key
+            .cast::<PyTuple>()
+            .map_or_else(|_| vec![key.clone()], |keys| keys.iter().collect())
+            .into_iter();
+        let (mut offset, mut shape, mut strides) = (self.offset, Vec::new(), Vec::new());
+        for (&size, &stride) in self.shape.iter().zip(&self.strides) {
+            let key = keys.next().unwrap_or_else(|| PySlice::full(key.py()).into_any());
+            if let Ok(slice) = key.cast::<PySlice>() {
+                let kept = slice.indices(size as isize)?;
+                offset += if kept.slicelength > 0 { kept.start * stride } else { 0 };
+                shape.push(kept.slicelength);
+                strides.push(if kept.slicelength > 1 { kept.step * stride } else { stride });
+            } else {
+                let index = key.extract().ok().filter(|&index: &usize| index < size);
+                offset += stride
+                    * index.ok_or_else(|| PyIndexError::new_err(format!("{key} is no index below {size}")))?
+                        as isize;
+            }
+        }
+        match keys.next() {
+            None => Ok(Self { whole: self.whole.clone(), ordinal: self.ordinal, offset, shape, strides }),
+            Some(_) => Err(PyIndexError::new_err("there are more indices than axes")),
+        }
+    }
+
     fn __dlpack_device__(&self) -> (u32, usize) {
         (dlpk::sys::DLDeviceType::kDLCUDA as u32, self.ordinal)
     }
@@ -47,8 +117,6 @@ impl Array {
             None | Some(..=2) => NamedStream::LEGACY,
             Some(handle) => NamedStream(handle as usize, None),
         };
-        let consumer = Process::get(py)?.stream(py, self.ordinal, &consumer)?;
-        let raw = self.array.export(&consumer.stream)?;
-        Ok(dlpack::lend(py, &raw, self.ordinal, self.array.clone())?)
+        Ok(dlpack::lend(py, &self.export(py, &consumer)?, self.ordinal, self.whole.clone())?)
     }
 }

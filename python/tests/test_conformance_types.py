@@ -93,6 +93,10 @@ def continuous_types(c):
         check(c, cutone.clahe_continuous, c.clip, c.grid if c.grid[2] else c.grid[:2], bins=c.bins, **settings)
 
 
+def adjust_types(c):
+    check(c, cutone.adjust, c.steps, c.amounts)
+
+
 def threshold_types(c):
     c.check(cutone.threshold, c.level)
 
@@ -115,6 +119,7 @@ FILES = {
     "video_types": (continuous_types, 13),
     "continuous_colour": (continuous_types, 16),
     "look_up_types": (bands.look_up, 10),
+    "adjust_types": (adjust_types, 88),
     "threshold_types": (threshold_types, 8),
     "arithmetic_types": (bands.arithmetic, 12),
     "divide_types": (bands.divide, 3),

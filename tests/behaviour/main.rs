@@ -9,6 +9,7 @@ mod oracle;
 mod scene;
 mod operations;
 
+mod adjust;
 mod arrays;
 mod bad_input;
 mod both_doors;

@@ -128,6 +128,7 @@ pub fn check_continuous(t: &Trial) {
         &numbers(case.run(&Device::cpu().stream().unwrap(), Form::Packed)),
         "against the CPU",
     );
+    t.print_digest(found.iter().copied());
     let (rounding, nan) = if depth == Depth::F32 { (0.0, -1.0) } else { (0.5, 0.0) };
     let tolerance = t.case.setting::<f64>("tolerance") * top + rounding;
     for (index, (found, tone)) in found.into_iter().zip(t.array("expected").to_vec::<f64>()).enumerate() {

@@ -2,8 +2,8 @@
 
 use cutone::dynamic::{self, DynRange, DynTable, Operation, PixelType};
 use cutone::{
-    AutoRange, ChannelOrder, ClaheRule, ClaheVideo, ColorSpace, ContinuousClahe, Equalize, EqualizeRule,
-    EvenBins, Matching, Stretch,
+    Adjust, AutoRange, ChannelOrder, ClaheRule, ClaheVideo, ColorSpace, ContinuousClahe, Equalize,
+    EqualizeRule, EvenBins, Matching, Step, Stretch,
 };
 
 use crate::cases::Array;
@@ -240,6 +240,18 @@ fn look_up_types() {
             let table = DynTable::new(t.stream, index, &rows, bits).unwrap();
             t.check(dynamic::look_up(&table));
         }
+    });
+}
+
+#[test]
+fn adjust_types() {
+    run_all("adjust_types", |t| {
+        let (names, amounts): (Vec<String>, Vec<f64>) = (t.case.setting("steps"), t.case.setting("amounts"));
+        let named = |name: &String| {
+            (0..).map_while(Step::from_number).find(|step| step.to_string() == *name).unwrap()
+        };
+        let steps: Vec<_> = names.iter().map(named).collect();
+        t.check(dynamic::adjust(t.with_alpha(Adjust::new(&steps, &amounts), Adjust::keep_alpha), None));
     });
 }
 

@@ -1,5 +1,7 @@
 //! One case on one device in one arrangement.
 
+use std::hash::{DefaultHasher, Hasher};
+
 use cutone::dynamic::{Depth, DynImage, Operation};
 use cutone::{Shape, Stream};
 
@@ -221,6 +223,17 @@ impl Trial<'_> {
         }
         let first = self.case.first_result.get_or_init(|| Array { bytes: found.to_vec(), ..least.clone() });
         self.compare_samples(found, first);
+        self.print_digest(found.chunks(size).map(|sample| number(least.depth, sample)));
+    }
+
+    /// For a result that has a tolerance, so that runs on two kinds of processor can be compared.
+    pub fn print_digest(&self, values: impl Iterator<Item = f64>) {
+        if self.form == Form::Packed {
+            let mut hasher = DefaultHasher::new();
+            values
+                .for_each(|value| hasher.write_u64(if value.is_nan() { 1 } else { (value + 0.0).to_bits() }));
+            println!("digest {:016x} of {}", hasher.finish(), self.label);
+        }
     }
 
     pub fn compare(&self, found: &[u8], expected: &Array) {

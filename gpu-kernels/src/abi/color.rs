@@ -39,6 +39,8 @@ pub struct Planes {
     pub width: u32,
     pub height: u32,
     pub pictures: u32,
+    /// The groups of a row that are whole, if all planes of both sides are aligned for them, or else 0.
+    pub aligned: u32,
     /// Of the source: 3 or 4.
     pub channels: u32,
     pub conversion: Conversion,

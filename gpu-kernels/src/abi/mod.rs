@@ -1,5 +1,6 @@
 //! What host and kernel agree on: each kernel's parameters and the layout of its shared memory.
 
+pub mod adjust;
 pub mod clahe;
 pub mod color;
 pub mod count;

@@ -31,6 +31,22 @@ pub fn truncate(value: f32) -> u32 {
     value as u32
 }
 
+/// Towards zero, clamped to `0..=255`. NaN gives 0.
+#[inline(always)]
+pub fn truncate_to_byte(value: f32) -> u32 {
+    round_f32(round_down(value), 0, 255) as u32
+}
+
+#[inline(always)]
+pub fn round_down(value: f32) -> f32 {
+    value.floor()
+}
+
+#[inline(always)]
+pub fn magnitude(value: f32) -> f32 {
+    value.abs()
+}
+
 #[inline(always)]
 pub fn to_f32(value: i32) -> f32 {
     value as f32

@@ -78,6 +78,20 @@ pub fn recomputed(mut value: u32) -> u32 {
     value
 }
 
+/// Two `f16` in a word. From compute capability 8.0 on this is one instruction, and none of the slow unit's.
+#[inline(always)]
+pub fn to_f16_pair(low: f32, high: f32) -> u32 {
+    let pair;
+    // SAFETY: the instructions touch only their registers.
+    unsafe {
+        asm!(
+            "cvt.rn.f16.f32 {0}, {3}; cvt.rn.f16.f32 {1}, {4}; mov.b32 {2}, {{{0}, {1}}};",
+            out(reg16) _, out(reg16) _, out(reg32) pair, in(reg32) low, in(reg32) high, options(pure, nomem, nostack),
+        )
+    };
+    pair
+}
+
 /// `at + step`, hidden from the optimiser, which would give each address that follows from it a register of its own.
 #[inline(always)]
 pub fn advanced(at: u64, step: u64) -> u64 {

@@ -39,6 +39,22 @@ pub fn truncate(value: f32) -> u32 {
     instruction!("cvt.rzi.u32.f32", reg32, reg32 value)
 }
 
+#[inline(always)]
+pub fn truncate_to_byte(value: f32) -> u32 {
+    instruction!("cvt.rzi.sat.u8.f32", reg32, reg32 value)
+}
+
+#[inline(always)]
+pub fn round_down(value: f32) -> f32 {
+    instruction!("cvt.rmi.f32.f32", reg32, reg32 value)
+}
+
+/// This one becomes part of the instruction that uses it, which `abs` does not.
+#[inline(always)]
+pub fn magnitude(value: f32) -> f32 {
+    instruction!("abs.f32", reg32, reg32 value)
+}
+
 /// `as` would pick a 16-bit conversion for narrow values, which runs at a quarter of the rate.
 #[inline(always)]
 pub fn to_f32(value: i32) -> f32 {

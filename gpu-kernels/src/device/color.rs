@@ -2,8 +2,8 @@
 
 use super::group::{Group, load_single, store_single};
 use super::{frame, prefetch_strip, stage, stepping};
-use crate::abi::Packing;
 use crate::abi::color::{PLANAR_GROUP, Parameters, Planes, THREADS, packing};
+use crate::abi::{Packing, Plane};
 use crate::backend::{gpu, math};
 use crate::formula::color::{Conversion, LAB_TABLE_BYTES, LabMemory};
 
@@ -118,12 +118,19 @@ pub unsafe fn run_on_planes(parameters: &Planes) {
     let (across, results) =
         (width.div_ceil(PLANAR_GROUP), if conversion == Conversion::ToGray { 1 } else { channels });
     let (first, step) = (gpu::block_x() * THREADS + gpu::thread(), gpu::blocks_x() * THREADS);
-    let place = |group: u32| (group / across, group % across * PLANAR_GROUP);
+    let place = |group: u32| {
+        let y = if height == 1 { 0 } else { group / across };
+        (y, (group - y * across) * PLANAR_GROUP)
+    };
+    let (src_start, dst_start) = (src.row(picture * channels, 0), dst.row(picture * results, 0));
+    let offset = |side: &Plane, (y, x): (u32, u32)| {
+        u64::from(y) * u64::from(gpu::recomputed(side.pitch as u32)) + u64::from(x)
+    };
     // The eight lanes that share a sector each ask for it in another round.
     let ahead = first + gpu::thread() % 8 * step;
     if ahead < across * height {
-        let (y, x) = place(ahead);
-        (0..3).for_each(|plane| gpu::prefetch(src.row(picture * channels + plane, y) + u64::from(x)));
+        let at = src_start + offset(&src, place(ahead));
+        (0..3).for_each(|plane| gpu::prefetch(at + plane * src.frame_stride));
     }
     gpu::wait_for_earlier_kernels();
     if conversion.reads_tables() {
@@ -132,18 +139,16 @@ pub unsafe fn run_on_planes(parameters: &Planes) {
     }
     for group in stepping(first, across * height, step) {
         let (y, x) = place(group);
-        let (from, to) =
-            (src.row(picture * channels, y) + u64::from(x), dst.row(picture * results, y) + u64::from(x));
-        let (len, mut words) = ((width - x).min(PLANAR_GROUP), [0; 4]);
-        for plane in 0..4u32 {
-            if plane < 3 || results == 4 {
-                words[plane as usize] = load_of_plane(
-                    from + u64::from(plane) * src.frame_stride,
-                    len,
-                    x > 0 && x + 2 * PLANAR_GROUP <= width,
-                );
-            }
-        }
+        let (from, to) = (src_start + offset(&src, (y, x)), dst_start + offset(&dst, (y, x)));
+        let (len, is_aligned) = ((width - x).min(PLANAR_GROUP), x < parameters.aligned * PLANAR_GROUP);
+        let of_planes = |load: &dyn Fn(u64) -> u32| {
+            let word = |plane: u64| load(from + plane * src.frame_stride);
+            [word(0), word(1), word(2), if results == 4 { word(3) } else { 0 }]
+        };
+        let words = match is_aligned {
+            true => of_planes(&|at| gpu::load(at, 4)[0]),
+            false => of_planes(&|at| load_of_plane(at, len, x > 0 && x + 2 * PLANAR_GROUP <= width)),
+        };
         let converted = conversion.specialize(
             #[inline(always)]
             |conversion| {

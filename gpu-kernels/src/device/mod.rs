@@ -8,6 +8,7 @@
 #![allow(unsafe_op_in_unsafe_fn, reason = "each access rests on the one contract above")]
 #![allow(clippy::needless_range_loop, reason = "iterating over an array can move it to local memory")]
 
+pub mod adjust;
 pub mod clahe;
 pub mod color;
 pub mod count;

@@ -65,12 +65,18 @@ pub unsafe fn shuffle_u64(value: u64, lane: u32) -> u64 {
     u64::from(gpu::shuffle(value as u32, lane)) | u64::from(gpu::shuffle((value >> 32) as u32, lane)) << 32
 }
 
+/// The lanes' values, joined in any order.
 #[inline(always)]
-pub unsafe fn warp_max(mut value: u64) -> u64 {
+pub unsafe fn warp_fold(mut value: u64, join: impl Fn(u64, u64) -> u64) -> u64 {
     for step in 0..WARP.ilog2() {
-        value = value.max(shuffle_u64(value, lane() ^ 1 << step));
+        value = join(value, shuffle_u64(value, lane() ^ 1 << step));
     }
     value
+}
+
+#[inline(always)]
+pub unsafe fn warp_max(value: u64) -> u64 {
+    warp_fold(value, u64::max)
 }
 
 /// The shared word that a scan at `shared` leaves to its caller.

@@ -1,7 +1,10 @@
 //! The kernels that count whole frames.
 
 use crate::abi::Kernel;
+use crate::abi::adjust::Tabulating;
 use crate::abi::count::{ByteCounting, Histogram, THREADS, WideSelection};
+#[cfg(feature = "device")]
+use crate::device::adjust::table;
 #[cfg(feature = "device")]
 use crate::device::count::{bytes, histogram, select};
 use crate::formula::bins::{EvenScale, LevelSearch, ValueBins};
@@ -50,6 +53,7 @@ type Even = Histogram<EvenScale>;
 type Range = Histogram<LevelSearch>;
 
 pub static BYTES: CountKernels<ByteCounting> = family!("count_u8", ByteCounting, bytes::run);
+pub static ADJUSTING_TABLES: CountKernels<Tabulating> = family!("adjust_table", Tabulating, table::run);
 pub static EVEN_U16: CountKernels<Even> = family!("count_even_u16", Even, histogram::run, u16, EvenScale);
 pub static EVEN_I16: CountKernels<Even> = family!("count_even_i16", Even, histogram::run, i16, EvenScale);
 /// For channels that all have the same bins.

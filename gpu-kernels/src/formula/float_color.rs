@@ -41,14 +41,13 @@ fn polynomial<const N: usize>(factors: [f32; N], x: f32) -> f32 {
     (1..N).fold(factors[0], |sum, index| fma_f32(sum, x, factors[index]))
 }
 
-/// For a base from 2^-20 to 2^20. Any other gives some number.
+/// The logarithm to base 2 of a normal, positive number. Any other gives some number.
 #[inline(always)]
 #[expect(clippy::approx_constant, reason = "the factors are fitted")]
-fn power(base: f32, exponent: f32) -> f32 {
-    const ROUNDER: f32 = 12_582_912.0;
+pub fn octaves(base: f32) -> f32 {
     let octave = base.to_bits().wrapping_sub(core::f32::consts::FRAC_1_SQRT_2.to_bits()) & 0xff80_0000;
     let rest = f32::from_bits(base.to_bits().wrapping_sub(octave)) - 1.0;
-    // Chebyshev fits of `log2(1 + x) / x`, and of `(2^x - 1) / x`.
+    // A Chebyshev fit of `log2(1 + x) / x`.
     let logarithm = [
         -0.146_203_53,
         0.234_209_85,
@@ -59,8 +58,16 @@ fn power(base: f32, exponent: f32) -> f32 {
         -0.721_352_76,
         1.442_694_9,
     ];
+    fma_f32(rest, polynomial(logarithm, rest), math::to_f32(octave as i32 >> 23))
+}
+
+/// 2 to the power of the product, if that is a normal number.
+#[inline(always)]
+#[expect(clippy::approx_constant, reason = "the factors are fitted")]
+pub fn raised(octaves: f32, exponent: f32) -> f32 {
+    const ROUNDER: f32 = 12_582_912.0;
+    // A Chebyshev fit of `(2^x - 1) / x`.
     let exponential = [0.001_339_086_7, 0.009_666_374, 0.055_503_57, 0.240_223_48, 0.693_147_2];
-    let octaves = fma_f32(rest, polynomial(logarithm, rest), math::to_f32(octave as i32 >> 23));
     // The sum keeps the nearest whole number in its low bits.
     let whole = fma_f32(octaves, exponent, ROUNDER);
     let fraction = fma_f32(octaves, exponent, ROUNDER - whole);
@@ -69,6 +76,11 @@ fn power(base: f32, exponent: f32) -> f32 {
             .to_bits()
             .wrapping_add(whole.to_bits() << 23),
     )
+}
+
+#[inline(always)]
+fn power(base: f32, exponent: f32) -> f32 {
+    raised(octaves(base), exponent)
 }
 
 #[inline(always)]

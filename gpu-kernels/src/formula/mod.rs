@@ -1,5 +1,6 @@
 //! The arithmetic of every operation, in one place for the kernels and the CPU loops.
 
+pub mod adjust;
 pub mod arithmetic;
 pub mod bins;
 pub mod bitwise;

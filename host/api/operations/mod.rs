@@ -23,6 +23,7 @@ mod statistics;
 mod stretch;
 mod threshold;
 
+mod adjust;
 mod look_up;
 
 mod arithmetic;

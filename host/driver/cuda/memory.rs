@@ -97,13 +97,7 @@ impl Memory {
         let may_be_a_graphs =
             || layout.address != 0 && matches!(graph::capture(stream), Ok(Capture::Into(_)));
         for address in [layout.address, layout.address + layout.bytes() as u64 - 1] {
-            let mut device = -1;
-            // SAFETY: the attribute is an i32, and any address may be asked about.
-            let known = unsafe {
-                call!(cuPointerGetAttribute((&raw mut device).cast(), POINTER_DEVICE_ORDINAL, address))
-            };
-            let is_known = known.is_ok() && device >= 0;
-            if !(if is_known { device == self.device } else { may_be_a_graphs() }) {
+            if !device_holding(address).map_or_else(may_be_a_graphs, |device| device == self.device) {
                 return Err(Error::InvalidLayout {
                     reason: format!("{address:#x} is not memory of GPU {}", self.device),
                 });
@@ -111,6 +105,14 @@ impl Memory {
         }
         Ok(())
     }
+}
+
+pub fn device_holding(address: u64) -> Option<i32> {
+    let mut device = -1;
+    // SAFETY: the attribute is an i32, and any address may be asked about.
+    let known =
+        unsafe { call!(cuPointerGetAttribute((&raw mut device).cast(), POINTER_DEVICE_ORDINAL, address)) };
+    (known.is_ok() && device >= 0).then_some(device)
 }
 
 /// # Safety

@@ -20,7 +20,7 @@ use api::{Raw, call};
 use context::PrimaryContext;
 use kernels::Kernels;
 use memory::Memory;
-pub use open::{Features, open, usable};
+pub use open::{Features, open, ordinal_holding, usable};
 use pool::Pool;
 use streams::Retired;
 
@@ -145,8 +145,9 @@ impl Driver for Cuda {
     }
 
     fn check_foreign(&self, layout: &Layout, stream: &RawStream) -> Result<()> {
-        // Asking about an address is allowed during any capture.
-        self.context.make_current(|| self.memory.check_foreign(layout, stream))
+        // Asking about an address is allowed during any capture. It mostly needs no context, which takes time to make current.
+        let check = || self.memory.check_foreign(layout, stream);
+        check().or_else(|_| self.context.make_current(check))
     }
 
     fn synchronize(&self, stream: &RawStream) -> Result<()> {

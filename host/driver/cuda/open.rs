@@ -45,6 +45,13 @@ pub fn usable() -> Result<Vec<usize>> {
     Ok((0..count()?).filter(is_usable).collect())
 }
 
+pub fn ordinal_holding(address: u64) -> Result<usize> {
+    // This starts the driver.
+    count()?;
+    let unknown = || Error::InvalidLayout { reason: format!("{address:#x} is not memory of any GPU") };
+    super::memory::device_holding(address).map(|device| device as usize).ok_or_else(unknown)
+}
+
 fn attribute(device: i32, attribute: u32) -> Result<u32> {
     let mut value = 0;
     // SAFETY: the arguments are numbers and a reference.

@@ -1,5 +1,6 @@
 //! The shapes of launches, as pure functions of layouts and the device's properties.
 
+pub mod adjust;
 pub mod channels;
 pub mod clahe;
 pub mod count;

@@ -35,6 +35,7 @@ macro_rules! alpha_accessors {
     };
 }
 
+mod adjust;
 mod bins;
 mod clahe;
 mod continuous;
@@ -42,6 +43,7 @@ mod divide;
 mod planar;
 mod tone;
 
+pub use adjust::{Adjust, Steps};
 pub use bins::{EvenBins, check_bin_count, check_level_count, even_levels};
 pub use clahe::Clahe;
 pub use continuous::ContinuousClahe;

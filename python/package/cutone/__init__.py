@@ -24,6 +24,7 @@ import os
 from types import ModuleType
 
 from . import _native
+from ._adjust import Step, adjust
 from ._arithmetic import (
     absdiff,
     add,
@@ -65,11 +66,13 @@ __all__ = [
     "ClaheVideo",
     "DeviceError",
     "Scene",
+    "Step",
     "TileCounts",
     "TileTables",
     "absdiff",
     "add",
     "add_weighted",
+    "adjust",
     "apply_tiles",
     "bitwise_and",
     "bitwise_not",
@@ -116,7 +119,7 @@ __all__ = [
 ]
 __version__ = _native.VERSION
 # A pickle names its class's module, and only this one is sure to stay.
-ClaheVideo.__module__ = Scene.__module__ = TileCounts.__module__ = TileTables.__module__ = __name__
+ClaheVideo.__module__ = Scene.__module__ = TileCounts.__module__ = TileTables.__module__ = Step.__module__ = __name__
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_native.note_fork)

@@ -4,7 +4,7 @@ The other operand is an image of the same type, one frame of it for a whole batc
 Arithmetic takes every type but int64.
 """
 
-from typing import Unpack
+from typing_extensions import Unpack
 
 from . import _native
 from ._numbers import is_numbers, is_row, plain

@@ -1,7 +1,9 @@
 """Channels, colour models, and the planes of a model's input."""
 
 from collections.abc import Sequence
-from typing import Literal, Unpack
+from typing import Literal
+
+from typing_extensions import Unpack
 
 from . import _native
 from ._types import DType, Image, Numbers, Options

@@ -1,7 +1,9 @@
 """CLAHE of whole pictures, volumes and video."""
 
 from collections.abc import Sequence
-from typing import Literal, Unpack
+from typing import Literal
+
+from typing_extensions import Unpack
 
 from . import _native
 from ._numbers import plain

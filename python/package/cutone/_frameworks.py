@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from functools import cache
 from operator import methodcaller
+from types import SimpleNamespace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -23,6 +24,8 @@ DLPACK_BFLOAT16 = (4, 16)
 NO_STREAM, LEGACY_STREAM, PER_THREAD_STREAM = -1, 0, 2
 HAS_GRADIENTS = "a tensor requires gradients, which cutone does not compute: `detach` it first"
 NEEDS_BFLOAT16 = "NumPy has bfloat16 from version 2.5 on, once `ml_dtypes` is imported: use that, or float32"
+# Before 2.1, its capsules have no version, and so cannot say that an array is read-only.
+HAS_OLD_NUMPY = np.lib.NumpyVersion(np.__version__) < "2.1.0"
 # NumPy takes microseconds to spell a name, and may not know this one.
 DTYPE_NAMES: dict[DType, str] = {"bfloat16": "bfloat16"}
 
@@ -46,6 +49,8 @@ def stream_of(handle: int, stream: Any) -> Stream:  # noqa: ANN401
     """The legacy stream, 0 or 1, stands in for the per-thread one, with which it keeps in order."""
     if handle <= PER_THREAD_STREAM:
         return (LEGACY_STREAM, None)
+    if is_instance(stream, "cutone._native", "Stream"):
+        return (handle, stream)
     if is_instance(stream, "cupy.cuda", "Stream"):
         return (handle, None if is_instance(stream, "cupy.cuda", "ExternalStream") else stream)
     # PyTorch never destroys a stream of its own. It numbers those, and knows any other by its handle.
@@ -80,6 +85,19 @@ def strided(make: Callable[[Shape, str], Array], shape: Shape, strides: Shape, d
         return make(shape, dtype)
     order = sorted(range(len(shape)), key=lambda axis: -strides[axis])
     return make(tuple(shape[axis] for axis in order), dtype).transpose([order.index(axis) for axis in sorted(order)])
+
+
+def own_view(value: Array) -> Array | None:
+    """NumPy's view of the value's own memory, unless it can only make a copy."""
+    if HAS_OLD_NUMPY:
+        view = np.asarray(value)
+        return (
+            view if not (view.size and view.flags.writeable) or np.may_share_memory(view, np.asarray(value)) else None
+        )
+    try:
+        return np.asarray(value, copy=False)
+    except ValueError:
+        return None
 
 
 class Framework:
@@ -169,10 +187,8 @@ class NumPy(Framework):
         return array if array.dtype.isnative and array.flags.aligned else array.astype(array.dtype.newbyteorder("="))
 
     def writable(self, out: Array) -> Array:
-        try:
-            view = np.asarray(out, copy=False)
-        except ValueError:
-            raise ValueError(f"`out` is a {type(out).__name__}, of which NumPy can only make a copy") from None
+        if (view := own_view(out)) is None:
+            raise ValueError(f"`out` is a {type(out).__name__}, of which NumPy can only make a copy")
         if not view.flags.writeable:
             raise ValueError("`out` is read-only")
         return self.readable(view)
@@ -180,6 +196,13 @@ class NumPy(Framework):
     def note_write(self, out: Array, written: Array) -> None:
         if written is not out and not np.may_share_memory(view := np.asarray(out), written):
             view[...] = written
+
+    def export(self, array: Array, stream: int | None) -> object:
+        if HAS_OLD_NUMPY and not array.flags.writeable:
+            # Only inputs come here. The view keeps the array alive.
+            interface = {**array.__array_interface__, "data": (array.ctypes.data, False)}
+            array = np.asarray(SimpleNamespace(__array_interface__=interface, owner=array))
+        return super().export(array, stream)
 
     def allocate(self, like: Array, shape: Shape, strides: Shape, dtype: str, is_zero: bool) -> Array:
         return strided(np.zeros if is_zero else np.empty, shape, strides, dtype)
@@ -388,7 +411,8 @@ def framework_of(array: Array) -> Framework:
             framework = known(sys.modules[module])
             if name == "ndarray" and kind is sys.modules[module].ndarray:
                 stream = NO_STREAM if known is CuPy else None
-                framework.quick_export = methodcaller("__dlpack__", stream=stream, max_version=DLPACK_VERSION)
+                version = {} if known is NumPy and HAS_OLD_NUMPY else {"max_version": DLPACK_VERSION}
+                framework.quick_export = methodcaller("__dlpack__", stream=stream, **version)
             return framework
     if hasattr(array, "__dlpack__"):
         return Framework()

@@ -47,6 +47,16 @@ def has_color(call: Call) -> bool:
     return settings.get("color") is not None
 
 
+def is_by_pixel(call: Call) -> bool:
+    """Whether the three colours of a pixel are counted and mapped together."""
+    if call.name != "adjust":
+        return has_color(call)
+    axis, keep_alpha = channel_axis(call, call.image), call.arguments["keep_alpha"]
+    if keep_alpha is None:
+        keep_alpha = call.image.dtype == np.uint8 and not {"D", "Z"} & set(call.options.get("layout") or "")
+    return axis is not None and (call.image.shape[axis] == 3 or bool(keep_alpha))
+
+
 def over_colors(call: Call) -> Marks:
     """A pixel with one masked colour has none. Alpha keeps its own marks."""
     marks = marks_of(call.image).copy("K")
@@ -57,13 +67,13 @@ def over_colors(call: Call) -> Marks:
 
 
 def of_tones(call: Call) -> Marks:
-    return over_colors(call) if has_color(call) else marks_of(call.image)
+    return over_colors(call) if is_by_pixel(call) else marks_of(call.image)
 
 
 def of_counted_samples(call: Call) -> Marks:
     """The colour rules take one mask for all channels."""
     marks = of_tones(call)
-    axis = channel_axis(call, marks) if has_color(call) else None
+    axis = channel_axis(call, marks) if is_by_pixel(call) else None
     return marks if axis is None else marks.take([0], axis)
 
 
@@ -141,13 +151,13 @@ COUNTING_MEASURES = {
     *("otsu_threshold", "percentiles", "statistics", "tone_range"),
 }
 COUNTING_TONES = {
-    *("apply_tiles", "clahe", "clahe_continuous", "clahe_video"),
+    *("adjust", "apply_tiles", "clahe", "clahe_continuous", "clahe_video"),
     *("equalize_hist", "match_histogram", "stretch"),
 }
 ARITHMETIC = {
     *("absdiff", "add", "add_weighted", "bitwise_and", "bitwise_not", "bitwise_or", "bitwise_xor", "convert_scale"),
     *("copy", "divide", "divide_by_plane", "divide_scalar_by", "fill", "flat_field", "max", "min", "multiply"),
-    *("stretch_over", "subtract", "subtract_from_scalar"),
+    *("stretch_over", "subtract", "subtract_from_scalar", "transfer"),
 }
 # Those whose `mask` selects what is counted, and those whose result is no image.
 COUNTING = COUNTING_MEASURES | COUNTING_TONES

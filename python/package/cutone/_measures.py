@@ -5,9 +5,10 @@ as a whole.
 """
 
 from collections.abc import Sequence
-from typing import Unpack, cast
+from typing import cast
 
 import numpy as np
+from typing_extensions import Unpack
 
 from . import _joint, _native
 from ._types import Array, Image, Numbers, Options

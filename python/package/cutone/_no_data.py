@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from . import _native
-from ._masks import COUNTING, COUNTING_TONES, MEASURES, has_color
+from ._masks import COUNTING, COUNTING_TONES, MEASURES, is_by_pixel
 from ._pieces import Axes, arranged, stage_of
 from ._types import Array, DType
 from ._wrapped import Call
@@ -78,7 +78,7 @@ def channels(call: Call, which: slice | list[int]) -> tuple[slice | list[int], .
 
 def mixes_colors(call: Call) -> bool:
     models = {call.arguments.get("source"), call.arguments.get("target")}
-    return "C" in call.options["layout"] and (has_color(call) or (len(models) == 2 and models != {"rgb", "bgr"}))
+    return "C" in call.options["layout"] and (is_by_pixel(call) or (len(models) == 2 and models != {"rgb", "bgr"}))
 
 
 def without(marks: Array, given: Array | None, call: Call) -> Array:

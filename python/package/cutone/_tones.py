@@ -1,9 +1,10 @@
 """Operations that map each frame's tones through one curve."""
 
 from collections.abc import Sequence
-from typing import Literal, Unpack, cast
+from typing import Literal, cast
 
 import numpy as np
+from typing_extensions import Unpack
 
 from . import _joint, _native
 from ._numbers import is_row, plain

@@ -19,7 +19,10 @@ WRAPPED_KINDS = [
     ("numpy.ma", "MaskedArray", "cutone._masked"),
 ]
 # The arguments that may be arrays, besides the `channels` of `merge`
-ARRAY_ARGUMENTS = ("b", "clip_limit", "dark", "flat", "level", "plane", "range", "reference", "reference_mask", "table")
+ARRAY_ARGUMENTS = (
+    *("amounts", "b", "clip_limit", "dark", "flat", "level"),
+    *("plane", "range", "reference", "reference_mask", "steps", "table"),
+)
 
 
 def is_instance(value: object, module: str, name: str) -> bool:
@@ -54,7 +57,8 @@ class Call:
         named = {"image": self.image, "mask": self.mask, **{name: self.arguments.get(name) for name in ARRAY_ARGUMENTS}}
         if self.name == "merge":
             named |= {f"channels[{at}]": channel for at, channel in enumerate(self.arguments["channels"])}
-        return {name: each for name, each in named.items() if not isinstance(each, int | float | list | tuple | None)}
+        plain = (int, float, str, list, tuple, type(None))
+        return {name: each for name, each in named.items() if not isinstance(each, plain)}
 
     def with_arrays(self, arrays: dict[str, Array]) -> "Call":
         arguments = {name: arrays.get(name, value) for name, value in self.arguments.items()}

@@ -1,110 +1,88 @@
-"""Modules for tensors of the shape (C, H, W) or (N, C, H, W), on the CPU or a GPU.
+"""Modules for tensors of the shape (C, H, W) or (N, C, H, W), or clips (N, T, C, H, W), on the CPU or a GPU.
 
 They are custom operators, so they work under `torch.compile(fullgraph=True)` and in CUDA graphs. There are no
 gradients. A result has its tensor's type, and `keep_alpha` is that of cutone's functions.
+
+Each picture or clip has its own draws from PyTorch's generator, and is changed with the probability `p`. Like
+torchvision's `transforms.v2`, a module also takes a sample: it changes the images and videos in it by the same draws,
+and passes on the rest.
 """
 
-from collections.abc import Callable, Sequence
-from typing import Literal, cast
+from collections.abc import Sequence
+from math import inf, prod
+from typing import Any, Literal, TypeAlias, cast
 
 import torch
 from torch import Tensor
 
-import cutone
+from . import _operators  # noqa: F401
+from ._adjust import Step
+from ._numbers import numbers
+from ._samples import changed_sample
+from ._types import Numbers
 
-from ._types import Options
+__all__ = ["CLAHE", "AutoContrast", "ColorJitter", "Equalize", "RandomTone"]
 
-__all__ = ["CLAHE", "AutoContrast", "Equalize"]
+_Draws: TypeAlias = tuple[Tensor, ...]
+_Spread: TypeAlias = float | Sequence[float] | None
 
-
-def _new_like(images: Tensor, *settings: object) -> Tensor:
-    return torch.empty_like(images)
-
-
-def _options(images: Tensor) -> Options:
-    if images.ndim not in (3, 4):
-        raise ValueError(f"a tensor of the shape (C, H, W) or (N, C, H, W) is needed, not {tuple(images.shape)}")
-    return {"layout": "CHW" if images.ndim == 3 else "NCHW", "out": _new_like(images)}
-
-
-def _clahe(
-    images: Tensor,
-    clip_limits: Tensor,
-    grid: Sequence[int],
-    color: Literal["lab", "ycrcb"] | None,
-    keep_alpha: bool | None = None,
-) -> Tensor:
-    options, (across, down) = _options(images), grid
-    color = color if images.shape[-3] == 3 or (images.shape[-3] == 4 and keep_alpha is not False) else None
-    if images.is_floating_point():
-        return _clahe_of_floats(images, clip_limits, (across, down), color, keep_alpha, options)
-    function = cutone.clahe_continuous if color and images.dtype == torch.uint16 else cutone.clahe
-    return function(images, clip_limits, (across, down), color=color, keep_alpha=keep_alpha, **options)
-
-
-def _clahe_of_floats(
-    images: Tensor,
-    clip_limits: Tensor,
-    grid: tuple[int, int],
-    color: Literal["lab", "ycrcb"] | None,
-    keep_alpha: bool | None,
-    options: Options,
-) -> Tensor:
-    """Each picture's range stays on the device, so nothing is waited for."""
-    out, layout, channels = cast(Tensor, options["out"]), options["layout"], images.shape[-3]
-    has_alpha = channels == 4 if color else bool(keep_alpha) and channels in (2, 4)
-    toned = channels - has_alpha
-    # Halves are rounded once, when they are back in their own units.
-    dtype = torch.promote_types(images.dtype, torch.float32)
-    extremes = cutone.statistics(images, layout=layout)[..., :toned, 1:3].to(dtype)
-    low = extremes.amin((-2, -1), keepdim=True).clamp_(max=0)
-    high = extremes.amax((-2, -1), keepdim=True).clamp_(min=1)
-    ends = torch.cat([low, high], -1).expand(*images.shape[:-3], toned, 2)
-    tones = cutone.clahe_continuous(
-        images[..., :toned, :, :], clip_limits, grid, range=ends, color=color, dtype=dtype, layout=layout
-    )
-    low, high = low[..., None], high[..., None]
-    # A fused step would round differently from device to device. The sum may round to just above the range.
-    torch.minimum(tones.mul_(high - low).add_(low), high, out=out[..., :toned, :, :])
-    if has_alpha:
-        out[..., toned, :, :] = images[..., toned, :, :]
-    return out
-
-
-def _equalize(images: Tensor, keep_alpha: bool | None = None) -> Tensor:
-    return cutone.equalize_hist(images, rule="pillow", keep_alpha=keep_alpha, **_options(images))
-
-
-def _auto_contrast(images: Tensor, low: float, high: float, keep_alpha: bool | None = None) -> Tensor:
-    return cutone.stretch(images, low, high, keep_alpha=keep_alpha, **_options(images))
-
-
-def _register(name: str, settings: str, function: Callable[..., Tensor]) -> None:
-    torch.library.define(f"cutone::{name}", f"(Tensor images{settings}, bool? keep_alpha=None) -> Tensor")
-    torch.library.impl(f"cutone::{name}", ("cpu", "cuda"), function)
-    torch.library.register_fake(f"cutone::{name}", _new_like)
-
-
-_register("clahe", ", Tensor clip_limits, int[] grid, str? color", _clahe)
-_register("equalize", "", _equalize)
-_register("auto_contrast", ", float low, float high", _auto_contrast)
+# Plain numbers, which a compiled graph can hold
+_SOLARIZE, _POSTERIZE = int(Step.SOLARIZE), int(Step.POSTERIZE)
+_MOST_STEPS, _MOST_MAGNITUDE = 8, 30
 
 
 class _Module(torch.nn.Module):
-    # For a module that was pickled without one
+    # For a module that was pickled without them
     keep_alpha: bool | None = None
+    p = 1.0
 
-    def __init__(self, *, keep_alpha: bool | None = None) -> None:
+    def __init__(self, *, p: float = 1.0, keep_alpha: bool | None = None) -> None:
         super().__init__()
-        self.keep_alpha = keep_alpha
+        if not 0 <= p <= 1:
+            raise ValueError(f"`p` is {p}, but must be from 0 to 1")
+        self.p, self.keep_alpha = p, keep_alpha
+
+    def forward(self, images: Any, *others: Any) -> Any:  # noqa: ANN401
+        drawn: list[tuple[int, _Draws, Tensor | None]] = []
+
+        def change(tensor: Tensor, sizes: tuple[int, ...]) -> Tensor:
+            count, device = prod(sizes), tensor.device
+            if not drawn or drawn[-1][0] != count:
+                draws = self._draw(count, device)
+                drawn.append((count, draws, torch.rand(count, 1, device=device) < self.p if self.p < 1 else None))
+            _, draws, is_chosen = drawn[-1]
+
+            def fitted(draw: Tensor) -> Tensor:
+                is_fit = len(sizes) == 1 and draw.device == device
+                return draw if is_fit else draw.to(device).reshape(*sizes, *draw.shape[1:])
+
+            return self._change(tensor, tuple(map(fitted, draws)), None if is_chosen is None else fitted(is_chosen))
+
+        return changed_sample((images, *others) if others else images, change)
+
+    def _draw(self, count: int, device: torch.device) -> _Draws:
+        """Tensors with a row for each of so many pictures."""
+        return ()
+
+    def _change(self, images: Tensor, draws: _Draws, is_chosen: Tensor | None) -> Tensor:
+        result = self._map(images, *draws)
+        if is_chosen is None:
+            return result
+        is_chosen = is_chosen[..., None, None] if images.ndim > 3 else is_chosen
+        # Not every version of PyTorch can choose among uint16.
+        bits = torch.int16 if images.dtype == torch.uint16 else result.dtype
+        return torch.where(is_chosen, result.view(bits), images.view(bits)).view(result.dtype)
+
+    def _map(self, images: Tensor, *draws: Tensor) -> Tensor:
+        raise NotImplementedError
 
 
 class CLAHE(_Module):
     """`cutone.clahe` of uint8 or uint16, or `cutone.clahe_continuous` of floats and of uint16 colour.
 
     The range of floats is 0 to 1, widened to each picture's extremes, and the result lies in that same range. If
-    `clip_limit` is a range, each picture's is drawn from it with PyTorch's generator. Three channels are RGB, and four
-    RGBA unless `keep_alpha` is false. Those are enhanced in the space `color`, or with `None` each channel alone.
+    `clip_limit` is a range, each picture's is drawn from it. Three channels are RGB, and four RGBA unless `keep_alpha`
+    is false. Those are enhanced in the space `color`, or with `None` each channel alone.
     """
 
     def __init__(
@@ -113,9 +91,10 @@ class CLAHE(_Module):
         grid: tuple[int, int] = (8, 8),
         color: Literal["lab", "ycrcb"] | None = "lab",
         *,
+        p: float = 1.0,
         keep_alpha: bool | None = None,
     ) -> None:
-        super().__init__(keep_alpha=keep_alpha)
+        super().__init__(p=p, keep_alpha=keep_alpha)
         self.low, self.high = clip_limit if isinstance(clip_limit, Sequence) else (clip_limit, clip_limit)
         if not self.low <= self.high:
             raise ValueError(f"`clip_limit` is {clip_limit}, but must be a number or a low and a high one")
@@ -123,16 +102,18 @@ class CLAHE(_Module):
             raise ValueError(f"`color` is {color!r}, but must be 'lab', 'ycrcb' or None")
         self.grid, self.color = tuple(grid), color
 
-    def forward(self, images: Tensor) -> Tensor:
-        limits = torch.empty(images.shape[0] if images.ndim == 4 else 1, dtype=torch.float64, device=images.device)
-        limits = limits.fill_(self.low) if self.low == self.high else limits.uniform_(self.low, self.high)
-        return cast(Tensor, torch.ops.cutone.clahe(images, limits, self.grid, self.color, self.keep_alpha))
+    def _draw(self, count: int, device: torch.device) -> _Draws:
+        limits = torch.empty(count, dtype=torch.float64, device=device)
+        return (limits.fill_(self.low) if self.low == self.high else limits.uniform_(self.low, self.high),)
+
+    def _map(self, images: Tensor, *draws: Tensor) -> Tensor:
+        return cast(Tensor, torch.ops.cutone.clahe(images, draws[0], self.grid, self.color, self.keep_alpha))
 
 
 class Equalize(_Module):
     """Equalises each channel of uint8, or of floats from 0 to 1, as torchvision's `equalize` does."""
 
-    def forward(self, images: Tensor) -> Tensor:
+    def _map(self, images: Tensor, *draws: Tensor) -> Tensor:
         return cast(Tensor, torch.ops.cutone.equalize(images, self.keep_alpha))
 
 
@@ -142,9 +123,147 @@ class AutoContrast(_Module):
     With the defaults it is torchvision's `autocontrast`, but rounds where that cuts off.
     """
 
-    def __init__(self, low: float = 0.0, high: float = 100.0, *, keep_alpha: bool | None = None) -> None:
-        super().__init__(keep_alpha=keep_alpha)
+    def __init__(
+        self, low: float = 0.0, high: float = 100.0, *, p: float = 1.0, keep_alpha: bool | None = None
+    ) -> None:
+        super().__init__(p=p, keep_alpha=keep_alpha)
         self.low, self.high = low, high
 
-    def forward(self, images: Tensor) -> Tensor:
+    def _map(self, images: Tensor, *draws: Tensor) -> Tensor:
         return cast(Tensor, torch.ops.cutone.auto_contrast(images, self.low, self.high, self.keep_alpha))
+
+
+class _Adjusting(_Module):
+    """Its draws are the steps and the amounts of `cutone.adjust`."""
+
+    # Those that it may draw and that need gray or RGB
+    _color_steps: tuple[str, ...]
+
+    def __init__(
+        self,
+        p: float,
+        dtype: torch.dtype | None,
+        mean: Numbers | None,
+        deviation: Numbers | None,
+        keep_alpha: bool | None,
+    ) -> None:
+        super().__init__(p=p, keep_alpha=keep_alpha)
+        self.dtype = dtype
+        self.mean, self.deviation = (None if given is None else numbers(given) for given in (mean, deviation))
+
+    def _change(self, images: Tensor, draws: _Draws, is_chosen: Tensor | None) -> Tensor:
+        (steps, amounts), channels = draws, images.shape[-3]
+        has_alpha = channels == 4 and images.dtype == torch.uint8 if self.keep_alpha is None else self.keep_alpha
+        # A GPU would leave those steps out in silence.
+        if self._color_steps and channels not in ((1, 2, 3, 4) if has_alpha else (1, 3)):
+            raise ValueError(
+                f"`{self._color_steps[0]}` needs gray or RGB, but the tensor has {channels} channels: "
+                "if the last is alpha, set `keep_alpha`"
+            )
+        is_normalized = self.mean is not None or self.deviation is not None
+        dtype = self.dtype or (torch.float32 if is_normalized and not images.is_floating_point() else images.dtype)
+        steps = steps if is_chosen is None else steps * is_chosen
+        return cast(
+            Tensor, torch.ops.cutone.adjust(images, steps, amounts, dtype, self.mean, self.deviation, self.keep_alpha)
+        )
+
+
+def _range_of(step: Step, spread: _Spread) -> tuple[int, float, float] | None:
+    """A step with the range of its amounts, unless those change nothing."""
+    name, (least, neutral, most) = step.name.lower(), (-0.5, 0.0, 0.5) if step == Step.HUE else (0.0, 1.0, inf)
+    ends = numbers(0 if spread is None else spread)
+    if len(ends) == 1:
+        ends = [neutral - ends[0] if step == Step.HUE else max(neutral - ends[0], 0), neutral + ends[0]]
+    if len(ends) != 2 or not least <= ends[0] <= ends[1] <= most or ends[1] == inf:
+        raise ValueError(f"`{name}` is {spread}, but must be a spread or two amounts that rise from {least} to {most}")
+    return None if ends == [neutral, neutral] else (int(step), ends[0], ends[1])
+
+
+class ColorJitter(_Adjusting):
+    """torchvision's `ColorJitter`, with factors and an order for each picture.
+
+    Each setting is a low and a high amount, or how far the amount may lie from the one that changes nothing. `dtype`,
+    `mean` and `deviation` are those of `cutone.adjust`, and also apply to the pictures that `p` leaves out.
+    """
+
+    def __init__(
+        self,
+        brightness: _Spread = None,
+        contrast: _Spread = None,
+        saturation: _Spread = None,
+        hue: _Spread = None,
+        *,
+        p: float = 1.0,
+        dtype: torch.dtype | None = None,
+        mean: Numbers | None = None,
+        deviation: Numbers | None = None,
+        keep_alpha: bool | None = None,
+    ) -> None:
+        super().__init__(p, dtype, mean, deviation, keep_alpha)
+        spreads = {Step.BRIGHTNESS: brightness, Step.CONTRAST: contrast, Step.SATURATION: saturation, Step.HUE: hue}
+        self.ranges = [found for step, spread in spreads.items() if (found := _range_of(step, spread))]
+        self._color_steps = tuple(Step(step).name.lower() for step, _, _ in self.ranges if step != Step.BRIGHTNESS)
+
+    def _draw(self, count: int, device: torch.device) -> _Draws:
+        # Each call costs the host more than the GPU. `argsort` would make two more launches.
+        steps = torch.rand(count, len(self.ranges), dtype=torch.float32, device=device).topk(len(self.ranges))[1]
+        amounts = torch.empty(len(self.ranges), count, dtype=torch.float32, device=device)
+        # Most steps have the first one's range.
+        for row, (_, low, high) in enumerate(self.ranges):
+            if row == 0 or (low, high) != self.ranges[0][1:]:
+                (amounts[row] if row else amounts).uniform_(low, high)
+        amounts = amounts.t().gather(1, steps)
+        # From a place among the ranges to its step. A table would need an upload, which a graph cannot hold.
+        steps, first = steps.add_(1), 1
+        for step, _, _ in self.ranges:
+            steps = torch.where(steps >= first, steps + (step - first), steps) if step > first else steps
+            first = step + 1
+        return (steps, amounts)
+
+
+class RandomTone(_Adjusting):
+    """RandAugment's tone steps: brightness, contrast, saturation, solarize, posterize, autocontrast and equalize.
+
+    Each picture gets `num_ops` of them, at RandAugment's `magnitude` from 0 to 30, or at one that is drawn for it. The
+    other settings are those of `ColorJitter`.
+    """
+
+    _color_steps = ("saturation",)
+
+    def __init__(
+        self,
+        num_ops: int = 2,
+        magnitude: float | None = None,
+        *,
+        p: float = 1.0,
+        dtype: torch.dtype | None = None,
+        mean: Numbers | None = None,
+        deviation: Numbers | None = None,
+        keep_alpha: bool | None = None,
+    ) -> None:
+        super().__init__(p, dtype, mean, deviation, keep_alpha)
+        if num_ops not in range(_MOST_STEPS + 1):
+            raise ValueError(f"`num_ops` is {num_ops}, but must be a whole number from 0 to {_MOST_STEPS}")
+        if magnitude is not None and not 0 <= magnitude <= _MOST_MAGNITUDE:
+            raise ValueError(f"`magnitude` is {magnitude}, but must be from 0 to {_MOST_MAGNITUDE}, or None")
+        self.num_ops, self.magnitude = int(num_ops), magnitude
+
+    def _draw(self, count: int, device: torch.device) -> _Draws:
+        # Steps 1 to 3 stay, and 4 to 7 become solarize to equalize.
+        steps = torch.randint(1, 8, (count, self.num_ops), device=device)
+        steps = steps.add_(steps & 4)
+        is_rising = torch.randint(2, steps.shape, dtype=torch.float32, device=device)
+        share: Tensor | float
+        if self.magnitude is None:
+            share = torch.randint(_MOST_MAGNITUDE + 1, (count, 1), dtype=torch.float32, device=device) / _MOST_MAGNITUDE
+        else:
+            share = self.magnitude / _MOST_MAGNITUDE
+        bits = (8 - 4 * share).round() if isinstance(share, Tensor) else round(8 - 4 * share)
+        amounts = torch.where(steps == _POSTERIZE, bits, is_rising * (1.8 * share) + (1 - 0.9 * share))
+        return (steps, torch.where(steps == _SOLARIZE, 1 - share, amounts))
+
+    def _change(self, images: Tensor, draws: _Draws, is_chosen: Tensor | None) -> Tensor:
+        steps, amounts = draws
+        if not images.is_floating_point():
+            amounts = torch.where(steps == _SOLARIZE, amounts * torch.iinfo(images.dtype).max, amounts)
+        return super()._change(images, (steps, amounts), is_chosen)

@@ -81,6 +81,10 @@ functions!(
         call.run(|step| step.apply(dynamic::copy()))
     }
 
+    fn transfer(call: Call) {
+        call.across_devices().run(|step| step.apply(dynamic::copy()))
+    }
+
     fn fill(call: Call, value: Vec<Exact>) {
         let value = Exact::all(value);
         call.run(|step| step.apply(dynamic::fill(&value)))

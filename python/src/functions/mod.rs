@@ -44,6 +44,7 @@ fn with<S, T>(settings: S, setting: Option<T>, set: impl FnOnce(S, T) -> S) -> S
     }
 }
 
+mod adjust;
 mod arithmetic;
 mod channels;
 mod clahe;
@@ -53,6 +54,7 @@ mod tones;
 mod video;
 
 pub fn add_to(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    adjust::add_to(module)?;
     arithmetic::add_to(module)?;
     channels::add_to(module)?;
     clahe::add_to(module)?;

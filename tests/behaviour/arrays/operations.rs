@@ -3,8 +3,8 @@
 use Depth::{BF16, F16, F32, F64, I8, I16, I32, I64, U8, U16, U32};
 use cutone::dynamic::{self, Depth, DynArray, DynImage, DynOperand, DynTable, Operation};
 use cutone::{
-    AutoRange, ChannelOrder, Clahe, ClaheRule, ColorModel, ColorSpace, ContinuousClahe, Divide, Equalize,
-    EvenBins, Levels, Matching, Planar, Stream, Stretch,
+    Adjust, AutoRange, ChannelOrder, Clahe, ClaheRule, ColorModel, ColorSpace, ContinuousClahe, Divide,
+    Equalize, EvenBins, Levels, Matching, Planar, Step, Stream, Stretch,
 };
 use ndarray::{ArrayD, Axis, Dimension, IxDyn, Slice};
 
@@ -404,6 +404,23 @@ fn per_pixel_operations() {
         ],
         36,
     );
+}
+
+#[test]
+fn chains_of_tone_steps() {
+    use Step::{Autocontrast, Contrast, Equalize, Gamma, Hue, Posterize};
+    const TONES: &[Depth] = &[U8, U8, U8, U16, F16, F32, F64];
+    const RGB: Unit = Unit::Pixels { channels: &[3, 4], has_tiles: false };
+    // Three channels would be colours, whose mask is one for all.
+    const BANDS: Unit = Unit::Pixels { channels: &[1, 2, 4, 4], has_tiles: false };
+    let cases = [
+        case!(TONES, |_| dynamic::adjust(Adjust::new(&[Gamma, Posterize], &[0.5, 5.0]).keep_alpha(false), None), takes_mask: false),
+        case!(TONES, |_| dynamic::adjust(Adjust::new(&[Autocontrast, Equalize], &[0.0; 2]).keep_alpha(false), F16), takes_mask: false),
+        case!(TONES, |_| dynamic::adjust(Adjust::new(&[Autocontrast], 0.0).keep_alpha(false), None), unit: BANDS),
+        case!(TONES, |given| dynamic::adjust(Adjust::new(&[Hue], 0.3).keep_alpha(true).normalize(given.numbers, &[2.0]), None), unit: WITH_ALPHA),
+        case!(TONES, |_| dynamic::adjust(Adjust::new(&[Autocontrast, Hue, Contrast, Equalize], &[0.0, 0.2, 1.5, 0.0]).keep_alpha(true), None), unit: RGB),
+    ];
+    hold(&cases, 40);
 }
 
 #[test]

@@ -2,8 +2,8 @@
 
 use cutone::traits::ToneSample;
 use cutone::{
-    AutoRange, ChannelOrder, Clahe, ColorModel, ColorSpace, Divide, EvenBins, HostView, LookUpTable, Masked,
-    PinnedImage, Planar, Rect, Result, TablePath, Tensor, f16,
+    Adjust, AutoRange, ChannelOrder, Clahe, ColorModel, ColorSpace, Divide, EvenBins, HostView, LookUpTable,
+    Masked, PinnedImage, Planar, Rect, Result, TablePath, Tensor, f16,
 };
 
 use super::chain::{Chain, Kept, Picture, Step};
@@ -32,6 +32,12 @@ pub const ALL: &[Step] = &[
     }),
     ("convert", |chain| chain.write::<u8, u16>(|on, src, dst| on.convert_scale_into(src, 211.0, 9.0, dst))),
     ("add", |chain| chain.write::<u8, u8>(|on, src, dst| on.add_weighted_in_place(dst, 0.5, src, 0.7, 3.0))),
+    ("adjust", |chain| {
+        use cutone::Step::{Contrast, Equalize, Hue};
+        chain.update::<Color>(|on, image| {
+            on.adjust_in_place(image, Adjust::new(&[Equalize, Hue, Contrast], &[0.0, 0.1, 0.8]))
+        })
+    }),
     ("split and merge", split_and_merge),
     ("through a tensor", through_a_tensor),
     ("to Lab", |chain| {

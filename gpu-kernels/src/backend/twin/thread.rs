@@ -58,6 +58,10 @@ pub fn wait_for_earlier_kernels() {
 
 pub fn prefer_registers_to_blocks() {}
 
+pub fn to_f16_pair(low: f32, high: f32) -> u32 {
+    u32::from(crate::backend::math::to_f16(low)) | u32::from(crate::backend::math::to_f16(high)) << 16
+}
+
 pub fn advanced(at: u64, step: u64) -> u64 {
     at + step
 }

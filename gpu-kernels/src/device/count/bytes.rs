@@ -5,7 +5,7 @@ use super::histogram::BinRule;
 use super::part::Part;
 use super::select;
 use super::totals::Totals;
-use crate::abi::count::{self, BYTE_VALUES, ByteCounting, ChannelBins, FromTotals};
+use crate::abi::count::{self, BYTE_VALUES, ByteCounting, ChannelBins, Counting, FromTotals};
 use crate::abi::{MAX_CHANNELS, WARP};
 use crate::backend::gpu;
 use crate::device::lanes::pick;
@@ -58,6 +58,17 @@ pub unsafe fn run<const PERIOD: u32>(parameters: &ByteCounting) {
             }
         }
     }
+}
+
+/// Only counts. A frame's last block gets its totals, and its number.
+#[inline(always)]
+pub unsafe fn totals<const PERIOD: u32>(counting: &Counting) -> Option<(Totals, u32)> {
+    if Part::is_surplus(counting) {
+        return None;
+    }
+    let part = Part::start(counting, gpu::block_x(), count::packing(1));
+    part.count(&HighestByte::<1, PERIOD>);
+    Some((part.sums.gather()?, part.sums.frame()))
 }
 
 #[inline(always)]

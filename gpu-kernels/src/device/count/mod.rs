@@ -73,6 +73,14 @@ impl SharedCounters {
         gpu::increment_shared(self.address + 4 * (slot.min(slots) * copies + (gpu::thread() & (copies - 1))));
     }
 
+    /// Counts towards the slot that lies so far after the `first`, which may be the one after the last.
+    #[inline(always)]
+    pub unsafe fn counter_from(&self, first: u32) -> impl Fn(u32) + use<> {
+        let copies = self.size.copies;
+        let start = self.address + 4 * (first * copies + (gpu::thread() & (copies - 1)));
+        move |distance| gpu::increment_shared(start + distance * (4 * copies))
+    }
+
     /// The sum of a slot's copies. Neighbouring slots start at different copies, and so in different banks.
     #[inline(always)]
     pub unsafe fn total(&self, slot: u32) -> u32 {

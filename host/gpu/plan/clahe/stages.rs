@@ -79,7 +79,8 @@ fn threads(properties: &Properties, elements: usize, shared_bytes: u32, wanted: 
         return THREADS;
     }
     let busy = (elements / ELEMENTS_PER_THREAD).clamp(2 * WARP as usize, wanted) as u32;
-    busy.max(THREADS / fitting).next_multiple_of(WARP).min(THREADS)
+    // Blocks of another size leave registers unused: a volume takes 100 µs with 256 threads on an H100, and 123 with 192.
+    busy.max(THREADS / fitting).next_power_of_two().min(THREADS)
 }
 
 pub struct TileCountPlan {

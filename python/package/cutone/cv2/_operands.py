@@ -11,10 +11,10 @@ import numpy as np
 
 import cutone
 
-from ._cv2_matrices import as_type, beside, channels_of, is_empty, layout_for, namespace_of, picture, type_of
-from ._frameworks import Shape, gpu_of
-from ._numbers import numbers
-from ._types import Array
+from .._frameworks import Shape, gpu_of
+from .._numbers import numbers
+from .._types import Array
+from ._matrices import as_type, beside, channels_of, is_empty, layout_for, namespace_of, picture, type_of
 
 SCALAR_CHANNELS = 4
 SCALAR_SHAPE = (SCALAR_CHANNELS, 1)

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ._frameworks import Module, NumPy, Shape, dtype_name, framework_of
-from ._numbers import numbers
-from ._types import Array
-from ._wrapped import is_instance
+from .._frameworks import Module, NumPy, Shape, dtype_name, framework_of, own_view
+from .._numbers import numbers
+from .._types import Array
+from .._wrapped import is_instance
 
 MOST_CHANNELS = 128
 NUMBER = (int, float, np.generic)
@@ -47,6 +47,8 @@ def beside(host: Array, image: Array) -> Array:
     if is_instance(image, "cupy", "ndarray"):
         with image.device:
             return namespace_of(image).asarray(host)
+    if isinstance(image, np.ndarray):
+        return host
     return namespace_of(image).asarray(host, device=image.device)
 
 
@@ -109,7 +111,9 @@ def fitting(dst: Array | None, shape: Shape, dtype: str) -> Array | None:
     if dst is None or isinstance(dst, (*NUMBER, tuple)):
         return None
     is_numpy = isinstance(dst, np.ndarray) or isinstance(framework_of(dst), NumPy)
-    view = without_lone_channel(np.asarray(dst, copy=False) if is_numpy else dst)
+    if (view := own_view(dst) if is_numpy else dst) is None:
+        raise ValueError(f"`dst` is a {type(dst).__name__}, of which NumPy can only make a copy")
+    view = without_lone_channel(view)
     return view if tuple(view.shape) == shape and type_of(view) == dtype else None
 
 

@@ -6,16 +6,17 @@ cutone lacks, such as a histogram of several channels, raises a `ValueError` or 
 
 import operator
 from collections.abc import Callable, Sequence
+from importlib import import_module
 from math import prod
+from typing import Any
 
 import numpy as np
 
 import cutone
 
-from . import _cv2_matrices as _matrices
-from . import _cv2_operands as _operands
-from ._numbers import numbers
-from ._types import Array, Numbers
+from .._numbers import numbers
+from .._types import Array, Numbers
+from . import _codes, _matrices, _operands
 
 __all__ = [
     "CLAHE",
@@ -30,8 +31,6 @@ __all__ = [
     "equalizeHist",
 ]
 
-# By the values of CV_8U to CV_16F.
-_DEPTHS = ("uint8", "int8", "uint16", "int16", "int32", "float32", "float64", "float16")
 _DEPTH_BITS = 31
 _MOST_BINS = 65_536
 # cv2 looks a signed sample up by its bits.
@@ -39,6 +38,16 @@ _INDEX_TYPES = {"uint8": "uint8", "int8": "uint8", "uint16": "uint16", "int16": 
 # Where bits are only moved or combined, another type of the same size serves for one that cutone lacks.
 _ENTRY_STAND_INS = {"bool": "uint8", "uint64": "int64"}
 _BITWISE_STAND_INS = {"bool": "uint8", "float16": "int16", "uint32": "int32"}
+
+
+def __getattr__(name: str) -> Any:  # noqa: ANN401
+    """`cuda` and its classes, and the constants of types and colour conversions."""
+    if name in ("cuda", "cuda_GpuMat", "cuda_Stream"):
+        cuda = import_module("cutone.cv2.cuda")
+        return cuda if name == "cuda" else getattr(cuda, name.removeprefix("cuda_"))
+    if (value := _codes.constant(name)) is None:
+        raise AttributeError(f"module 'cutone.cv2' has no attribute {name!r}")
+    return value
 
 
 def _check_type(image: Array, *types: str) -> None:
@@ -242,14 +251,14 @@ def divide(
     """`cutone.divide`, or `scale / src2` without `src1`. A float over zero is infinite, and NaN in an integer is 0."""
     if src1 is None and scale is None:
         raise TypeError("`divide` needs `src1` or `scale` to divide by `src2`")
-    if dtype is not None and dtype >= 0 and dtype & _DEPTH_BITS >= len(_DEPTHS):
+    if dtype is not None and dtype >= 0 and dtype & _DEPTH_BITS >= len(_codes.TYPES):
         raise TypeError(f"`dtype` is {dtype}, but must be -1 or CV_8U to CV_16F")
     b = _term(src2)
     a = np.ones(()) if src1 is None else _term(src1)
     if _matrices.is_empty(b) if src1 is None else _operands.are_empty(a, b):
         return None
     a, b, types = (a, b, [_matrices.type_of(b)]) if src1 is None else _operands.paired(a, b)
-    name = types[0] if dtype is None or dtype < 0 else _DEPTHS[dtype & _DEPTH_BITS]
+    name = types[0] if dtype is None or dtype < 0 else _codes.TYPES[dtype & _DEPTH_BITS]
     extent, is_float = _operands.common_extent(a, b), any("float" in each for each in types)
     if len(set(types)) > 1:
         # cutone divides images of one type. This one holds both exactly, and is the one that it would work in.

@@ -1,0 +1,63 @@
+"""A chain of tone steps, which may differ from picture to picture."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+
+import numpy as np
+from typing_extensions import Unpack
+
+from . import _native
+from ._types import Array, DType, Image, Numbers, Options
+
+
+class Step(IntEnum):
+    """The steps of `adjust`, by the numbers that stand for them in an array."""
+
+    NONE = 0
+    BRIGHTNESS = 1
+    CONTRAST = 2
+    SATURATION = 3
+    HUE = 4
+    GAMMA = 5
+    INVERT = 6
+    GRAYSCALE = 7
+    SOLARIZE = 8
+    POSTERIZE = 9
+    AUTOCONTRAST = 10
+    EQUALIZE = 11
+
+
+def adjust(
+    image: Image,
+    steps: str | Sequence[str | Step] | Array,
+    amounts: Numbers | Array | None = None,
+    *,
+    dtype: DType = None,
+    mean: Numbers | None = None,
+    deviation: Numbers | None = None,
+    keep_alpha: bool | None = None,
+    mask: Array | None = None,
+    **options: Unpack[Options],
+) -> Image:
+    """Changes uint8, uint16 or floats from 0 to 1 by up to eight steps, with torchvision's results.
+
+    Args:
+        image: A picture or a batch. Three channels are RGB.
+        steps: The names of `Step` in small letters, or an integer array (pictures, steps) of their numbers.
+        amounts: A number for each step, or a float array (pictures, steps). It is a factor for brightness, contrast and
+            saturation, a turn from -0.5 to 0.5 for hue, the exponent for gamma, the threshold in the samples' units for
+            solarize, and the bits for posterize. The other steps ignore theirs. Nothing waits to check an array on a
+            GPU, so there an unknown step or a bad amount is left out.
+        dtype: float16, bfloat16 or float32, in which integers run from 0 to 1. By default it is the image's type, or
+            float32 where integers have a `mean` or a `deviation`.
+        mean: What is subtracted last, for all channels or for each.
+        deviation: What that is divided by, likewise.
+        keep_alpha: As for `stretch`.
+        mask: Only its pixels are measured for contrast, autocontrast and equalize, but all are mapped.
+    """
+    steps, amounts = as_array_if_nested(steps), as_array_if_nested(amounts)
+    return _native.adjust(image, mask, options, steps, amounts, dtype, mean, deviation, keep_alpha)
+
+
+def as_array_if_nested(rows: Array) -> Array:
+    return np.asarray(rows) if isinstance(rows, (list, tuple)) and rows and isinstance(rows[0], (list, tuple)) else rows
