@@ -51,3 +51,47 @@ need_python_tests() {
         --requirement python/tests/requirements.txt build==1.6.1 mypy==2.5.0
     PATH=$tools/python-tests/bin:$PATH
 }
+
+# The same for the oldest Python and packages that the package declares.
+need_oldest_python() {
+    conda_install "$tools/oldest" python=3.10 pip pytorch-cpu=2.4 'torchvision=0.19=cpu*' 'numpy=1.26'
+    "$tools/oldest/bin/pip" install --quiet --disable-pip-version-check --root-user-action ignore \
+        --requirement python/tests/oldest.txt
+}
+
+# Rustup adds the standard library where it can.
+need_windows_target() {
+    local target=x86_64-pc-windows-msvc installed
+    installed=$(rustc --print sysroot)/lib/rustlib/$target
+    [[ -d $installed/lib ]] || rustup target add $target 2>/dev/null || {
+        conda_install "$tools/windows" --no-deps "rust-std-$target=$(rustc --version | cut -d' ' -f2)"
+        ln -sfnT "$tools/windows/lib/rustlib/$target" "$installed"
+    }
+}
+
+need_aarch64_tools() {
+    command -v aarch64-linux-gnu-gcc qemu-aarch64 | wc -l | grep -qx 2 ||
+        (apt-get update -qq && apt-get install -qq --yes gcc-aarch64-linux-gnu qemu-user)
+    export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc
+    export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER="qemu-aarch64 -L /usr/aarch64-linux-gnu"
+}
+
+# maturin, and zig to link for any processor and an old glibc.
+need_wheel_tools() {
+    [[ -x $tools/wheels/bin/pip ]] || python3 -m venv "$tools/wheels"
+    "$tools/wheels/bin/pip" install --quiet --disable-pip-version-check 'maturin[zig]>=1.9.4,<2' cargo-zigbuild twine
+    cargo install --quiet --locked --debug --root "$tools/wheels" cargo-bundle-licenses --version '^4'
+    PATH=$tools/wheels/bin:$PATH
+}
+
+need_cbindgen() {
+    cargo install --quiet --locked --debug --root "$tools/cbindgen" cbindgen@0.29.4
+    PATH=$tools/cbindgen/bin:$PATH
+}
+
+# With CMake and pkg-config. It needs a newer C++ library than the system's may be.
+need_opencv() {
+    conda_install "$tools/opencv" libopencv=5.0 cmake pkg-config
+    PATH=$tools/opencv/bin:$PATH
+    export CMAKE_PREFIX_PATH=$tools/opencv LDFLAGS="-L$tools/opencv/lib -Wl,-rpath,$tools/opencv/lib"
+}
