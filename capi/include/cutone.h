@@ -327,7 +327,7 @@ cutone_status cutone_hist_range(const cutone_stream *stream,
                                 const cutone_array *dst,
                                 const cutone_levels *levels);
 
-// Exact percentiles. `dst` has the source's type and axes, without D and H, and with the percents along W.
+// Exact percentiles, which must not fall. `dst` has the source's type and axes, without D and H, and with the percents along W.
 cutone_status cutone_percentiles(const cutone_stream *stream,
                                  const cutone_array *src,
                                  const cutone_array *mask,

@@ -91,6 +91,16 @@ def test_a_matrix(stream):
     assert (matrix.empty(), part.empty(), GpuMat().size()) == (True, False, (0, 0))
 
 
+def test_overloads_find_their_destinations(stream):
+    mask, hist, host, whole = GpuMat(MASK), GpuMat(), np.empty_like(GRAY), GpuMat(COLOR)
+    assert_same(GpuMat(GRAY).copyTo(mask, stream=stream or cuda.Stream()).download(), GRAY * (MASK > 0))
+    assert_same(mask.download(), MASK)
+    assert cuda.calcHist(GRAY, None, hist=hist).download().sum() == hist.download().sum() == GRAY.size
+    GpuMat(GRAY).download(stream, host)
+    assert_same(host, GRAY)
+    assert_same(np.dstack([plane.download() for plane in cuda.split(whole, [whole], stream)]), COLOR)
+
+
 def test_dlpack_shares_the_memory(stream):
     matrix = cuda.bitwise_not(GpuMat(GRAY), crop(GRAY), stream=stream)
     tensor = torch.from_dlpack(matrix)

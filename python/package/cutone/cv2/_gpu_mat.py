@@ -58,6 +58,10 @@ def sorted_out(arguments: Sequence[Any], stream: Stream | None) -> tuple[list[An
     return [argument for argument in arguments if not isinstance(argument, Stream)], (*streams, stream)[0]
 
 
+def first_given(*arguments: Any) -> Any:
+    return next((argument for argument in arguments if argument is not None), None)
+
+
 def shape_of(rows: int, columns: int, channels: int) -> Shape:
     return (rows, columns) if channels == 1 else (rows, columns, channels)
 
@@ -150,7 +154,7 @@ class GpuMat:
     def download(self, *arguments: Any, dst: Array = None, stream: Stream | None = None) -> Array:
         """Takes `([stream][, dst])`. The result is complete on return."""
         given, stream = sorted_out(arguments, stream)
-        samples, dst = self._samples(), (*given, dst)[0]
+        samples, dst = self._samples(), first_given(*given, dst)
         if not (isinstance(dst, np.ndarray) and (dst.shape, dst.dtype) == (tuple(samples.shape), self._dtype)):
             dst = np.empty(samples.shape, self._dtype)
         transfer(samples, dst, stream)
@@ -163,13 +167,18 @@ class GpuMat:
         dst: "GpuMat | None" = None,
         stream: Stream | None = None,
     ) -> "GpuMat":
-        """Takes `([mask][, stream][, dst])`. One matrix alone is the `dst`, unless a stream follows it."""
+        """Takes `([mask][, stream][, dst])`. One matrix alone is the `dst`, unless a stream comes after it."""
+        is_followed = dst is not None or stream is not None or any(isinstance(each, Stream) for each in arguments[1:])
         given, stream = sorted_out(arguments, stream)
-        if len(given) > 1 or (given and (dst is not None or isinstance(arguments[-1], Stream))):
+        if len(given) > 1 or (given and is_followed):
             mask = given.pop(0)
         selected, samples = mask_samples(mask), self._samples()
         return deliver(
-            (*given, dst)[0], samples.shape, self._dtype, stream, lambda to: cutone.copy(samples, mask=selected, **to)
+            first_given(*given, dst),
+            samples.shape,
+            self._dtype,
+            stream,
+            lambda to: cutone.copy(samples, mask=selected, **to),
         )
 
     def clone(self) -> "GpuMat":
@@ -180,7 +189,7 @@ class GpuMat:
     ) -> "GpuMat":
         """Takes `(s[, mask][, stream])`."""
         given, stream = sorted_out(arguments, stream)
-        value, selected = scalar(s, self.channels(), self._dtype), mask_samples((*given, mask)[0])
+        value, selected = scalar(s, self.channels(), self._dtype), mask_samples(first_given(*given, mask))
         options = options_for(stream) | {"layout": layout_of(self._samples())}
         cutone.fill(self._samples(), value, mask=selected, **options)
         return self
@@ -197,7 +206,7 @@ class GpuMat:
         """Takes `(rtype[, alpha[, beta]])`, with a `stream` and a `dst` anywhere after the first."""
         given, stream = sorted_out(arguments, stream)
         factors, samples = [each for each in given if isinstance(each, (int, float, np.number))], self._samples()
-        alpha, beta = [*numbers(factors), *[alpha, beta][len(factors) :]]
+        alpha, beta = [*map(float, factors), *[alpha, beta][len(factors) :]]
         dst = next((each for each in given if isinstance(each, GpuMat)), dst)
         dtype = self._dtype if rtype < 0 else _codes.decoded(rtype)[0]
         return deliver(dst, samples.shape, dtype, stream, lambda to: cutone.convert_scale(samples, alpha, beta, **to))

@@ -18,6 +18,7 @@ from ._gpu_mat import (
     Stream,
     as_matrix,
     deliver,
+    first_given,
     layout_of,
     mask_samples,
     scalar,
@@ -115,12 +116,13 @@ def calcHist(
 ) -> GpuMat:
     """Takes `(src[, mask][, hist[, stream]])`, and gives one row of int32. A lone matrix of bytes is the mask."""
     given, stream = sorted_out(arguments, stream)
-    if len(given) > 1 or (given and mask_samples(given[0]) is not None and as_matrix(given[0])._dtype == "uint8"):
+    is_bytes = given and mask_samples(given[0]) is not None and as_matrix(given[0])._dtype == "uint8"
+    if len(given) > 1 or (given and hist is not None) or is_bytes:
         mask = given.pop(0)
     src, selected = as_matrix(src, stream), mask_samples(mask)
     bins = 65_536 if src.elemSize1() == 2 else 256
     return _counted(
-        src, bins, (*given, hist)[0], stream, lambda image, to: cutone.calc_hist(image, mask=selected, **to)
+        src, bins, first_given(*given, hist), stream, lambda image, to: cutone.calc_hist(image, mask=selected, **to)
     )
 
 
@@ -264,13 +266,14 @@ def cvtColor(src: GpuMat, code: int, dst: GpuMat | None = None, dcn: int = 0, st
 
 def split(src: GpuMat, dst: Sequence[GpuMat] | None = None, stream: Stream | None = None) -> tuple[GpuMat, ...]:
     src = as_matrix(src, stream)
-    image, dsts = src._samples(), [*(dst or ()), *[None] * src.channels()]
+    image, dtype, channels = src._samples(), src._dtype, src.channels()
+    dsts = [*(dst or ()), *[None] * channels]
 
     def plane(channel: int) -> GpuMat:
-        samples = image[:, :, channel] if src.channels() > 1 else image
-        return deliver(dsts[channel], samples.shape, src._dtype, stream, lambda to: cutone.copy(samples, **to))
+        samples = image[:, :, channel] if channels > 1 else image
+        return deliver(dsts[channel], samples.shape, dtype, stream, lambda to: cutone.copy(samples, **to))
 
-    return tuple(map(plane, range(src.channels())))
+    return tuple(map(plane, range(channels)))
 
 
 def merge(src: Sequence[GpuMat], dst: GpuMat | None = None, stream: Stream | None = None) -> GpuMat:
