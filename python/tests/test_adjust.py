@@ -95,6 +95,12 @@ def test_each_picture_has_its_own_chain(home, layout):
         assert_same(found, expected.transpose(order))
 
 
+def test_nested_lists_have_a_row_for_each_picture():
+    batch = picture(2, 9, 9, 3)
+    expected = np.stack([batch[0] & 0xE0, cutone.add(batch[1], batch[1])])
+    assert_same(cutone.adjust(batch, [["posterize"], [Step.BRIGHTNESS]], [[3], [2]]), expected)
+
+
 def test_a_normalised_result(home):
     batch, mean, deviation = picture(2, 3, 20, 30), [0.485, 0.456, 0.406], [0.229, 0.224, 0.225]
     tones = cutone.adjust(batch, CHAIN, AMOUNTS, layout="NCHW") / 255
@@ -151,6 +157,7 @@ def test_chunks_give_the_bytes_of_the_whole(chunks):
     ("arguments", "phrase"),
     [
         ((["sharpness"], [1]), "'sharpness', but each must be one of"),
+        (([["blur"]], [1]), "'blur', but each must be one of"),
         (([12], [1]), "has 12"),
         ((["hue"], [0.7]), "`hue` is 0.7"),
         ((["invert", "gamma"],), "`gamma` is NaN"),

@@ -161,3 +161,9 @@ def test_bad_settings_are_named(device):
     ]:
         with pytest.raises(ValueError, match=phrase):
             make()
+
+
+def test_a_batch_between_two_images_does_not_part_their_draws():
+    image = tensor(BATCH[0])
+    first, _, last = ColorJitter(0.9)([tv_tensors.Image(each) for each in (image, tensor(BATCH), image)])
+    assert_same(first, last)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
+from typing import TypeGuard
 
 import numpy as np
 from typing_extensions import Unpack
@@ -55,9 +56,17 @@ def adjust(
         keep_alpha: As for `stretch`.
         mask: Only its pixels are measured for contrast, autocontrast and equalize, but all are mapped.
     """
-    steps, amounts = as_array_if_nested(steps), as_array_if_nested(amounts)
+    steps = np.array([[number_of(step) for step in row] for row in steps]) if is_nested(steps) else steps
+    amounts = np.array(amounts, float) if is_nested(amounts) else amounts
     return _native.adjust(image, mask, options, steps, amounts, dtype, mean, deviation, keep_alpha)
 
 
-def as_array_if_nested(rows: Array) -> Array:
-    return np.asarray(rows) if isinstance(rows, (list, tuple)) and rows and isinstance(rows[0], (list, tuple)) else rows
+def is_nested(rows: object) -> TypeGuard[Sequence[Sequence[object]]]:
+    return isinstance(rows, (list, tuple)) and len(rows) > 0 and isinstance(rows[0], (list, tuple))
+
+
+def number_of(step: object) -> object:
+    numbers = {known.name.lower(): known for known in Step}
+    if isinstance(step, str) and step not in numbers:
+        raise ValueError(f"`steps` has {step!r}, but each must be one of {list(numbers)}")
+    return numbers[step] if isinstance(step, str) else step

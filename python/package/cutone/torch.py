@@ -43,14 +43,15 @@ class _Module(torch.nn.Module):
         self.p, self.keep_alpha = p, keep_alpha
 
     def forward(self, images: Any, *others: Any) -> Any:  # noqa: ANN401
+        # By the number of pictures, which need not be hashable under `torch.compile`
         drawn: list[tuple[int, _Draws, Tensor | None]] = []
 
         def change(tensor: Tensor, sizes: tuple[int, ...]) -> Tensor:
             count, device = prod(sizes), tensor.device
-            if not drawn or drawn[-1][0] != count:
+            if count not in [known for known, _, _ in drawn]:
                 draws = self._draw(count, device)
                 drawn.append((count, draws, torch.rand(count, 1, device=device) < self.p if self.p < 1 else None))
-            _, draws, is_chosen = drawn[-1]
+            [(_, draws, is_chosen)] = [each for each in drawn if each[0] == count]
 
             def fitted(draw: Tensor) -> Tensor:
                 is_fit = len(sizes) == 1 and draw.device == device
