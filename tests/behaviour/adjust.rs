@@ -71,7 +71,7 @@ fn check_chain(stream: &Stream, seed: u64, shape: Shape) {
         random.pick(&[U8, U8, U8, U8, U16, F16, BF16, F32, F64]),
         random.pick(&[1, 1, 2, 3, 3, 3, 4, 4]),
     );
-    let keep_alpha = pixels.channels % 2 == 0 && random.below(3) > 0;
+    let keep_alpha = pixels.channels.is_multiple_of(2) && random.below(3) > 0;
     let (len, has_colors) = (1 + random.below(8), keep_alpha || pixels.channels % 2 == 1);
     let (own_steps, own_amounts) = (random.below(3) > 0, random.below(2) > 0);
     let chains = if own_steps { shape.frames } else { 1 };

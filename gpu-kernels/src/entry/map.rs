@@ -207,7 +207,7 @@ compile! { Linear<f32>, 1;
 }
 
 compile! { Linear<f64>, 1;
-    convert_i32_i32: Direct [I32] -> I32;
+    convert_i32_i32: Direct [I32] -> I32.keeping_registers();
     convert_f64_f64: Direct [F64] -> F64;
     convert_in_f64: Direct [ANY] -> ANY.general(8);
 }

@@ -43,7 +43,6 @@ fn polynomial<const N: usize>(factors: [f32; N], x: f32) -> f32 {
 
 /// The logarithm to base 2 of a normal, positive number. Any other gives some number.
 #[inline(always)]
-#[expect(clippy::approx_constant, reason = "the factors are fitted")]
 pub fn octaves(base: f32) -> f32 {
     let octave = base.to_bits().wrapping_sub(core::f32::consts::FRAC_1_SQRT_2.to_bits()) & 0xff80_0000;
     let rest = f32::from_bits(base.to_bits().wrapping_sub(octave)) - 1.0;

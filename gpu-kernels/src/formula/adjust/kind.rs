@@ -109,6 +109,7 @@ impl Kind {
 
     /// A step's result as a sample. Integers are cut off, as in torchvision.
     #[inline(always)]
+    #[expect(clippy::manual_clamp, reason = "NaN becomes 0")]
     pub fn settled(self, value: f32) -> f32 {
         match self.depth {
             Depth::U8 => math::to_f32(math::truncate_to_byte(value) as i32),
