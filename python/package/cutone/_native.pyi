@@ -6,11 +6,13 @@ __all__ = [
     "VERSION",
     "Array",
     "DeviceError",
+    "Stream",
     "Video",
     "absdiff",
     "add",
     "add_tallies",
     "add_weighted",
+    "adjust",
     "apply_tiles",
     "bitwise_and",
     "bitwise_not",
@@ -58,6 +60,7 @@ __all__ = [
     "tile_tables",
     "to_planar",
     "tone_range",
+    "transfer",
     "trim",
 ]
 

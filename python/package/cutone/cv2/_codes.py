@@ -1,12 +1,10 @@
 """OpenCV's numbers for types and for colour conversions."""
 
 import re
+from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
-from typing import Literal, TypeAlias
-
-Model: TypeAlias = Literal["gray", "rgb", "bgr", "hsv", "lab", "ycrcb"]
 
 # In the order of their numbers
 DEPTHS = {
@@ -23,12 +21,8 @@ CONVERSIONS = {
     "BGR2HSV": 40, "RGB2HSV": 41, "BGR2Lab": 44, "RGB2Lab": 45, "HSV2BGR": 54, "HSV2RGB": 55,
     "Lab2BGR": 56, "Lab2RGB": 57,
 }  # fmt: skip
-
-
-@cache
-def per_channel() -> int:
-    """What a type's number grows by with each channel: as in the installed cv2, or else in version 5."""
-    return int(import_module("cv2").CV_8UC2) if find_spec("cv2") else 32
+# What a type's number grows by with each channel: as in the installed cv2, or else in version 5.
+per_channel: Callable[[], int] = cache(lambda: int(import_module("cv2").CV_8UC2) if find_spec("cv2") else 32)
 
 
 def type_code(dtype: str, channels: int) -> int:

@@ -239,7 +239,7 @@ def cvtColor(src: GpuMat, code: int, dst: GpuMat | None = None, dcn: int = 0, st
     if name is None:
         raise ValueError(f"`code` is {code}, but must be COLOR_ and one of {', '.join(_codes.CONVERSIONS)}")
     src, models = as_matrix(src, stream), name.lower().split("2")
-    source, target = (cast(_codes.Model, model.removesuffix("a")) for model in models)
+    source, target = (cast(Any, model.removesuffix("a")) for model in models)
     usual = 1 if target == "gray" else 3 + models[1].endswith("a")
     image, channels = src._samples(), dcn if dcn == 4 and usual == 3 else usual
     if src.channels() not in ((1,) if source == "gray" else (3, 4)) or dcn not in (0, channels):
