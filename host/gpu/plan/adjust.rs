@@ -92,7 +92,8 @@ pub fn plan(properties: &Properties, job: &Adjustment<'_>, groups: usize, pictur
 
     let room =
         (properties.shared_bytes_per_block / (THREADS / threads)).saturating_sub(Shared::COUNTERS_AT + 1024);
-    let slots = job.toned_channels as u32 * LEVELS;
+    // A plane of alpha has no channel to tone.
+    let slots = job.toned_channels.max(1) as u32 * LEVELS;
     let counters = counters(slots, block_groups * (SLOTS * RUN) as usize, room.max(8 * slots));
     let shared_bytes = if passes > 0 { Shared::COUNTERS_AT + counters.bytes() } else { Shared::TALLIES_AT };
     let blocks = blocks_per_frame(groups.div_ceil(block_groups) as u32, pictures);
