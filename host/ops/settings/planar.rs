@@ -38,7 +38,9 @@ impl Line {
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Planar {
-    channels: Option<List<usize>>,
+    picks: List<usize>,
+    /// As an `Option`, an absent list would have its length read ahead, which valgrind reports.
+    has_picks: bool,
     scale: List<f64>,
     offset: List<f64>,
     mean: List<f64>,
@@ -50,12 +52,12 @@ impl Planar {
     /// Every channel in its order, with its values unchanged.
     pub fn new() -> Self {
         let [scale, offset, mean, deviation] = [1.0, 0.0, 0.0, 1.0].map(|number| List::from_elem(number, 1));
-        Self { channels: None, scale, offset, mean, deviation, is_inverse: false }
+        Self { picks: List::new(), has_picks: false, scale, offset, mean, deviation, is_inverse: false }
     }
 
     /// The source's channel for each of the result's: `[2, 1, 0]` swaps red and blue, and drops alpha.
     pub fn channels(self, channels: &[usize]) -> Self {
-        Self { channels: Some(List::from_slice(channels)), ..self }
+        Self { picks: List::from_slice(channels), has_picks: true, ..self }
     }
 
     /// What a sample is multiplied by.
@@ -80,7 +82,7 @@ impl Planar {
 
     /// A line for each channel of the result, for a source of so many `channels`. The picks are yet to be checked.
     pub(crate) fn lines(&self, channels: usize) -> Result<List<Line>> {
-        let len = self.channels.as_ref().map_or(channels, |picks| picks.len());
+        let len = if self.has_picks { self.picks.len() } else { channels };
         if len == 0 {
             return Err(Error::InvalidChannelCount { channels: len });
         }
@@ -89,7 +91,7 @@ impl Planar {
             check_per_channel(what, list.len(), len)?;
         }
         check_divisors("deviation", &self.deviation)?;
-        let pick = |plane: usize| self.channels.as_ref().map_or(plane, |picks| picks[plane]);
+        let pick = |plane: usize| self.picks.get(plane).copied().unwrap_or(plane);
         let forth = |plane: usize| {
             let [scale, offset, mean, deviation] = lists.map(|list| list[plane % list.len()]);
             [scale / deviation, (offset - mean) / deviation]
