@@ -28,6 +28,9 @@ class Step(IntEnum):
     EQUALIZE = 11
 
 
+STEPS_BY_NAME = {step.name.lower(): step for step in Step}
+
+
 def adjust(
     image: Image,
     steps: str | Sequence[str | Step] | Array,
@@ -66,7 +69,8 @@ def is_nested(rows: object) -> TypeGuard[Sequence[Sequence[object]]]:
 
 
 def number_of(step: object) -> object:
-    numbers = {known.name.lower(): known for known in Step}
-    if isinstance(step, str) and step not in numbers:
-        raise ValueError(f"`steps` has {step!r}, but each must be one of {list(numbers)}")
-    return numbers[step] if isinstance(step, str) else step
+    if not isinstance(step, str):
+        return step
+    if step not in STEPS_BY_NAME:
+        raise ValueError(f"`steps` has {step!r}, but each must be one of {list(STEPS_BY_NAME)}")
+    return STEPS_BY_NAME[step]
