@@ -6,10 +6,10 @@ use cutone_kernels::formula::tile_table::Rule;
 
 use super::Method;
 use super::curves::map_by_curves;
-use super::summary::{Counted, map_by_summary};
+use super::summary::{Counted, by_ranks, map_by_summary};
 use super::{Call, Equalize, EqualizeRule, Form, Operation, Outline, Subject, list};
 use crate::Result;
-use crate::job::{Patch, PerFrameSettings, Route, RouteInput, Summary, TileGrid, route};
+use crate::job::{PerFrameSettings, Summary, TileGrid};
 use crate::runtime::Scratch;
 
 /// [`Stream::equalize`](crate::Stream::equalize). With the default settings it is also
@@ -48,20 +48,10 @@ impl Operation for Equalization {
                 None,
             );
         }
-        let (pixels, mask) = (call.pixel_type(), call.count_mask);
-        if let Some(gpu) = backend.gpu.filter(|_| !is_pillow) {
-            let scene = TileGrid::of_one_tile(
-                call.shape(),
-                pixels,
-                Rule::Equalized(channels as u32),
-                pixels.values(),
-            );
-            let scene = TileGrid { toned_channels: channels, ..scene };
-            if route(&RouteInput::batch(&scene, mask.is_some()), Some(gpu.properties)) == Route::Sparse {
-                let whole = Patch { scene, per_frame: PerFrameSettings::new(0.0), origin: [0; 3], mask };
-                return gpu.equalize_sparse(call.target, &whole.tiles(Route::Sparse));
-            }
+        if let Some((gpu, tiles)) = by_ranks(&call) {
+            return gpu.tone_sparse(call.target, &tiles, None);
         }
+        let mask = call.count_mask;
         let counting = (Counted { mask, is_pooled: false }, Summary::EqualizingTable { channels, is_pillow });
         map_by_summary(backend, call.target, counting, |target, tables| backend.look_up(target, tables, None))
     }

@@ -6,6 +6,7 @@ use cutone_kernels::formula::depth::{Depth, Depths};
 use super::Method;
 use super::curves::map_by_curves;
 use super::depths::COUNT_DEPTHS;
+use super::summary::by_ranks;
 use super::{
     Backend, Call, DynOperand, DynView, Form, Matching, Operand, Operation, Outline, Subject, check_countable,
 };
@@ -110,13 +111,27 @@ impl Operation for Match<'_> {
         if !pixels.is_countable() || call.result() != pixels {
             return map_by_curves(call, Purpose::Match, Some(reference));
         }
-        let Call { backend, mut target, count_mask, .. } = call;
+        let (sparse, Call { backend, mut target, count_mask, .. }) = (by_ranks(&call), call);
         let Row(bins, words) = Row::counts(pixels);
-        let rows = [
-            Row(bins, words),
-            Row(bins, if is_counts { words.with_depth(Depth::I64) } else { words }),
-            Row::table(pixels),
-        ];
+        let wanted_row = Row(bins, if is_counts { words.with_depth(Depth::I64) } else { words });
+        let total_reference = |reference: Source<'_>, wanted: RegionMut<'_>| match is_counts {
+            true => backend.accumulate(Some(reference.pixels), pixels, wanted),
+            false => total_pixels(backend, reference, wanted),
+        };
+        if let Some((gpu, tiles)) = sparse {
+            let (references, scratch) =
+                (reference.pixels.shape.frames, &mut Scratch::of(backend.queue)?.buffers);
+            return with_rows(backend.queue, scratch, references, [wanted_row], |frames, [mut wanted]| {
+                total_reference(reference.serving(frames.clone())?, wanted.reborrow())?;
+                let frames = if references == 1 { 0..shape.frames } else { frames };
+                gpu.tone_sparse(
+                    target.frames(frames.clone())?,
+                    &tiles.serving(&frames)?,
+                    Some(wanted.shared()),
+                )
+            });
+        }
+        let rows = [Row(bins, words), wanted_row, Row::table(pixels)];
         backend.with_threads_awake(shape, || {
             let scratch = &mut Scratch::of(backend.queue)?.buffers;
             with_rows(
@@ -127,10 +142,7 @@ impl Operation for Match<'_> {
                 |frames, [mut totals, wanted, mut tables]| {
                     let reference = reference.serving(frames.clone())?;
                     let mut wanted = wanted.frames(0..reference.pixels.shape.frames)?;
-                    match is_counts {
-                        true => backend.accumulate(Some(reference.pixels), pixels, wanted.reborrow())?,
-                        false => total_pixels(backend, reference, wanted.reborrow())?,
-                    }
+                    total_reference(reference, wanted.reborrow())?;
                     total_pixels(
                         backend,
                         Source::new(target.src(), count_mask).serving(frames.clone())?,

@@ -1,8 +1,13 @@
 //! What the operations that summarise each frame's histogram have in common.
 
-use super::Backend;
+use cutone_kernels::formula::tile_table::Rule;
+
+use super::{Backend, Call};
 use crate::Result;
-use crate::job::{Source, Summary, Target, with_rows};
+use crate::gpu::Gpu;
+use crate::job::{
+    Patch, PerFrameSettings, Route, RouteInput, Source, Summary, Target, TileGrid, Tiles, route, with_rows,
+};
 use crate::runtime::{Region, Scratch};
 
 /// Which pixels of a target's source are summarised.
@@ -11,6 +16,17 @@ pub struct Counted<'a> {
     pub mask: Option<Region<'a>>,
     /// One summary serves all frames.
     pub is_pooled: bool,
+}
+
+/// The frames of 8 or 16 bits as one tile each, if they are so small that a GPU counts them by ranks and needs no tables.
+pub fn by_ranks<'a>(call: &Call<'a>) -> Option<(Gpu<'a>, Tiles<'a>)> {
+    let (gpu, pixels, mask) = (call.backend.gpu?, call.pixel_type(), call.count_mask);
+    let (toned_channels, per_frame) = (call.toned_channels(), PerFrameSettings::new(0.0));
+    let scene =
+        TileGrid::of_one_tile(call.shape(), pixels, Rule::Equalized(toned_channels as u32), pixels.values());
+    let scene = TileGrid { toned_channels, ..scene };
+    let is_sparse = route(&RouteInput::batch(&scene, mask.is_some()), Some(gpu.properties)) == Route::Sparse;
+    is_sparse.then(|| (gpu, Patch { scene, per_frame, origin: [0; 3], mask }.tiles(Route::Sparse)))
 }
 
 /// Works through a batch in chunks of frames, handing each to `apply` with a row of summary for each frame.

@@ -2,8 +2,8 @@
 
 use cutone::dynamic::{self, Depth, DynArray, Operation};
 use cutone::{
-    ChannelOrder, Clahe, ClaheRule, ColorSpace, ContinuousClahe, Device, Equalize, Image, Masked, Result,
-    Shape, Stream,
+    ChannelOrder, Clahe, ClaheRule, ColorSpace, ContinuousClahe, Device, Equalize, Image, Masked, Matching,
+    Result, Shape, Stream,
 };
 
 use crate::common::{assert_same, devices, noise, noisy_image, pixel_count, upload};
@@ -97,6 +97,34 @@ fn equalizing_by_ranks() {
     assert_runs(&["equalize_sparse"], |s| {
         s.equalize(Masked::new(&deep(s, 60), &holes(s, 60)), Equalize::new())
     });
+}
+
+#[test]
+fn matching_by_ranks_and_by_tables() {
+    let noisy = |stream: &Stream, depth, [pictures, side]: [usize; 2], scale: f64| {
+        let shape = [pictures, side, side, 2];
+        let bytes = noise(side, shape.iter().product());
+        let bytes = DynArray::from_slice(&bytes, &shape).and_then(|bytes| bytes.with_layout("NHWC")).unwrap();
+        let offset = if depth == Depth::I16 { -9000.0 } else { 3.0 };
+        stream.apply_array(dynamic::convert_scale(&[scale], &[offset], depth), &bytes).unwrap()
+    };
+    for (side, kernel) in [(33, "match_sparse"), (240, "tone_table")] {
+        for (depth, references) in [(Depth::U16, 1), (Depth::I16, 3)] {
+            let result = |device: &Device| {
+                let (stream, mask) = (device.stream().unwrap(), sparse_noise(3 * side * side));
+                let mask = DynArray::from_slice(&mask, &[3, side, side]).unwrap();
+                let reference = noisy(&stream, depth, [references, 20], 101.0);
+                let matching = dynamic::match_array(&reference, None, Matching::new()).masked(&mask);
+                let matched = stream.apply_array(matching, &noisy(&stream, depth, [3, side], 150.0)).unwrap();
+                let widen = dynamic::convert_scale(&[1.0], &[0.0], Depth::I32);
+                stream.apply_array(widen, &matched).unwrap().to_vec::<i32>(&stream).unwrap()
+            };
+            let expected = result(&Device::cpu());
+            let launches = devices::launches_on_twin(|twin| assert_same(&result(twin), &expected, twin));
+            assert!(launches.iter().any(|(name, _)| *name == kernel), "{launches:?}");
+            devices::fast().iter().for_each(|device| assert_same(&result(device), &expected, device));
+        }
+    }
 }
 
 /// Two pictures of noise, whose rows and planes start at any alignment if the side is odd.

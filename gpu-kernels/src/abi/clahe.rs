@@ -315,12 +315,16 @@ impl Sparse {
     }
 }
 
-/// Equalises 16-bit frames by the ranks of [`Sparse`], each as one tile. Along x a launch has a block for each channel of each.
+/// Equalises or matches 16-bit frames by the ranks of [`Sparse`], each as one tile. Along x a launch has a block for each channel of each.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
-pub struct SparseEqualizing {
+pub struct SparseToning {
     pub tiling: Tiling,
     pub dst: Plane,
+    /// For matching: each frame's row of running totals, channel after channel.
+    pub reference: Plane,
+    /// The size of those: 4 or 8.
+    pub reference_bytes: u32,
     /// The sign bit of signed samples.
     pub flipped_bits: u32,
 }

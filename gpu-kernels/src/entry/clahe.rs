@@ -3,12 +3,14 @@
 use crate::abi::Kernel;
 use crate::abi::clahe::{
     Blend, Format, LISTED_THREADS, LargeTiles, Listed, SmallContinuous, SmallFrames, SmallTiles, Sparse,
-    SparseEqualizing, THREADS,
+    SparseToning, THREADS,
 };
 #[cfg(feature = "device")]
 use crate::device::clahe::format::{Bytes, Field, Masked, PLANAR, ThroughLab, ThroughYCrCb};
 #[cfg(feature = "device")]
-use crate::device::clahe::{blend, continuous, large_tiles, listed, small_frames, small_tiles, sparse};
+use crate::device::clahe::{
+    blend, continuous, large_tiles, listed, small_frames, small_tiles, sparse, sparse_tones,
+};
 
 /// The kernels of a pixel format.
 #[derive(Clone, Copy, Debug)]
@@ -122,8 +124,10 @@ pub static LISTED_BLEND: Kernel<Listed<Blend>> =
 
 pub static SPARSE_ENTRIES: Kernel<Sparse> = kernel!("clahe_sparse_entries", THREADS, Sparse, sparse::entries);
 pub static SPARSE_BLEND: Kernel<Sparse> = kernel!("clahe_sparse_blend", THREADS, Sparse, sparse::blend);
-pub static EQUALIZE_SPARSE: Kernel<SparseEqualizing> =
-    kernel!("equalize_sparse", THREADS, SparseEqualizing, sparse::equalize);
+pub static EQUALIZE_SPARSE: Kernel<SparseToning> =
+    kernel!("equalize_sparse", THREADS, SparseToning, sparse_tones::equalize);
+pub static MATCH_SPARSE: Kernel<SparseToning> =
+    kernel!("match_sparse", THREADS, SparseToning, sparse_tones::match_histogram);
 
 pub static CONTINUOUS_TILES: Kernel<SmallContinuous> =
     kernel!("clahe_continuous_tiles", THREADS, SmallContinuous, continuous::tiles);

@@ -52,7 +52,8 @@ impl<W: Real> Scale<W> {
     /// How far into the range a value lies, by a scale of one place.
     #[inline(always)]
     pub fn share(&self, value: W, is_alpha: bool) -> f32 {
-        self.tone(value, 1.0, !is_alpha, |_, place| place)
+        let share = if is_alpha { self.tone(value, 1.0, false, |_, _| 0.0) } else { self.place(value, 1.0) };
+        if value.is_nan() { value.to_sample() } else { share }
     }
 
     /// The tone of a `value`, where `enhanced(bin, fraction)` gives that of a place. A value that is not selected is

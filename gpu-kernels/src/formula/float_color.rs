@@ -2,6 +2,9 @@
 //!
 //! Powers are polynomials of fused products, so that every device gives the same bits.
 
+use core::hint::select_unpredictable;
+
+use super::range::clamp;
 use crate::backend::math::{self, fma_f32};
 
 /// Red, green and blue.
@@ -154,9 +157,7 @@ impl Space {
             let change = product(FROM_XYZ, each(roots, |root| cube(root + step) - cube(root)));
             each([linear[0] + change[0], linear[1] + change[1], linear[2] + change[2]], from_linear)
         };
-        each(
-            relit,
-            |channel| if lightness.is_nan() { lightness } else { super::range::clamp(channel, 0.0, 1.0) },
-        )
+        // A branch for each channel would cost more than its clamp.
+        each(relit, |channel| select_unpredictable(lightness.is_nan(), lightness, clamp(channel, 0.0, 1.0)))
     }
 }

@@ -75,8 +75,21 @@ pub fn given_count(pattern: u64) -> u64 {
     (pattern as i64).clamp(0, 1 << 47) as u64
 }
 
-/// What `value` is matched to: the lowest of so many `bins` with at least the same share of the reference at or below
-/// it. The functions give running totals. If either has no pixels, the value stays.
+/// From a number of pixels, out of a `total`, to the lowest of so many `bins` with at least that share of the reference
+/// at or below it. `reference` gives running totals. There is none if either side has no pixels, and values then stay.
+#[inline(always)]
+pub fn matcher(total: u32, bins: u32, reference: impl Fn(u32) -> u64) -> Option<impl Fn(u32) -> u32> {
+    let reference_total = reference(bins - 1);
+    (total > 0 && reference_total > 0).then_some(
+        #[inline(always)]
+        move |at_or_below| {
+            let wanted = u128::from(at_or_below) * u128::from(reference_total);
+            first_where([0, bins - 1], |bin| u128::from(reference(bin)) * u128::from(total) >= wanted)
+        },
+    )
+}
+
+/// What the [`matcher`] makes of a `value`, given its side's `own` running totals.
 #[inline(always)]
 pub fn matching_value(
     value: u32,
@@ -84,12 +97,7 @@ pub fn matching_value(
     own: impl Fn(u32) -> u32,
     reference: impl Fn(u32) -> u64,
 ) -> u32 {
-    let (total, reference_total) = (own(bins - 1), reference(bins - 1));
-    if total == 0 || reference_total == 0 {
-        return value;
-    }
-    let wanted = u128::from(own(value)) * u128::from(reference_total);
-    first_where([0, bins - 1], |bin| u128::from(reference(bin)) * u128::from(total) >= wanted)
+    matcher(own(bins - 1), bins, reference).map_or(value, |matched| matched(own(value)))
 }
 
 /// Maps `low..=high` onto the whole of `u8` or `u16`.

@@ -1,7 +1,8 @@
-//! The routes without tables: each pixel's four entries and then their blend, or a whole frame equalised.
+//! The routes without tables: each pixel's four entries and then their blend, or a whole frame equalised or matched.
 
-use cutone_kernels::abi::clahe::{Sparse, SparseEqualizing};
-use cutone_kernels::entry::clahe::{EQUALIZE_SPARSE, SPARSE_BLEND, SPARSE_ENTRIES};
+use cutone_kernels::abi::Plane;
+use cutone_kernels::abi::clahe::{Sparse, SparseToning};
+use cutone_kernels::entry::clahe::{EQUALIZE_SPARSE, MATCH_SPARSE, SPARSE_BLEND, SPARSE_ENTRIES};
 use cutone_kernels::formula::order::Order;
 
 use super::super::plan::clahe::sparse as plan;
@@ -42,18 +43,29 @@ pub fn run(gpu: Gpu<'_>, mut target: Target<'_>, tiles: &Tiles<'_>, scratch: &mu
 }
 
 impl Gpu<'_> {
-    /// Each frame is one of the `tiles`, for which the router has chosen [`Route::Sparse`](crate::job::Route::Sparse).
-    pub fn equalize_sparse(self, target: Target<'_>, tiles: &Tiles<'_>) -> Result<()> {
+    /// Matches each frame to its row of a `reference`'s running totals, or without one, equalises it. Each is one of the
+    /// `tiles`, for which the router has chosen [`Route::Sparse`](crate::job::Route::Sparse).
+    pub fn tone_sparse(
+        self,
+        target: Target<'_>,
+        tiles: &Tiles<'_>,
+        reference: Option<Region<'_>>,
+    ) -> Result<()> {
         let (src, dst) = (target.src(), &target.dst);
-        let parameters = SparseEqualizing {
+        let parameters = SparseToning {
             tiling: tiling(tiles, src, None),
             dst: dst.plane(),
+            reference: reference.map_or(Plane::ABSENT, |reference| reference.plane()),
+            reference_bytes: reference.map_or(0, |reference| reference.pixel_type.sample_bytes() as u32),
             flipped_bits: Order::of(src.pixel_type.depth).flipped_bits(),
         };
-        let grid = plan::equalize(self.properties, tiles, dst.shape.frames);
-        let operands = [dst.write(), src.read(), tiles.mask.and_then(Region::read)];
-        // SAFETY: both images have the 16-bit channels that the tiles cover, and the router has checked that a frame's
-        // ranks fit in shared memory. In place, a channel is counted before any of it is written.
-        unsafe { self.queue.launch(&EQUALIZE_SPARSE, grid, &parameters, &operands) }
+        let kernel = if reference.is_some() { &MATCH_SPARSE } else { &EQUALIZE_SPARSE };
+        let grid = plan::toning(self.properties, tiles, dst.shape.frames);
+        let operands =
+            [dst.write(), src.read(), tiles.mask.and_then(Region::read), reference.and_then(Region::read)];
+        // SAFETY: both images have the 16-bit channels that the tiles cover, the reference has a total for each of their
+        // values, and the router has checked that a frame's ranks fit in shared memory. In place, a channel is counted
+        // before any of it is written.
+        unsafe { self.queue.launch(kernel, grid, &parameters, &operands) }
     }
 }

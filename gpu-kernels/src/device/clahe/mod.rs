@@ -11,6 +11,7 @@ mod ranks;
 pub mod small_frames;
 pub mod small_tiles;
 pub mod sparse;
+pub mod sparse_tones;
 mod strip;
 pub mod table;
 mod territory;

@@ -116,6 +116,14 @@ impl<'a> RankedCounts<'a> {
         scan.total
     }
 
+    /// The block puts what a `function` makes of each running total in its place. A barrier must follow.
+    #[inline(always)]
+    pub unsafe fn replace_totals(&self, function: impl Fn(u32) -> u32) {
+        for rank in block_share(self.marks.rank(self.tiling.entries - 1) + 1) {
+            gpu::store_shared(self.counters + 4 * rank, 4, [function(self.at_rank(rank)); 4]);
+        }
+    }
+
     /// The running total at any `bin`.
     #[inline(always)]
     pub unsafe fn up_to(&self, bin: u32) -> u32 {

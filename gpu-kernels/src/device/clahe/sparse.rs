@@ -1,17 +1,15 @@
-//! CLAHE and equalising of 16-bit tiles with far fewer pixels than bins, by [ranks](super::ranks) and without tables.
+//! CLAHE of 16-bit tiles with far fewer pixels than bins, by [ranks](super::ranks) and without tables.
 
 use super::ranks::RankedCounts;
 use super::table::own_clipping;
 use super::walk::{MaskedColumn, Pixels, Tile};
-use crate::abi::clahe::{Sparse, SparseEqualizing};
+use crate::abi::clahe::Sparse;
 use crate::abi::{Packing, Plane};
 use crate::backend::gpu;
 use crate::device::group::{load_single, store_single};
-use crate::device::lanes::pixel_and_channel;
 use crate::device::thread_group::ThreadGroup;
 use crate::formula::clahe::{self, Axis, Brightness};
 use crate::formula::number::Number;
-use crate::formula::tone::Equalizer;
 
 const PACKING: Packing = Sparse::FORMAT.counting();
 
@@ -97,38 +95,5 @@ pub unsafe fn blend(parameters: &Sparse) {
         if y < height {
             store_single(parameters.dst.patch(frame, 2 * x, y).address, PACKING, blended[row].into());
         }
-    }
-}
-
-#[inline(always)]
-pub unsafe fn equalize(SparseEqualizing { tiling, dst, flipped_bits }: &SparseEqualizing) {
-    gpu::prefer_registers_to_blocks();
-    let (frame, channel) = pixel_and_channel(gpu::block_x(), tiling.channels);
-    let (tile, threads) = (Tile { frame, row: 0, column: 0 }, ThreadGroup::of_block());
-    let pixels = |image, channel| Pixels::new(image, frame, (channel, tiling.channels), 2);
-    threads.prefetch_tile(tiling, tile, &pixels(&tiling.src, 0));
-    let (counts, src) = (RankedCounts::cleared(tiling), pixels(&tiling.src, channel));
-    let load = |at| load_single(at, PACKING) as u32;
-    gpu::wait_for_earlier_kernels();
-    gpu::barrier();
-    // Where nothing is counted, nothing changes.
-    if channel < tiling.toned_channels {
-        counts.count(tile, (&src, load), |pixel| pixel ^ flipped_bits);
-    } else {
-        counts.count_nothing();
-    }
-    gpu::barrier();
-    let total = counts.accumulate(u32::MAX);
-    gpu::barrier();
-
-    let (equalizer, walk) =
-        (Equalizer { total, darkest: counts.at_rank(1), brightest: 0 }, threads.walk(tiling.across.length));
-    for x in walk.columns(0, tiling.across.length) {
-        let mut to = walk.start(&pixels(dst, channel).from(x, 0));
-        walk.down(&src.from(x, 0), tiling.down.length, load, |pixel| {
-            let value = pixel ^ flipped_bits;
-            store_single(to, PACKING, equalizer.opencv(value, counts.up_to(value), u16::MAX.into()).into());
-            to += walk.step(dst);
-        });
     }
 }

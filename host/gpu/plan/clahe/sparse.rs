@@ -28,7 +28,7 @@ pub fn blend(tiles: &Tiles<'_>, frames: usize) -> Grid {
     }
 }
 
-pub fn equalize(properties: &Properties, tiles: &Tiles<'_>, frames: usize) -> Grid {
+pub fn toning(properties: &Properties, tiles: &Tiles<'_>, frames: usize) -> Grid {
     let (blocks, shared_bytes) =
         (frames * tiles.channels, Sparse::shared_bytes(tiles.entries() as u32, tiles.area() as u32));
     let pixels_per_thread = if properties.is_filled_by(blocks) { 8 } else { 2 };
