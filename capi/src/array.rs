@@ -109,7 +109,11 @@ impl cutone_array {
             (cutone_memory::CUTONE_GPU, None) => {
                 return invalid(format!("`{name}` is in a GPU's memory, but the stream is the CPU's"));
             }
-            (cutone_memory::CUTONE_HOST, Some(_)) => stream.of_host()?,
+            // The stream may still be filling it, and the host's own copies would not wait for that.
+            (cutone_memory::CUTONE_HOST, Some(_)) => {
+                stream.inner.synchronize()?;
+                stream.of_host()?
+            }
             _ => &stream.inner,
         };
         let strides = self.strides.map(|bytes| bytes >> depth.bytes().trailing_zeros());
@@ -130,8 +134,10 @@ impl cutone_array {
             let stride = self.strides[axis].unsigned_abs();
             if stride < spanned || stride & (sample_bytes - 1) != 0 {
                 return invalid(format!(
-                    "`{name}` has a pitch or stride of {stride} bytes along axis {axis}, but needs a multiple of {sample_bytes} \
-                     that is at least {spanned}"
+                    "`{name}` has the shape {:?} and a pitch and strides of {:?} bytes, but those must be multiples of \
+                     {sample_bytes} with which no samples overlap",
+                    &self.shape[..self.axes],
+                    &self.strides[..self.axes],
                 ));
             }
             spanned = spanned.saturating_add(stride.saturating_mul(self.shape[axis] - 1));

@@ -83,7 +83,8 @@ pub extern "C" fn cutone_levels_create(
         Ok(cutone_levels(match edges.depth() {
             Depth::I32 => AnyLevels::I32(prepared(stream, &edges)?),
             Depth::F32 => AnyLevels::F32(prepared(stream, &edges)?),
-            _ => AnyLevels::F64(prepared(stream, &edges)?),
+            Depth::F64 => AnyLevels::F64(prepared(stream, &edges)?),
+            other => return invalid(format!("`edges` are of {other}, but must be of i32, f32 or f64")),
         }))
     })
 }

@@ -18,7 +18,8 @@ pub fn chosen<E: Contiguous<Int = u32>>(name: &str, given: MaybeUninit<E>) -> Re
         .map_or_else(|| invalid(format!("`{name}` is {number}, but must be at most {}", E::MAX_VALUE)), Ok)
 }
 
-/// Settings of an older release lack the later members, which are then zero. Those of a newer one must not use its own.
+/// Settings of an older release lack the later members, which are then zero. Those of a newer one must not use its own. So a
+/// new member must start beyond the earlier `sizeof`, not in the padding at its end.
 ///
 /// # Safety
 /// The pointer is null, or to a struct that starts with its size and is a valid `T` as far as it goes.
@@ -29,7 +30,8 @@ pub unsafe fn read<T: Zeroable>(given: *const T) -> Result<T> {
     }
     // SAFETY: the caller's contract.
     let size = unsafe { given.cast::<usize>().read() };
-    if !(size_of::<usize>()..=4096).contains(&size) || !size.is_multiple_of(align_of::<T>()) {
+    // The size of a pointer is the usual slip, and would drop every setting.
+    if !(2 * size_of::<usize>()..=4096).contains(&size) || !size.is_multiple_of(align_of::<T>()) {
         return invalid(format!("the `size` of the settings is {size}, but must be their `sizeof`"));
     }
     let known = size.min(size_of::<T>());

@@ -43,6 +43,12 @@ static inline char *gpu_rows(size_t row_bytes, size_t rows, size_t *pitch) {
     return memory;
 }
 
+static inline char *gpu_pinned(size_t bytes) {
+    char *memory;
+    DRIVER(cuMemAllocHost_v2, (char **, size_t), (&memory, bytes));
+    return memory;
+}
+
 static inline void gpu_free(void *memory) { DRIVER(cuMemFree_v2, (void *), (memory)); }
 
 static inline void gpu_copy(void *to, const void *from, size_t bytes, void *stream) {

@@ -128,9 +128,11 @@ static void measures(void) {
 
 static void settings_of_other_releases(void) {
     /* On the heap, where a read past its end is found. */
-    size_t *older = malloc(sizeof *older);
-    *older = sizeof *older;
-    GIVES(cutone_equalize(cpu, &src, NULL, &out, (void *)older), 0, 85, 170, 255);
+    size_t *older = calloc(2, sizeof *older);
+    *older = 2 * sizeof *older;
+    OK(cutone_clahe(cpu, &src, NULL, &out, (void *)older));
+    *older = sizeof older;
+    REFUSED(cutone_clahe(cpu, &src, NULL, &out, (void *)older), CUTONE_INVALID_ARGUMENT, "sizeof");
     free(older);
     struct {
         cutone_equalize_settings known;
@@ -217,6 +219,26 @@ static void *on_a_busy_stream(void *ballast) {
     return NULL;
 }
 
+static void behind_a_download(char *ballast) {
+    enum { SIDE = 64, PITCH = 80 };
+    void *own = gpu_stream();
+    cutone_stream *stream;
+    OK(cutone_stream_cuda(0, own, &stream));
+    char *pinned = gpu_pinned(SIDE * PITCH);
+    signed char copied[SIDE * SIDE];
+    const cutone_array from = cutone_image(pinned, CUTONE_HOST, CUTONE_U8, SIDE, SIDE, 1, PITCH);
+    const cutone_array to = cutone_image(copied, CUTONE_HOST, CUTONE_U8, SIDE, SIDE, 1, SIDE);
+    /* A first call waits by chance, to load its kernel. */
+    for (int round = 0; round < 3; ++round) {
+        memset(pinned, 0, SIDE * PITCH);
+        gpu_hold_back(own, ballast);
+        gpu_copy(pinned, ballast, SIDE * PITCH, own);
+        OK(cutone_bitwise_not(stream, &from, NULL, &to));
+        for (size_t at = 0; at < sizeof copied; ++at) CHECK(copied[at] == ~1);
+    }
+    cutone_stream_destroy(stream);
+}
+
 static void on_a_gpu(void) {
     CHECK(cutone_cuda_count() > 0);
     gpu_start();
@@ -225,6 +247,7 @@ static void on_a_gpu(void) {
     pthread_t threads[THREADS];
     for (int at = 0; at < THREADS; ++at) CHECK(pthread_create(&threads[at], NULL, on_a_busy_stream, ballast) == 0);
     for (int at = 0; at < THREADS; ++at) CHECK(pthread_join(threads[at], NULL) == 0);
+    behind_a_download(ballast);
 
     cutone_stream_destroy(cpu);
     OK(cutone_stream_cuda(0, NULL, &cpu));

@@ -3,6 +3,9 @@
 #include <string>
 #include <vector>
 
+// A program's own names must not disturb the header.
+struct Stream {};
+
 #include <cutone/opencv.hpp>
 #include <opencv2/imgproc.hpp>
 
@@ -233,10 +236,25 @@ void refusals(const Home& home) {
     CHECK(equal(dst, small) && equal(home.get(image), gray) && four[0].empty());
 }
 
+// The levels, the image and the counts may each lie anywhere.
+template <typename Home>
+void levels_apart(const Home& home) {
+    const Mat gray = picture(CV_8UC1);
+    int edges[] = {0, 50, 256}, counts[] = {cv::countNonZero(gray < 50), cv::countNonZero(gray >= 50)};
+    const Mat levels(1, 3, CV_32SC1, edges), expected(1, 2, CV_32SC1, counts);
+    auto there = home.output(expected);
+    Mat here;
+    gpu::histRange(gray, there, levels, home.stream);
+    gpu::histRange(gray, here, home.put(levels), home.stream);
+    CHECK(equal(home.get(there), expected) && equal(here, expected));
+    refused([&] { gpu::histRange(gray, here, gray.row(0), home.stream); }, "i32, f32 or f64");
+}
+
 template <typename Home>
 void check_all(const Home& home) {
     tones(home);
     histograms(home);
+    levels_apart(home);
     for (int depth = CV_8U; depth <= CV_64F; ++depth) {
         for (int channels : {1, 3, 4}) arithmetic(home, CV_MAKETYPE(depth, channels));
     }
@@ -252,6 +270,16 @@ void other_outputs() {
     cv::divide(gray, 2.0, expected, 1, CV_32F);
     gpu::divide(replaced, 2.0, replaced, 1, CV_32F);
     CHECK(equal(replaced, expected));
+
+    cv::Mat1f floats;
+    gpu::divide(gray, 2.0, floats);
+    CHECK(equal(floats, expected));
+    cv::Mat1b bytes;
+    refused([&] { gpu::calcHist(gray, bytes); }, "fixed type");
+    const Mat deep = picture(CV_16UC1), before = deep.clone();
+    refused([&] { gpu::bitwise_not(gray, deep.rowRange(0, deep.rows), gray); }, "fixed type");
+    refused([&] { gpu::equalizeHist(gray, gray.rowRange(0, 2)); }, "another size");
+    CHECK(bytes.empty() && equal(deep, before));
 }
 
 }  // namespace

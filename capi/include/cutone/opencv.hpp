@@ -100,15 +100,13 @@ void histEven(cv::InputArray src, M hist[4], const int histSize[4], const int lo
 
 // It waits for the stream, to read and check the levels.
 inline void histRange(cv::InputArray src, cv::OutputArray hist, cv::InputArray levels, StreamRef stream = {}) {
-    const detail::Matrix image = detail::input(src);
-    detail::Levels(image, levels, stream).count(image, 0, 1, hist, stream);
+    detail::Levels(levels, stream).count(detail::input(src), 0, 1, hist, stream);
 }
 
 template <typename M>
 void histRange(cv::InputArray src, M hist[4], const M levels[4], StreamRef stream = {}) {
     const detail::Matrix image = detail::input(src);
-    const detail::Levels all[] = {
-        {image, levels[0], stream}, {image, levels[1], stream}, {image, levels[2], stream}, {image, levels[3], stream}};
+    const detail::Levels all[] = {{levels[0], stream}, {levels[1], stream}, {levels[2], stream}, {levels[3], stream}};
     for (int channel = 0; channel < 4; ++channel) all[channel].count(image, channel, 4, hist[channel], stream);
 }
 
@@ -163,6 +161,7 @@ inline void divide(cv::InputArray src1, cv::InputArray src2, cv::OutputArray dst
     const cutone_operand other = terms.operand();
     const bool by_plane = other.array && terms.image.channels() == 4 && terms.other.type() == CV_32FC1;
     detail::require(!by_plane || scale == 1, "a division by a plane takes no scale");
+    if (dtype < 0 && dst.fixedType()) dtype = dst.type();
     detail::map(terms.image, terms.other, {}, dst, dtype < 0 ? -1 : CV_MAT_DEPTH(dtype), stream,
                 [&](cutone_stream* place, auto from, auto, auto to) {
                     return by_plane                ? cutone_divide_by_plane(place, from, to, other.array)

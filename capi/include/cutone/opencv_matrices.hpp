@@ -22,11 +22,11 @@ using namespace cv::cuda;
 class StreamRef {
 public:
     StreamRef() = default;
-    StreamRef(Stream& stream) : handle(stream.cudaPtr()), own(&stream) {}
+    StreamRef(cv::cuda::Stream& stream) : handle(stream.cudaPtr()), own(&stream) {}
     StreamRef(CUstream_st* stream) : handle(stream) {}
 
     void* handle = nullptr;
-    Stream* own = nullptr;
+    cv::cuda::Stream* own = nullptr;
 };
 
 }  // namespace cuda
@@ -116,11 +116,12 @@ public:
     Output(cv::OutputArray given, cv::Size wanted, int type) : given_(given) {
         require(given.needed(), "an output is noArray()");
         const bool fits = !given.empty() && given.dims() <= 2 && given.size() == wanted && given.type() == type;
+        require(!given.fixedType() || given.type() == type, "an output of a fixed type has another than the result");
+        require(!given.fixedSize() || fits, "a constant output has another size or type than the result");
         is_new = !fits || given.isUMat();
         if (!is_new) {
             static_cast<Matrix&>(*this) = Matrix(given);
         } else if (given.isGpuMat()) {
-            require(!given.fixedSize(), "a constant output has another size or type than the result");
             gpu = cv::cuda::GpuMat(wanted, type, static_cast<cv::cuda::GpuMat*>(given.getObj())->allocator);
         } else if (fits) {
             given.getMat().copyTo(host);
@@ -226,27 +227,32 @@ inline void hist_even(const Matrix& src, int channel, int channels, cv::OutputAr
     });
 }
 
-// Levels on the device where `src` will be counted.
+// Checked levels. They wait on the host until a call tells on which device it counts.
 class Levels {
 public:
-    Levels(const Matrix& src, cv::InputArray given, cuda::StreamRef stream) : edges_(input(given)) {
-        require(edges_.size().height == 1 && edges_.channels() == 1, "levels must be one row of one channel");
-        const cutone_array row = edges_.row();
-        cutone_levels* made = nullptr;
-        check(cutone_levels_create(Place(stream, {&src, &edges_}), &row, &made));
-        levels_.reset(made, cutone_levels_destroy);
+    Levels(cv::InputArray given, cuda::StreamRef stream) {
+        const Matrix edges = input(given);
+        require(edges.size().height == 1 && edges.channels() == 1, "levels must be one row of one channel");
+        map(edges, {}, {}, edges_, -1, stream, cutone_copy);
+        made_for(Place::default_stream(Place::CPU));
     }
 
     void count(const Matrix& src, int channel, int channels, cv::OutputArray hist, cuda::StreamRef stream) const {
-        detail::count(src, channel, channels, Matrix(), hist, edges_.size().width - 1, stream,
+        detail::count(src, channel, channels, Matrix(), hist, edges_.cols - 1, stream,
                       [&](cutone_stream* place, auto from, auto mask, auto to) {
-                          return cutone_hist_range(place, from, mask, to, levels_.get());
+                          return cutone_hist_range(place, from, mask, to, made_for(place).get());
                       });
     }
 
 private:
-    Matrix edges_;
-    std::shared_ptr<cutone_levels> levels_;
+    std::shared_ptr<cutone_levels> made_for(cutone_stream* place) const {
+        const cutone_array row = Matrix(edges_).row();
+        cutone_levels* made = nullptr;
+        check(cutone_levels_create(place, &row, &made));
+        return {made, cutone_levels_destroy};
+    }
+
+    cv::Mat edges_;
 };
 
 // Two operands, of which one may be a cv::Scalar or a number. A number is for all channels.
