@@ -222,7 +222,10 @@ pub enum Error {
     UnknownStep { number: i64 },
 
     /// A step's amount is outside what it can be.
-    #[error("the amount of `{step}` is {amount}, but must be {expected}")]
+    #[error(
+        "the amount of `{step}` is {amount}{}, but must be {expected}",
+        if amount.is_nan() { " or missing" } else { "" }
+    )]
     #[non_exhaustive]
     InvalidAmount { step: Step, amount: f64, expected: &'static str },
 

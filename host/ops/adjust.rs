@@ -113,7 +113,9 @@ impl Operation for Adjusting<'_> {
             false => Outline { mask_use: MaskUse::Counting, ..Outline::per_pixel(result) },
         };
         if kind.colors == Colors::Rgb {
-            outline.channels = ChannelUse::Mixed;
+            let bands = Kind { colors: Colors::Bands, ..kind };
+            let are_apart = step_rows.is_none() && self.listed().iter().all(|&step| bands.takes(step));
+            outline.channels = if are_apart { ChannelUse::ByNumbers } else { ChannelUse::Mixed };
         }
         let differ = self.settings.normal.is_some_and(|lists| lists.iter().any(|list| list.len() > 1));
         outline = outline.toning(src, toned).apart_if(differ);
@@ -158,8 +160,11 @@ impl Operation for Adjusting<'_> {
         // A call may have nothing but alpha.
         let len = if toned_channels > 0 { self.len() } else { 0 };
         let amounts = self.settings.amounts.listed().unwrap_or_default();
+        let whole = kind(pixels.depth, call.all_toned_channels.min(call.all_channels));
+        // Colours come one at a time only if no step needs them together.
+        let is_parted = whole.colors == Colors::Rgb && toned_channels < 3;
         let job = Adjustment {
-            kind: kind(pixels.depth, call.all_toned_channels.min(call.all_channels)),
+            kind: if is_parted { Kind { colors: Colors::Bands, ..whole } } else { whole },
             channels,
             toned_channels,
             planes,

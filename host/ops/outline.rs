@@ -141,7 +141,7 @@ pub enum ChannelUse {
     Alike,
     /// Each by itself, with its own settings.
     Apart,
-    /// The same, by a functor of the source alone, so that a GPU also takes planes in one call.
+    /// The same, by kernels that also take up to four planes in one call.
     ByNumbers,
     /// [`Apart`](Self::Apart), and they never share a call.
     OneByOne,

@@ -139,6 +139,36 @@ def test_no_data_is_not_measured(step):
     assert_same(labelled.values, found)
 
 
+@pytest.mark.parametrize("bands", [3, 4, 6])
+@pytest.mark.parametrize("steps", ["autocontrast", np.array([Step.AUTOCONTRAST])])
+def test_no_data_stays_in_its_band_unless_colours_may_mix(bands, steps):
+    image = picture(bands, 9, 11) // 16
+    scene = xarray.DataArray(image, dims=["band", "y", "x"], attrs={"nodata": 0})
+    whole, masked = cutone.adjust(scene, steps), cutone.adjust(np.ma.masked_equal(image, 0), steps, layout="CHW")
+    is_mixed = bands == 3 and not isinstance(steps, str)
+    assert_same(whole.values == 0, np.broadcast_to((image == 0).any(0) if is_mixed else image == 0, image.shape))
+    assert bands == 4 or (masked.mask == (whole.values == 0)).all()
+    for chunk in (1, 3):
+        assert_same(cutone.adjust(scene.chunk(band=chunk, y=5), steps).values, whole.values)
+
+
+@pytest.mark.parametrize("channels", [3, 4])
+@pytest.mark.parametrize("layout", ["HWC", "CHW"])
+def test_a_mask_for_each_colour(channels, layout, device):
+    planes, steps = picture(channels, 19, 23), ["equalize", "invert"]
+    image, expected = planes, planes.copy()
+    expected[:3] = [cutone.adjust(plane, steps, mask=plane > 99) for plane in planes[:3]]
+    if layout == "HWC":
+        image, expected = image.transpose(1, 2, 0).copy(), expected.transpose(1, 2, 0)
+    assert_same(cutone.adjust(image, steps, mask=image > 99, layout=layout, device=device), expected)
+
+
+def test_three_of_many_bands_are_no_colour():
+    chunked = dask.array.from_array(picture(6, 4, 5), (3, 4, 5))
+    with pytest.raises(ValueError, match="hue"):
+        cutone.adjust(chunked, np.array([Step.HUE]), [0.2], layout="CHW").compute()
+
+
 @pytest.mark.parametrize("chunks", [(2, 1, 10, 20), (1, 3, 21, 35)])
 def test_chunks_give_the_bytes_of_the_whole(chunks):
     batch, (steps, amounts) = picture(5, 3, 21, 35), drawn_rows(5)
@@ -160,7 +190,7 @@ def test_chunks_give_the_bytes_of_the_whole(chunks):
         (([["blur"]], [1]), "'blur', but each must be one of"),
         (([12], [1]), "has 12"),
         ((["hue"], [0.7]), "`hue` is 0.7"),
-        ((["invert", "gamma"],), "`gamma` is NaN"),
+        ((["invert", "gamma"],), "`gamma` is NaN or missing"),
         ((["gamma"] * 9, [1] * 9), "steps: 9"),
         ((["gamma"], [1, 2]), "expected 1, found 2"),
         ((np.array([[40]]), [1]), "40 is not the number of a step"),

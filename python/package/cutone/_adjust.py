@@ -29,6 +29,7 @@ class Step(IntEnum):
 
 
 STEPS_BY_NAME = {step.name.lower(): step for step in Step}
+COLOR_STEPS = (Step.CONTRAST, Step.SATURATION, Step.HUE, Step.GRAYSCALE)
 
 
 def adjust(
@@ -62,6 +63,13 @@ def adjust(
     steps = np.array([[number_of(step) for step in row] for row in steps]) if is_nested(steps) else steps
     amounts = np.array(amounts, float) if is_nested(amounts) else amounts
     return _native.adjust(image, mask, options, steps, amounts, dtype, mean, deviation, keep_alpha)
+
+
+def may_need_color(steps: object) -> bool:
+    """An array may hold any step."""
+    if not isinstance(steps, (str, int, list, tuple)):
+        return True
+    return any(number_of(step) in COLOR_STEPS for step in (steps if isinstance(steps, (list, tuple)) else [steps]))
 
 
 def is_nested(rows: object) -> TypeGuard[Sequence[Sequence[object]]]:

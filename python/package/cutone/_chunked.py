@@ -34,6 +34,7 @@ def run(call: Call, no_data: NoData | None = None) -> Any:  # noqa: ANN401
         return [picture.run() for picture in call.each_picture()]
     settings, arrays = taken_apart(call)
     plan = with_joined_pictures(plan_of(call.with_arrays(arrays)), arrays.get("clip_limit"))
+    plan = with_joined_channels(plan) if "steps" in arrays else plan
     (result,) = results_of([Graph(settings.with_options(layout=plan.layout), plan, cut_alike(arrays, plan), no_data)])
     return (result, plan.layout) if call.name == "planes_and_roles" else result
 
@@ -92,6 +93,12 @@ def checked(name: str, array: Array) -> Array:
     if gpu_of(array) is not None:
         raise TypeError(f"`{name}` is a {type(array).__name__} on a GPU, where Dask needs CuPy: use `cupy.from_dlpack`")
     return np.from_dlpack(framework.readable(array))
+
+
+def with_joined_channels(plan: Plan) -> Plan:
+    """To a step in an array, one or three of many bands would pass for gray or RGB."""
+    separate = (is_separate and role != "C" for is_separate, role in zip(plan.separate, plan.layout, strict=True))
+    return replace(plan, separate=tuple(separate))
 
 
 def with_joined_pictures(plan: Plan, limits: Array | None) -> Plan:

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias, cast
 import numpy as np
 
 from . import _native
+from ._adjust import may_need_color
 from ._types import Array, Options
 from ._wrapped import Call
 
@@ -54,7 +55,8 @@ def is_by_pixel(call: Call) -> bool:
     axis, keep_alpha = channel_axis(call, call.image), call.arguments["keep_alpha"]
     if keep_alpha is None:
         keep_alpha = call.image.dtype == np.uint8 and not {"D", "Z"} & set(call.options.get("layout") or "")
-    return axis is not None and (call.image.shape[axis] == 3 or bool(keep_alpha))
+    is_rgb = axis is not None and (call.image.shape[axis] == 3 or bool(keep_alpha))
+    return is_rgb and may_need_color(call.arguments["steps"])
 
 
 def over_colors(call: Call) -> Marks:
