@@ -102,6 +102,37 @@ def test_operands_are_matched_by_name(label):
         cutone.add(scene, scene.isel(y=slice(None, None, -1)))
 
 
+def test_settings_are_matched_by_name(label):
+    image, bare = BANDS[:, :2] // np.uint8([[1, 2], [3, 5]])[..., None, None], {"layout": "NCHW"}
+    scene = label(image, "time band y x")
+    ends, levels, counts = cutone.tone_range(scene), cutone.otsu_threshold(scene), cutone.calc_hist(scene)
+    amounts = xarray.DataArray([[0.5, 1.5], [2.0, 0.7]], {"time": [10, 20]}, ["time", "step"])
+    steps, limits = ["brightness", "gamma"], amounts[:, 0]
+    for other in (scene.transpose("band", "time", "y", "x"), scene.transpose("time", "y", "x", "band")):
+        for found, expected in [
+            (cutone.stretch(other, range=ends), cutone.stretch(image, **bare)),
+            (cutone.stretch(other, range=ends[:, 0]), cutone.stretch(image, range=values(ends)[:, :1], **bare)),
+            (cutone.threshold(other, levels), cutone.threshold(image, values(levels), **bare)),
+            (cutone.threshold(other, levels[0]), cutone.threshold(image, values(levels)[0], **bare)),
+            (cutone.match_histogram(other, counts.T), image),
+            (cutone.adjust(other, steps, amounts.T), cutone.adjust(image, steps, amounts.values, **bare)),
+        ]:
+            assert_same(values(found.transpose(*scene.dims)), expected)
+    with pytest.raises(ValueError, match="`range` has other `band` coordinates"):
+        cutone.stretch(scene[:, ::-1], range=ends)
+    with pytest.raises(ValueError, match="`amounts` has other `time` coordinates"):
+        cutone.adjust(scene[::-1], steps, amounts)
+    with pytest.raises(ValueError, match="`clip_limit` cannot vary along `band`"):
+        cutone.clahe(scene, limits.drop_vars("time").rename(time="band"))
+    with pytest.raises(ValueError, match="shape"):
+        cutone.add(scene, levels[:, 0])
+
+
+@pytest.mark.parametrize("dtype", ["int8", "uint16", "float32", "int64"])
+def test_any_type_is_split(dtype, label):
+    assert_same(values(cutone.split(label(BANDS.astype(dtype), "time band y x"))[2]), BANDS[:, 2].astype(dtype))
+
+
 def test_channels_keep_or_lose_their_labels(label):
     scene = label(BANDS, "time band y x")
     assert cutone.pick_channels(scene, [3, 0]).band.values.tolist() == ["n", "r"]

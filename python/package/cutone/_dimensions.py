@@ -1,4 +1,4 @@
-"""What the names of an xarray's dimensions mean, and the names and coordinates of a result."""
+"""What the names of an xarray's dimensions mean, for an image, its operands and its result."""
 
 from collections.abc import Hashable
 from typing import Any
@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import xarray
 
-from ._pieces import Plan
+from ._pieces import Plan, arranged
+from ._types import Array
 from ._wrapped import Call
 
 ROLES = {"x": "W", "y": "H", "z": "D", "band": "C", "c": "C", "channel": "C"}
@@ -18,6 +19,8 @@ OWN_DIMENSIONS = {
     "statistics": "statistic",
     "tone_range": "end",
 }
+# The roles of the axes of an operand that is no picture, in their order, with a star for the one that is its own
+OPERAND_ROLES = {"amounts": "N*", "clip_limit": "N", "counts": "NC*", "level": "NC", "steps": "N*", "table": "N*C"}
 
 
 def layout_of(image: xarray.DataArray) -> str | None:
@@ -35,6 +38,36 @@ def layout_of(image: xarray.DataArray) -> str | None:
 
 def has_bands(image: xarray.DataArray, plan: Plan) -> bool:
     return "C" in plan.layout and str(image.dims[plan.layout.index("C")]).lower() == "band"
+
+
+def matched(name: str, operand: xarray.DataArray, image: xarray.DataArray, layout: str) -> Array:
+    """The operand's samples with its axes where the function expects them, if their names tell that."""
+    if not name.startswith("reference"):
+        check_aligned(name, operand, image)
+    roles, own = dict(zip(image.dims, layout, strict=True)), [each for each in operand.dims if each not in image.dims]
+    shared = {roles[each] for each in operand.dims if each in roles}
+    form = OPERAND_ROLES.get("counts" if "bin" in own else name)
+    # It gets all its axes, as sizes alone may not tell which it lacks.
+    wanted: list[Hashable]
+    if name == "range":
+        wanted = [own[0] if role == "W" and own else each for each, role in roles.items() if role not in "DH"]
+    elif form is None or (name == "level" and "W" in shared):
+        wanted = list(operand.dims if name == "b" and shared == {"C"} else image.dims)
+    else:
+        roles |= dict.fromkeys(own[:1] or [None], "*")
+        wanted = [each for role in form for each in roles if roles[each] == role]
+    if not shared or not set(own) <= set(wanted):
+        return operand.data
+    if others := [each for each, size in operand.sizes.items() if each not in wanted and size > 1]:
+        raise ValueError(f"`{name}` cannot vary along `{others[0]}`")
+    return arranged(operand.data, operand.dims, wanted)
+
+
+def check_aligned(name: str, array: xarray.DataArray, image: xarray.DataArray) -> None:
+    for dimension in array.dims:
+        ours, theirs = array.indexes.get(dimension), image.indexes.get(dimension)
+        if ours is not None and theirs is not None and len(ours) == len(theirs) and not ours.equals(theirs):
+            raise ValueError(f"`{name}` has other `{dimension}` coordinates than the image: `reindex_like` the image")
 
 
 def result_dimensions(image: xarray.DataArray, call: Call, plan: Plan) -> list[Hashable]:

@@ -8,12 +8,12 @@ import numpy as np
 import xarray
 
 from . import _no_data
-from ._dimensions import has_bands, layout_of, result_coordinates, result_dimensions
+from ._dimensions import has_bands, layout_of, matched, result_coordinates, result_dimensions
 from ._frameworks import described
 from ._masks import has_color
 from ._no_data import TONES, NoData, fits
 from ._numbers import plain
-from ._pieces import Plan, arranged, plan_of
+from ._pieces import Plan, plan_of
 from ._types import Array
 from ._wrapped import Call
 
@@ -48,11 +48,14 @@ class Unwrapped:
     @classmethod
     def of(cls, given: Call) -> "Unwrapped":
         image, out = given.image, given.options.get("out")
-        call = given.with_arrays({name: samples(name, array, image) for name, array in given.arrays().items()})
+        labelled = {name: array for name, array in given.arrays().items() if is_labelled(array)}
+        call = given.with_arrays({name: array.data for name, array in labelled.items()})
         if is_labelled(image) and given.options.get("layout") is None and given.name != "otsu_from_histogram":
             call = call.with_options(layout=layout_of(image))
         if call.has("dask.array", "Array"):
             import_module("cutone._chunked").check(call)
+        if operands := {name: array for name, array in labelled.items() if array is not image}:
+            call = with_operands(call, image, operands)
         plan = planned(call)
         if is_labelled(image) and has_bands(image, plan) and is_alpha_open(call):
             plan = planned(call := call.with_arguments(keep_alpha=False))
@@ -110,34 +113,22 @@ def is_alpha_open(call: Call) -> bool:
 
 
 def planned(call: Call) -> Plan:
-    if call.name in UNPLANNED:
-        call = Call("copy", call.image, None, call.options, {})
+    call = as_copy(call) if call.name in UNPLANNED else call
     return plan_of(call.with_arrays({name: described(array) for name, array in call.arrays().items()}))
 
 
-def samples(name: str, array: Array, image: Array) -> Array:
+def as_copy(call: Call) -> Call:
+    return Call("copy", call.image, None, call.options, {})
+
+
+def with_operands(call: Call, image: Array, operands: dict[str, Array]) -> Call:
     """Where both have names, an operand's axes are matched to the image's by those."""
-    if not is_labelled(array):
-        return array
-    if array is image:
-        return array.data
-    if is_labelled(image) and set(array.dims) <= set(image.dims):
-        if not name.startswith("reference"):
-            check_aligned(name, array, image)
-        # Sizes alone may not tell which axes a picture lacks.
-        is_picture = name not in ("clip_limit", "level", "range", "table") and "bin" not in array.dims
-        wanted = [each for each in image.dims if each in array.dims or (is_picture and array.ndim >= 2)]
-        data = arranged(array.data, array.dims, wanted)
-    else:
-        data = array.data
-    return plain(data, getattr(image, "data", image)) if name in ("b", "clip_limit") else data
-
-
-def check_aligned(name: str, array: xarray.DataArray, image: xarray.DataArray) -> None:
-    for dimension in array.dims:
-        ours, theirs = array.indexes.get(dimension), image.indexes.get(dimension)
-        if ours is not None and theirs is not None and len(ours) == len(theirs) and not ours.equals(theirs):
-            raise ValueError(f"`{name}` has other `{dimension}` coordinates than the image: `reindex_like` the image")
+    layout = planned(as_copy(call)).layout if is_labelled(image) else None
+    arrays = {
+        name: each.data if layout is None else matched(name, each, image, layout) for name, each in operands.items()
+    }
+    numbers = {name: plain(arrays[name], call.image) for name in ("b", "clip_limit") if name in arrays}
+    return call.with_arrays(arrays | numbers)
 
 
 def no_data_of(name: str, array: Array) -> Any:  # noqa: ANN401

@@ -24,7 +24,7 @@ functions!(
         let roles = OnceLock::new();
         let planes = call.run(|step| {
             _ = roles.set(step.source().roles()?);
-            step.apply(dynamic::to_planar(Planar::new(), step.source().depth()))
+            step.apply(dynamic::to_planar(Planar::new(), step.depth()))
         })?;
         let py = planes.py();
         Ok((planes, roles.into_inner()).into_pyobject(py)?.into_any())
