@@ -74,7 +74,7 @@ def test_a_matrix(stream):
     matrix = GpuMat((5, 4), cv2.CV_16UC3, (1, 2.6, 70_000))
     assert (matrix.size(), matrix.type(), matrix.depth(), matrix.channels()) == ((5, 4), cv2.CV_16UC3, cv2.CV_16U, 3)
     assert (matrix.elemSize(), matrix.step, matrix.step1(), matrix.isContinuous()) == (6, 30, 15, True)
-    part, copy = matrix.rowRange(1, 3).colRange(2, 4), matrix.clone()
+    part, copy = matrix.rowRange(1, 3).colRange((2, 4)), matrix.clone()
     assert (part.cudaPtr() - matrix.cudaPtr(), part.isContinuous(), part.row(0).col(1).size()) == (42, False, (1, 1))
     part.setTo(9, GpuMat(np.eye(2, dtype="uint8")), stream=stream)
     expected = np.tile(np.uint16([1, 3, 65_535]), (4, 5, 1))
@@ -84,6 +84,11 @@ def test_a_matrix(stream):
     assert matrix.download(host) is host
     assert_same(host, expected)
     assert_same(matrix.convertTo(cv2.CV_32F, 0.5, 1).download(), expected.astype("float32") / 2 + 1)
+    assert_same(matrix.convertTo(cv2.CV_32F, np.array(0.5)).download(), expected.astype("float32") / 2)
+    with pytest.raises(TypeError, match="`convertTo` takes"):
+        matrix.convertTo(cv2.CV_32F, host)
+    with pytest.raises(TypeError, match="a GpuMat is for"):
+        cutone.cv2.equalizeHist(matrix)
     assert_same(crop(COLOR).copyTo(mask=GpuMat(MASK), stream=stream).download(), COLOR * (MASK > 0)[..., None])
     assert matrix.copyTo(copy) is copy
     assert_same(copy.download(), expected)

@@ -77,6 +77,15 @@ def test_p_is_drawn_for_each_picture(make, device):
         make(p=2)
 
 
+def test_p_leaves_float64_whole(device):
+    images = tensor(BATCH, device).double() / 255
+    assert_same(ColorJitter(0.4, p=0)(images), images)
+
+
+def test_a_dtype_by_name():
+    assert RandomTone(dtype="float16")(tensor(BATCH)).dtype == torch.float16
+
+
 def test_p_of_16_bits(device):
     images = tensor(picture(40, 1, 16, 16, dtype="uint16"), device)
     is_kept = (seeded(CLAHE(p=0.5), images).int() == images.int()).flatten(1).all(1)

@@ -17,9 +17,10 @@ from torch import Tensor
 
 from . import _operators  # noqa: F401
 from ._adjust import Step
+from ._frameworks import dtype_name
 from ._numbers import numbers
 from ._samples import changed_sample
-from ._types import Numbers
+from ._types import DType, Numbers
 
 __all__ = ["CLAHE", "AutoContrast", "ColorJitter", "Equalize", "RandomTone"]
 
@@ -29,6 +30,15 @@ _Spread: TypeAlias = float | Sequence[float] | None
 # Plain numbers, which a compiled graph can hold
 _SOLARIZE, _POSTERIZE = int(Step.SOLARIZE), int(Step.POSTERIZE)
 _MOST_STEPS, _MOST_MAGNITUDE = 8, 30
+
+
+def _where_chosen(is_chosen: Tensor | None, result: Tensor, images: Tensor) -> Tensor:
+    if is_chosen is None:
+        return result
+    is_chosen = is_chosen[..., None, None] if images.ndim > 3 else is_chosen
+    # Not every version of PyTorch can choose among uint16.
+    bits = torch.int16 if images.dtype == torch.uint16 else result.dtype
+    return torch.where(is_chosen, result.view(bits), images.view(bits)).view(result.dtype)
 
 
 class _Module(torch.nn.Module):
@@ -66,13 +76,7 @@ class _Module(torch.nn.Module):
         return ()
 
     def _change(self, images: Tensor, draws: _Draws, is_chosen: Tensor | None) -> Tensor:
-        result = self._map(images, *draws)
-        if is_chosen is None:
-            return result
-        is_chosen = is_chosen[..., None, None] if images.ndim > 3 else is_chosen
-        # Not every version of PyTorch can choose among uint16.
-        bits = torch.int16 if images.dtype == torch.uint16 else result.dtype
-        return torch.where(is_chosen, result.view(bits), images.view(bits)).view(result.dtype)
+        return _where_chosen(is_chosen, self._map(images, *draws), images)
 
     def _map(self, images: Tensor, *draws: Tensor) -> Tensor:
         raise NotImplementedError
@@ -143,13 +147,13 @@ class _Adjusting(_Module):
     def __init__(
         self,
         p: float,
-        dtype: torch.dtype | None,
+        dtype: DType,
         mean: Numbers | None,
         deviation: Numbers | None,
         keep_alpha: bool | None,
     ) -> None:
         super().__init__(p=p, keep_alpha=keep_alpha)
-        self.dtype = dtype
+        self.dtype = None if dtype is None else getattr(torch, dtype_name(dtype))
         self.mean, self.deviation = (None if given is None else numbers(given) for given in (mean, deviation))
 
     def _change(self, images: Tensor, draws: _Draws, is_chosen: Tensor | None) -> Tensor:
@@ -164,9 +168,9 @@ class _Adjusting(_Module):
         is_normalized = self.mean is not None or self.deviation is not None
         dtype = self.dtype or (torch.float32 if is_normalized and not images.is_floating_point() else images.dtype)
         steps = steps if is_chosen is None else steps * is_chosen
-        return cast(
-            Tensor, torch.ops.cutone.adjust(images, steps, amounts, dtype, self.mean, self.deviation, self.keep_alpha)
-        )
+        result = torch.ops.cutone.adjust(images, steps, amounts, dtype, self.mean, self.deviation, self.keep_alpha)
+        # Even without a step, `adjust` passes its samples through float32.
+        return _where_chosen(is_chosen if dtype == torch.float64 and not is_normalized else None, result, images)
 
 
 def _range_of(step: Step, spread: _Spread) -> tuple[int, float, float] | None:
@@ -195,7 +199,7 @@ class ColorJitter(_Adjusting):
         hue: _Spread = None,
         *,
         p: float = 1.0,
-        dtype: torch.dtype | None = None,
+        dtype: DType = None,
         mean: Numbers | None = None,
         deviation: Numbers | None = None,
         keep_alpha: bool | None = None,
@@ -237,7 +241,7 @@ class RandomTone(_Adjusting):
         magnitude: float | None = None,
         *,
         p: float = 1.0,
-        dtype: torch.dtype | None = None,
+        dtype: DType = None,
         mean: Numbers | None = None,
         deviation: Numbers | None = None,
         keep_alpha: bool | None = None,

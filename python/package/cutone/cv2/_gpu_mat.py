@@ -205,17 +205,19 @@ class GpuMat:
     ) -> "GpuMat":
         """Takes `(rtype[, alpha[, beta]])`, with a `stream` and a `dst` anywhere after the first."""
         given, stream = sorted_out(arguments, stream)
-        factors, samples = [each for each in given if isinstance(each, (int, float, np.number))], self._samples()
+        factors, samples = [each for each in given if not isinstance(each, GpuMat | None)], self._samples()
+        if len(factors) > 2 or any(map(np.ndim, factors)):
+            raise TypeError("`convertTo` takes up to two numbers, a GpuMat and a Stream after its type")
         alpha, beta = [*map(float, factors), *[alpha, beta][len(factors) :]]
         dst = next((each for each in given if isinstance(each, GpuMat)), dst)
         dtype = self._dtype if rtype < 0 else _codes.decoded(rtype)[0]
         return deliver(dst, samples.shape, dtype, stream, lambda to: cutone.convert_scale(samples, alpha, beta, **to))
 
-    def rowRange(self, startrow: int, endrow: int) -> "GpuMat":
-        return GpuMat(self, (startrow, endrow), (0, self.size()[0]))
+    def rowRange(self, startrow: int | tuple[int, int], endrow: int | None = None) -> "GpuMat":
+        return GpuMat(self, startrow if endrow is None else (startrow, endrow), (0, self.size()[0]))
 
-    def colRange(self, startcol: int, endcol: int) -> "GpuMat":
-        return GpuMat(self, (0, self.size()[1]), (startcol, endcol))
+    def colRange(self, startcol: int | tuple[int, int], endcol: int | None = None) -> "GpuMat":
+        return GpuMat(self, (0, self.size()[1]), startcol if endcol is None else (startcol, endcol))
 
     def row(self, y: int) -> "GpuMat":
         return self.rowRange(y, y + 1)

@@ -72,6 +72,8 @@ def matrix(value: Array) -> Array:
         return column(value)
     else:
         array = framework_of(value).viewed(value)
+    if not hasattr(array, "ndim"):
+        raise TypeError(f"an array is needed, not a {type(value).__name__}: a GpuMat is for `cutone.cv2.cuda`")
     if channels_of(array) > MOST_CHANNELS:
         raise ValueError(
             f"an image has at most {MOST_CHANNELS} channels, on the last of three axes, but the shape is "
