@@ -60,7 +60,13 @@ impl Frame {
     /// An array's axes are told by their number: it may leave out some, in one of two orders.
     fn array<'a>(&self, operand: &Operand<'_>, samples: &Samples<'a>) -> Result<Placement<'a>> {
         let (sizes, is_plane) = (&samples.strided.sizes, operand.channels == OperandChannels::Plane);
-        let forms = once(Form::Pixel).filter(|_| operand.form == Form::Levels).chain([operand.form]);
+        // Levels with all the source's axes follow those, even if their sizes would fit a pixel for each picture.
+        let as_pixels = (operand.form == Form::Levels).then_some(Form::Pixel);
+        let forms = match sizes.len() == self.axes.len() {
+            true => [Some(operand.form), as_pixels],
+            false => [as_pixels, Some(operand.form)],
+        };
+        let forms = forms.into_iter().flatten();
         for (form, channels_first) in forms.flat_map(|form| [(form, is_plane), (form, false)]) {
             let mut axes = form.axes(&self.axes, 1);
             let (pictures, is_free) = (PICTURES..self.sizes.len(), !matches!(form, Form::Whole(_)));

@@ -98,6 +98,7 @@ def test_operands_are_matched_by_name(label):
         assert_same(values(found), cutone.equalize_hist(image, mask=full, layout="NCHW"))
     found = cutone.match_histogram(scene, label(BANDS[0, 2:, :9].T, "x y band"))
     assert_same(values(found), cutone.match_histogram(image, BANDS[0, 2:, :9], layout="NCHW"))
+    assert_same(values(cutone.match_histogram(scene, scene[:, ::-1])), image)
     with pytest.raises(ValueError, match="`b` has other `y` coordinates"):
         cutone.add(scene, scene.isel(y=slice(None, None, -1)))
 
@@ -128,9 +129,50 @@ def test_settings_are_matched_by_name(label):
         cutone.add(scene, levels[:, 0])
 
 
+def test_other_dimensions_do_not_end_the_matching(label):
+    image, mask = picture(3, 8, 8), picture(8, 8) > 99
+    scene = label(image, "band y x")
+    assert_same(values(cutone.copy(scene, mask=label(mask.T[None], "time x y"))), image * mask)
+    assert_same(values(cutone.absdiff(scene, label(image.T, "x y channel"))), np.zeros_like(image))
+    with pytest.raises(ValueError, match="`mask` cannot vary along `t`"):
+        cutone.copy(scene, mask=label(image, "t y x"))
+    tables = picture(3, 256)
+    expected = np.stack([table[plane] for table, plane in zip(tables, image, strict=True)])
+    for name in ("band", "t"):
+        assert_same(values(cutone.look_up(label(image, f"{name} y x"), label(tables, f"{name} bin"))), expected)
+
+
+@pytest.mark.parametrize("dimensions", ["t", "band", "y x", "band t", ""])
+@pytest.mark.parametrize("order", ["t u band y x", "band y x u t"])
+def test_levels_follow_their_names(dimensions, order, label):
+    scene = xarray.DataArray(picture(3, 3, 3, 3, 3), dims=order.split())
+    level = scene.isel({name: 1 for name in scene.dims if name not in dimensions.split()})
+    found = cutone.threshold(
+        label(scene.values, order), label(level.values, " ".join(level.dims)) if dimensions else level
+    )
+    assert_same(values(found) > 0, (scene > level).values)
+    assert_same(cutone.subtract(scene.max(), scene).values, scene.values.max() - scene.values)
+
+
+def test_out_gets_the_attributes_of_the_result():
+    def labelled(samples, **attributes):
+        return xarray.DataArray(np.uint8([samples]), {"x": [1, 2, 3]}, ["y", "x"], attrs=attributes)
+
+    image, mask = labelled([10, 20, 255]), np.uint8([[1, 0, 1]])
+    assert cutone.stretch(image, out=labelled([0] * 3, nodata=0, units="m", source="a")).attrs == {"source": "a"}
+    out = labelled([0] * 3, nodata=0)
+    with pytest.raises(ValueError, match="`out` marks no-data with 0"):
+        cutone.copy(image.assign_attrs(nodata=255), mask=mask, out=out)
+    with pytest.raises(ValueError, match="`out` has other `x` coordinates"):
+        cutone.copy(image, out=out[:, ::-1])
+    assert not out.any()
+    assert cutone.copy(image, mask=mask, out=out).attrs == {"nodata": 0}
+
+
 @pytest.mark.parametrize("dtype", ["int8", "uint16", "float32", "int64"])
 def test_any_type_is_split(dtype, label):
-    assert_same(values(cutone.split(label(BANDS.astype(dtype), "time band y x"))[2]), BANDS[:, 2].astype(dtype))
+    stack = label(BANDS[:, :, None].astype(dtype), "time band z y x")
+    assert_same(values(cutone.split(stack)[2]), BANDS[:, 2, None].astype(dtype))
 
 
 def test_channels_keep_or_lose_their_labels(label):

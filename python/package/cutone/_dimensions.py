@@ -19,8 +19,10 @@ OWN_DIMENSIONS = {
     "statistics": "statistic",
     "tone_range": "end",
 }
+# The name of new channels
+CHANNELS = "channel"
 # The roles of the axes of an operand that is no picture, in their order, with a star for the one that is its own
-OPERAND_ROLES = {"amounts": "N*", "clip_limit": "N", "counts": "NC*", "level": "NC", "steps": "N*", "table": "N*C"}
+OPERAND_ROLES = {"amounts": "N*", "clip_limit": "N", "counts": "NC*", "steps": "N*", "table": "N*C"}
 
 
 def layout_of(image: xarray.DataArray) -> str | None:
@@ -42,28 +44,51 @@ def has_bands(image: xarray.DataArray, plan: Plan) -> bool:
 
 def matched(name: str, operand: xarray.DataArray, image: xarray.DataArray, layout: str) -> Array:
     """The operand's samples with its axes where the function expects them, if their names tell that."""
+    roles, is_unnamed = dict(zip(image.dims, layout, strict=True)), str(image.dims[0]) == "dim_0"
+    if is_unnamed or (operand.ndim and not roles.keys() & set(operand.dims)):
+        return operand.data
+    channel = next((each for each in roles if roles[each] == "C"), CHANNELS)
+    if channel not in operand.dims:
+        aliases = [each for each in operand.dims if each not in roles and ROLES.get(str(each).lower()) == "C"]
+        operand = operand.rename(dict.fromkeys(aliases[:1], channel))
     if not name.startswith("reference"):
         check_aligned(name, operand, image)
-    roles, own = dict(zip(image.dims, layout, strict=True)), [each for each in operand.dims if each not in image.dims]
-    shared = {roles[each] for each in operand.dims if each in roles}
-    form = OPERAND_ROLES.get("counts" if "bin" in own else name)
-    # It gets all its axes, as sizes alone may not tell which it lacks.
-    wanted: list[Hashable]
-    if name == "range":
-        wanted = [own[0] if role == "W" and own else each for each, role in roles.items() if role not in "DH"]
-    elif form is None or (name == "level" and "W" in shared):
-        wanted = list(operand.dims if name == "b" and shared == {"C"} else image.dims)
-    else:
-        roles |= dict.fromkeys(own[:1] or [None], "*")
-        wanted = [each for role in form for each in roles if roles[each] == role]
-    if not shared or not set(own) <= set(wanted):
-        return operand.data
+    elif has_same_labels(operand, image, channel):
+        operand = operand.sel({channel: image.indexes[channel]})
+    # The core takes a level for each channel, not one for all.
+    if name == "level" and channel in roles and channel not in operand.dims:
+        operand = operand.expand_dims({channel: image.sizes[channel]})
+    wanted = wanted_dimensions(name, operand, roles, channel)
     if others := [each for each, size in operand.sizes.items() if each not in wanted and size > 1]:
-        raise ValueError(f"`{name}` cannot vary along `{others[0]}`")
+        raise ValueError(f"`{name}` cannot vary along `{others[0]}`, beside an image of the dimensions {image.dims}")
     return arranged(operand.data, operand.dims, wanted)
 
 
-def check_aligned(name: str, array: xarray.DataArray, image: xarray.DataArray) -> None:
+def wanted_dimensions(
+    name: str, operand: xarray.DataArray, roles: dict[Hashable, str], channel: Hashable
+) -> list[Hashable]:
+    """All that it may have, as sizes alone may not tell which it lacks. Numbers for the channels stay as they are."""
+    if name in ("b", "clip_limit", "level") and not operand.ndim:
+        return []
+    if name in ("b", "level") and operand.dims == (channel,) and channel in roles:
+        return [channel]
+    foreign = (each for each in operand.dims if each not in roles and each != channel)
+    own = max(foreign, key=operand.sizes.__getitem__, default=None)
+    if name == "range":
+        return [own if role == "W" and own else each for each, role in roles.items() if role not in "DH"]
+    if (form := OPERAND_ROLES.get("counts" if (name, own) == ("reference", "bin") else name)) is None:
+        return list(roles)
+    roles = {**roles, own: "*", **({channel: "C"} if name == "table" else {})}
+    return [each for role in form for each in roles if roles[each] == role]
+
+
+def has_same_labels(array: xarray.DataArray, image: xarray.DataArray, dimension: Hashable) -> bool:
+    """In any order. Another sensor's bands have other names, and go by position."""
+    ours, theirs = array.indexes.get(dimension), image.indexes.get(dimension)
+    return ours is not None and theirs is not None and ours.is_unique and set(ours) == set(theirs)
+
+
+def check_aligned(name: str, array: xarray.DataArray, image: xarray.DataArray | xarray.Coordinates) -> None:
     for dimension in array.dims:
         ours, theirs = array.indexes.get(dimension), image.indexes.get(dimension)
         if ours is not None and theirs is not None and len(ours) == len(theirs) and not ours.equals(theirs):
@@ -71,7 +96,7 @@ def check_aligned(name: str, array: xarray.DataArray, image: xarray.DataArray) -
 
 
 def result_dimensions(image: xarray.DataArray, call: Call, plan: Plan) -> list[Hashable]:
-    own = OWN_DIMENSIONS.get(call.name, "channel")
+    own = OWN_DIMENSIONS.get(call.name, CHANNELS)
     while own in image.dims:
         own += "_"
     return [own if axis is None else image.dims[axis] for axis in plan.axes]

@@ -8,9 +8,9 @@ import numpy as np
 import xarray
 
 from . import _no_data
-from ._dimensions import has_bands, layout_of, matched, result_coordinates, result_dimensions
+from ._dimensions import check_aligned, has_bands, layout_of, matched, result_coordinates, result_dimensions
 from ._frameworks import described
-from ._masks import has_color
+from ._masks import COUNTING, has_color
 from ._no_data import TONES, NoData, fits
 from ._numbers import plain
 from ._pieces import Plan, plan_of
@@ -21,7 +21,7 @@ NO_DATA = ("_FillValue", "nodata")
 # They describe the samples as they were, and a writer or reader would apply them to the tones.
 OF_THE_SAMPLES = ("add_offset", "scale_factor", "units", "valid_max", "valid_min", "valid_range")
 # Their samples are pixels, so they have no-data.
-IMAGES = ("image", "b", "channels", "dark", "flat", "plane", "reference")
+IMAGES = ("image", "b", "channels", "dark", "flat", "out", "plane", "reference")
 # These have no plan of their own. That of a copy tells the roles of their axes.
 UNPLANNED = ("apply_tiles", "clahe_video", "count_tiles", "tile_tables")
 
@@ -60,8 +60,7 @@ class Unwrapped:
         if is_labelled(image) and has_bands(image, plan) and is_alpha_open(call):
             plan = planned(call := call.with_arguments(keep_alpha=False))
         if is_labelled(out):
-            names = result_dimensions(image, call, plan) if is_labelled(image) else out.dims
-            call = call.with_options(out=(out.transpose(*names) if set(names) == set(out.dims) else out).data)
+            call = call.with_options(out=matched_out(out, image, call, plan))
 
         values = {
             name: value for name, array in given.arrays().items() if (value := no_data_of(name, array)) is not None
@@ -70,7 +69,11 @@ class Unwrapped:
             return cls(given, call, plan, None)
         check_no_data(given, values)
         arrays = {name: plan.at_full_rank(name, array) for name, array in call.arrays().items() if name in values}
-        return cls(given, call.with_arrays(arrays).with_options(layout=plan.layout), plan, NoData(values, plan.axes))
+        no_data = NoData(values, plan.axes)
+        own = no_data_of("out", out) if keeps_part_of_out(call) else None
+        if own is not None and str(marker := no_data.marker(call.name, plan.result.dtype)) != str(own):
+            raise ValueError(f"`out` marks no-data with {own} outside the `mask`, but the result does with {marker}")
+        return cls(given, call.with_arrays(arrays).with_options(layout=plan.layout), plan, no_data)
 
     def wrapped(self, result: Any) -> Any:  # noqa: ANN401
         if self.call.name == "planes_and_roles":
@@ -79,8 +82,8 @@ class Unwrapped:
 
     def labelled(self, result: Array) -> Array:
         image, out = self.given.image, self.given.options.get("out")
-        if is_labelled(out) and self.no_data:
-            out.attrs = self.with_marker(out.attrs, result)
+        if is_labelled(out) and (self.no_data or not keeps_part_of_out(self.call)):
+            out.attrs = self.attributes_for(out.attrs, result)
         if out is not None or not is_labelled(image):
             return result if out is None else out
         dimensions = result_dimensions(image, self.call, self.plan)
@@ -89,15 +92,14 @@ class Unwrapped:
         # The constructor would take a Dask array's name in place of none.
         labelled.name = image.name
         if self.plan.is_image:
-            stale = OF_THE_SAMPLES if self.call.name in TONES | {"threshold"} else ()
-            kept = {name: value for name, value in image.attrs.items() if name not in stale}
-            labelled.attrs = self.with_marker(kept, result)
+            labelled.attrs = self.attributes_for(image.attrs, result)
             labelled.encoding = {name: value for name, value in image.encoding.items() if name == "grid_mapping"}
         return labelled
 
-    def with_marker(self, attributes: dict[Any, Any], result: Array) -> dict[Any, Any]:
-        """The result's no-data goes under the names that the call's arrays use for theirs."""
-        others = {name: value for name, value in attributes.items() if name not in NO_DATA}
+    def attributes_for(self, attributes: dict[Any, Any], result: Array) -> dict[Any, Any]:
+        """Those that still hold. The result's no-data goes under the names that the call's arrays use for theirs."""
+        stale = NO_DATA + (OF_THE_SAMPLES if self.call.name in TONES | {"threshold"} else ())
+        others = {name: value for name, value in attributes.items() if name not in stale}
         if (marker := self.no_data and self.no_data.marker(self.call.name, result.dtype)) is None:
             return others
         used = [attributes, *(array.attrs for array in self.given.arrays().values() if is_labelled(array))]
@@ -127,8 +129,23 @@ def with_operands(call: Call, image: Array, operands: dict[str, Array]) -> Call:
     arrays = {
         name: each.data if layout is None else matched(name, each, image, layout) for name, each in operands.items()
     }
-    numbers = {name: plain(arrays[name], call.image) for name in ("b", "clip_limit") if name in arrays}
+    numbers = {name: plain(arrays[name], call.image) for name in ("b", "clip_limit", "level") if name in arrays}
     return call.with_arrays(arrays | numbers)
+
+
+def matched_out(out: Array, image: Array, call: Call, plan: Plan) -> Array:
+    if not is_labelled(image):
+        return out.data
+    names = result_dimensions(image, call, plan)
+    check_aligned("out", out, result_coordinates(image, call, plan, names))
+    # A dimension that the result lacks takes the place of one that `out` lacks.
+    others = (each for each in out.dims if each not in names)
+    order = [each if each in out.dims else next(others, None) for each in names]
+    return (out.transpose(*order) if set(order) == set(out.dims) else out).data
+
+
+def keeps_part_of_out(call: Call) -> bool:
+    return call.mask is not None and call.name not in COUNTING
 
 
 def no_data_of(name: str, array: Array) -> Any:  # noqa: ANN401

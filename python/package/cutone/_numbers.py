@@ -4,10 +4,17 @@ import numpy as np
 
 from ._frameworks import gpu_of
 from ._types import Array, Numbers
+from ._wrapped import is_instance
+
+
+def unlabelled(value: Array) -> Array:
+    """An xarray's one number, such as its `max()`, has no coordinates to check."""
+    return value.data if is_instance(value, "xarray", "DataArray") and not value.ndim else value
 
 
 def is_numbers(value: Array) -> bool:
     """Arrays on the host count too, if they have fewer axes than a picture."""
+    value = unlabelled(value)
     return isinstance(value, (float, int, list, tuple, np.generic)) or (
         getattr(value, "ndim", 2) < 2 and hasattr(value, "__dlpack__") and gpu_of(value) is None
     )
@@ -19,6 +26,7 @@ def is_row(value: Array) -> bool:
 
 def plain(value: Array | Numbers, beside: Array = None) -> object:
     """Numbers as Python's own, and an image as it is. A row `beside` another row is an image."""
+    value = unlabelled(value)
     if not hasattr(value, "tolist") or not is_numbers(value) or (is_row(value) and is_row(beside)):
         return value
     if (listed := value.tolist()) is None:

@@ -23,7 +23,10 @@ functions!(
     fn planes_and_roles(call: Call) {
         let roles = OnceLock::new();
         let planes = call.run(|step| {
-            _ = roles.set(step.source().roles()?);
+            // A piece leaves the roles to its plan.
+            if step.stage.is_none() {
+                _ = roles.set(step.source().roles()?);
+            }
             step.apply(dynamic::to_planar(Planar::new(), step.depth()))
         })?;
         let py = planes.py();
