@@ -115,6 +115,7 @@ def test_settings_are_matched_by_name(label):
             (cutone.stretch(other, range=ends[:, 0]), cutone.stretch(image, range=values(ends)[:, :1], **bare)),
             (cutone.threshold(other, levels), cutone.threshold(image, values(levels), **bare)),
             (cutone.threshold(other, levels[0]), cutone.threshold(image, values(levels)[0], **bare)),
+            (cutone.threshold(other, levels[0, 0]), cutone.threshold(image, int(values(levels)[0, 0]), **bare)),
             (cutone.match_histogram(other, counts.T), image),
             (cutone.adjust(other, steps, amounts.T), cutone.adjust(image, steps, amounts.values, **bare)),
         ]:

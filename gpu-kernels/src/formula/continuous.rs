@@ -2,6 +2,8 @@
 //!
 //! A value's *place* runs from 0 to the number of bins. A table has a *tone*, from 0 to 1, for each edge of a bin.
 
+use core::hint::select_unpredictable;
+
 use super::arithmetic::Real;
 use super::range::{Window, is_range};
 use crate::backend::math;
@@ -52,8 +54,10 @@ impl<W: Real> Scale<W> {
     /// How far into the range a value lies, by a scale of one place.
     #[inline(always)]
     pub fn share(&self, value: W, is_alpha: bool) -> f32 {
-        let share = if is_alpha { self.tone(value, 1.0, false, |_, _| 0.0) } else { self.place(value, 1.0) };
-        if value.is_nan() { value.to_sample() } else { share }
+        match is_alpha {
+            true => self.tone(value, 1.0, false, |_, _| 0.0),
+            false => select_unpredictable(value.is_nan(), value.to_sample(), self.place(value, 1.0)),
+        }
     }
 
     /// The tone of a `value`, where `enhanced(bin, fraction)` gives that of a place. A value that is not selected is

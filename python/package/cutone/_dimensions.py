@@ -49,6 +49,8 @@ def matched(name: str, operand: xarray.DataArray, image: xarray.DataArray, layou
         return operand.data
     channel = next((each for each in roles if roles[each] == "C"), CHANNELS)
     if channel not in operand.dims:
+        # One band of an array keeps its label.
+        operand = operand.reset_coords(drop=True)
         aliases = [each for each in operand.dims if each not in roles and ROLES.get(str(each).lower()) == "C"]
         operand = operand.rename(dict.fromkeys(aliases[:1], channel))
     if not name.startswith("reference"):

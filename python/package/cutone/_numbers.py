@@ -9,7 +9,8 @@ from ._wrapped import is_instance
 
 def unlabelled(value: Array) -> Array:
     """An xarray's one number, such as its `max()`, has no coordinates to check."""
-    return value.data if is_instance(value, "xarray", "DataArray") and not value.ndim else value
+    is_one_number = is_instance(value, "xarray", "DataArray") and not value.ndim and isinstance(value.data, np.ndarray)
+    return value.data if is_one_number else value
 
 
 def is_numbers(value: Array) -> bool:
