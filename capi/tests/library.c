@@ -130,7 +130,13 @@ static void settings_of_other_releases(void) {
     /* On the heap, where a read past its end is found. */
     size_t *older = calloc(2, sizeof *older);
     *older = 2 * sizeof *older;
+    unsigned char by_default[sizeof found];
+    memset(found, 7, sizeof found);
+    OK(cutone_clahe(cpu, &src, NULL, &out, NULL));
+    memcpy(by_default, found, sizeof found);
+    memset(found, 7, sizeof found);
     OK(cutone_clahe(cpu, &src, NULL, &out, (void *)older));
+    CHECK(memcmp(found, by_default, sizeof found) == 0);
     *older = sizeof older;
     REFUSED(cutone_clahe(cpu, &src, NULL, &out, (void *)older), CUTONE_INVALID_ARGUMENT, "sizeof");
     free(older);
