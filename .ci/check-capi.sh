@@ -31,7 +31,7 @@ c++ -std=c++14 "${strict[@]}" examples/drop_in.cpp "${cutone[@]}" "${opencv[@]}"
 ./drop_in | grep 'levels have become'
 
 cc -std=c99 "${strict[@]}" tests/library.c "${cutone[@]}" -pthread -ldl -o library
-c++ -std=c++14 "${strict[@]}" tests/opencv.cpp "${cutone[@]}" "${opencv[@]}" -lopencv_imgproc -ldl -o opencv
+c++ -std=c++14 "${strict[@]}" tests/opencv.cpp "${cutone[@]}" "${opencv[@]}" -lopencv_imgproc -pthread -ldl -o opencv
 if [[ ${2:-} == gpu ]]; then
     ./library gpu
 else

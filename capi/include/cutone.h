@@ -518,6 +518,10 @@ size_t cutone_cuda_count(void);
 // Finds the GPU whose memory has this `address`.
 cutone_status cutone_cuda_ordinal(const void *address, size_t *ordinal);
 
+// Waits for a `cudaStream_t` or `CUstream` of any GPU, as before the CPU reads what it downloads. NULL is the default stream of the
+// thread's current GPU, if it has one.
+cutone_status cutone_cuda_synchronize(void *cuda_stream);
+
 // For the CPU, where a call returns when its work is done.
 cutone_status cutone_stream_cpu(cutone_stream **created);
 

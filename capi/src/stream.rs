@@ -87,6 +87,14 @@ pub extern "C" fn cutone_cuda_ordinal(address: *const c_void, ordinal: Option<&m
     })
 }
 
+/// Waits for a `cudaStream_t` or `CUstream` of any GPU, as before the CPU reads what it downloads. NULL is the default stream of the
+/// thread's current GPU, if it has one.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn cutone_cuda_synchronize(cuda_stream: *mut c_void) -> cutone_status {
+    // SAFETY: C vouches for the stream.
+    guarded(|| Ok(unsafe { Device::__wait_for_stream(cuda_stream) }?))
+}
+
 /// For the CPU, where a call returns when its work is done.
 #[unsafe(no_mangle)]
 pub extern "C" fn cutone_stream_cpu(created: Option<&mut *mut cutone_stream>) -> cutone_status {

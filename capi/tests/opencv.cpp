@@ -1,6 +1,7 @@
 // cutone/opencv.hpp beside CPU OpenCV: on cv::Mat, and with the argument `gpu` on GpuMat too.
 #include <functional>
 #include <string>
+#include <thread>
 #include <vector>
 
 // A program's own names must not disturb the header.
@@ -282,17 +283,52 @@ void other_outputs() {
     CHECK(bytes.empty() && equal(deep, before));
 }
 
+// A call with no GpuMat runs on the CPU, yet the stream may still be filling its pinned matrices.
+void behind_a_download(CUstream_st* stream, char* ballast) {
+    const Mat ones(1, 64, CV_8UC1, cv::Scalar(1));
+    Mat pinned(1, 64, CV_8UC1, gpu_pinned(64)), found;
+    const auto download = [&] {
+        pinned = 0;
+        gpu_hold_back(stream, ballast);
+        gpu_copy(pinned.data, ballast, 64, stream);
+    };
+    const auto invert = [&] { gpu::bitwise_not(pinned, found, cv::noArray(), stream); };
+    download();
+    invert();
+    CHECK(equal(found, ~ones));
+
+    // The second level is zero until it has come.
+    Mat levels(1, 2, CV_32SC1, pinned.data);
+    pinned = 0;
+    gpu_hold_back(stream, ballast);
+    gpu_copy(levels.ptr<int>() + 1, ballast, sizeof(int), stream);
+    gpu::histRange(ones, found, levels, stream);
+    CHECK(found.at<int>(0) == 64);
+
+    // A new thread has no context, and so no default stream.
+    if (!stream) return;
+    download();
+    std::thread(invert).join();
+    CHECK(equal(found, ~ones));
+}
+
 }  // namespace
 
 int main(int count, char** arguments) {
     check_all(OnHost{});
     other_outputs();
+    // The default stream needs no driver.
+    Mat inverted;
+    gpu::bitwise_not(Mat::zeros(1, 1, CV_8UC1), inverted, cv::noArray(), static_cast<CUstream_st*>(nullptr));
+    CHECK(inverted.at<uchar>(0) == 255);
     if (count > 1 && std::string(arguments[1]) == "gpu") {
         gpu_start();
         size_t pitch;
         char* ballast = gpu_rows(1 << 15, BALLAST_BYTES >> 15, &pitch);
         check_all(OnGpu{{}, ballast});
         check_all(OnGpu{static_cast<CUstream_st*>(gpu_stream()), ballast});
+        behind_a_download(nullptr, ballast);
+        behind_a_download(static_cast<CUstream_st*>(gpu_stream()), ballast);
     }
     puts("passed");
 }

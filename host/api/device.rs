@@ -76,6 +76,17 @@ impl Device {
         cuda::ordinal_holding(address)
     }
 
+    /// For the bindings: waits for a `CUstream` of any GPU. None is opened.
+    ///
+    /// # Safety
+    /// `handle` is null or a live stream.
+    #[cfg(feature = "__gpu")]
+    #[doc(hidden)]
+    pub unsafe fn __wait_for_stream(handle: *mut c_void) -> Result<()> {
+        // SAFETY: the caller's contract.
+        unsafe { cuda::wait_for_foreign(handle.expose_provenance()) }
+    }
+
     /// The GPU's model, or `CPU`.
     pub fn name(&self) -> &str {
         &self.0.name

@@ -22,11 +22,11 @@ using namespace cv::cuda;
 class StreamRef {
 public:
     StreamRef() = default;
-    StreamRef(cv::cuda::Stream& stream) : handle(stream.cudaPtr()), own(&stream) {}
-    StreamRef(CUstream_st* stream) : handle(stream) {}
+    StreamRef(cv::cuda::Stream& stream) : handle(stream.cudaPtr()), is_given(true) {}
+    StreamRef(CUstream_st* stream) : handle(stream), is_given(true) {}
 
     void* handle = nullptr;
-    cv::cuda::Stream* own = nullptr;
+    bool is_given = false;
 };
 
 }  // namespace cuda
@@ -163,7 +163,7 @@ public:
             return;
         }
         // A download may still be filling the matrices.
-        if (stream.handle && stream.own) stream.own->waitForCompletion();
+        if (device == CPU && stream.is_given) check(cutone_cuda_synchronize(stream.handle));
         stream_ = default_stream(device);
     }
 

@@ -23,6 +23,7 @@ use memory::Memory;
 pub use open::{Features, open, ordinal_holding, usable};
 use pool::Pool;
 use streams::Retired;
+pub use streams::wait_for_foreign;
 
 use super::{
     Capture, Contents, Direction, Driver, Handle, Launch, RawEvent, RawPinned, RawStream, RawTexture,

@@ -1,15 +1,30 @@
-//! Keeps the driver from destroying a stream that still has work.
+//! Streams outside a queue: those of other libraries, and dropped ones.
 //!
-//! CUDA allows that, but it can hang the GPU if the work is overlapping launches. On an H100 with driver 580, kernels of
-//! the destroyed stream and of a newer one then fill the multiprocessors, and wait for predecessors that never run.
+//! CUDA allows destroying a stream that still has work, but it can hang the GPU if the work is overlapping launches. On an H100 with
+//! driver 580, kernels of the destroyed stream and of a newer one then fill the multiprocessors, and wait for predecessors that never run.
 //! For the same reason launches do not overlap on a stream that somebody else may destroy.
 
 use std::sync::Mutex;
 
 use super::api::{Raw, call};
-use super::is_ready;
+use super::{PrimaryContext, STREAM_PER_THREAD, is_ready};
 use crate::Result;
 use crate::sync::lock;
+
+/// Waits for a stream of any context. A default stream has no work without a driver or a current context.
+///
+/// # Safety
+/// `stream` is live, or a default one.
+pub unsafe fn wait_for_foreign(stream: Raw) -> Result<()> {
+    let mut context = PrimaryContext(0);
+    // SAFETY: the caller's contract.
+    unsafe {
+        match call!(cuStreamGetCtx(stream, &mut context.0)) {
+            Err(_) if stream <= STREAM_PER_THREAD => Ok(()),
+            found => found.and_then(|()| context.make_current(|| call!(cuStreamSynchronize(stream)))),
+        }
+    }
+}
 
 /// Dropped streams that were still busy when last asked.
 #[derive(Default)]
