@@ -37,6 +37,20 @@ pub unsafe fn restride(backend: Backend<'_>, src: &Samples<'_>, dst: &Samples<'_
     }
 }
 
+fn room(copy: &Strided) -> usize {
+    copy.bytes().next_multiple_of(ALIGNMENT)
+}
+
+fn room_of_all(copied: &[(usize, Strided)]) -> Result<usize> {
+    let bytes = copied.iter().map(|(_, copy)| room(copy)).fold(0, usize::saturating_add);
+    Error::check_limit("bytes to copy", bytes as u128, MAX_BYTES).map(|()| bytes)
+}
+
+/// Gets the scratch that [`with_copies`] will use.
+pub fn reserve_copies(backend: Backend<'_>, copied: &[(usize, Strided)]) -> Result<()> {
+    Scratch::for_copies(backend.queue)?.buffers.work.room(backend.queue, room_of_all(copied)?).map(drop)
+}
+
 /// Gives `work` the task with each of the `copied` parts in scratch, as its `Strided` says.
 ///
 /// # Safety
@@ -50,12 +64,9 @@ pub unsafe fn with_copies(
     if copied.is_empty() {
         return work(task);
     }
-    let room = |copy: &Strided| copy.bytes().next_multiple_of(ALIGNMENT);
-    let bytes = copied.iter().map(|(_, copy)| room(copy)).fold(0, usize::saturating_add);
-    Error::check_limit("bytes to copy", bytes as u128, MAX_BYTES)?;
     let mut scratch = Scratch::for_copies(backend.queue)?;
     let ((allocation, mut address), mut fitting) =
-        (scratch.buffers.work.room(backend.queue, bytes)?, task.clone());
+        (scratch.buffers.work.room(backend.queue, room_of_all(copied)?)?, task.clone());
     for (at, copy) in copied {
         let (part, samples) = (&task.parts[*at], Samples { allocation, strided: copy.clone().at(address) });
         if part.slot != Slot::Destination || task.outline.keeps_content() {

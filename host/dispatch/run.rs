@@ -6,7 +6,7 @@
 
 use smallvec::SmallVec;
 
-use super::copies::{on_device, restride, with_copies};
+use super::copies::{on_device, reserve_copies, restride, with_copies};
 use super::fold::Channels;
 use super::task::{Slot, Task};
 use crate::Result;
@@ -16,6 +16,9 @@ use crate::ops::{Backend, ChannelUse, Operation};
 
 /// Larger copies are made in pieces, down to what the operation needs at once.
 const MOST_COPIED_BYTES: usize = 256 << 20;
+/// A GPU moves whole sectors, so pieces that take turns in memory after fewer bytes each cost as much as the whole. On an H100,
+/// a stretch of 13 interleaved bands of 1.1 GB takes 12.5 ms band by band, and 2.9 at once.
+const LEAST_RUN_BYTES: usize = 512;
 /// So few picked channels are copied one by one, which spares a pass over all the others.
 const MOST_GATHERED_CHANNELS: usize = 3;
 
@@ -38,10 +41,12 @@ pub fn check_memory(tasks: &[Task<'_>]) -> Result<()> {
     check_destinations(&mut uses)
 }
 
-/// Cuts a task whose `copies` are too large along the outermost axis that helps, and gives the pieces.
+/// Cuts a task whose `copies` are too large along the outermost axis that helps, and gives the pieces. Along it they
+/// span at least `run_bytes` of the source.
 fn pieces<'a>(
     task: &Task<'a>,
     copies: &[(usize, Strided)],
+    run_bytes: usize,
     is_allowed: impl Fn(usize) -> bool,
 ) -> Option<impl Iterator<Item = Task<'a>>> {
     let bytes_along = |axis: usize| {
@@ -53,8 +58,26 @@ fn pieces<'a>(
         |&axis: &usize| bytes_along(axis) > MOST_COPIED_BYTES && task.can_cut(axis) && is_allowed(axis);
     let axis = (0..task.sizes.len()).filter(helps).max_by_key(|&axis| task.distance(axis))?;
     let size = task.sizes[axis];
-    let step = (size / bytes_along(axis).div_ceil(MOST_COPIED_BYTES)).max(1);
-    Some((0..size).step_by(step).map(move |start| task.piece(axis, start..size.min(start + step))))
+    let apart =
+        task.source().samples.strided.step(axis).unsigned_abs() * task.source().samples.strided.depth.bytes();
+    let least = run_bytes.checked_div(apart).unwrap_or(0).max(1);
+    let step = (size / bytes_along(axis).div_ceil(MOST_COPIED_BYTES)).max(least);
+    let piece = move |start| task.piece(axis, start..size.min(start + step));
+    (step < size).then(|| (0..size).step_by(step).map(piece))
+}
+
+/// The pieces for copies on the device. A GPU parts neighbours in memory only if it has no room for them together.
+fn pieces_on_device<'a>(
+    backend: Backend<'_>,
+    task: &Task<'a>,
+    copies: &[(usize, Strided)],
+) -> Option<impl Iterator<Item = Task<'a>>> {
+    let cut = |run_bytes| pieces(task, copies, run_bytes, |_| true);
+    let small = cut(0)?;
+    match backend.gpu {
+        Some(_) => cut(LEAST_RUN_BYTES).or_else(|| reserve_copies(backend, copies).is_err().then_some(small)),
+        None => Some(small),
+    }
 }
 
 /// # Safety
@@ -70,7 +93,7 @@ pub unsafe fn run(backend: Backend<'_>, operation: &dyn Operation, task: &Task<'
     };
     // SAFETY: a piece of a task, and a task with copies in place of some parts, keep the contract.
     unsafe {
-        match pieces(task, &travelling, is_outermost) {
+        match pieces(task, &travelling, 0, is_outermost) {
             Some(mut pieces) => pieces.try_for_each(|piece| run(backend, operation, &piece)),
             None => on_device(backend, task, |task| run_on_device(backend, operation, task)),
         }
@@ -98,7 +121,7 @@ unsafe fn run_on_device(backend: Backend<'_>, operation: &dyn Operation, task: &
         {
             return done;
         }
-        match pieces(task, &copied, |_| true) {
+        match pieces_on_device(backend, task, &copied) {
             Some(mut pieces) => pieces.try_for_each(|piece| run_on_device(backend, operation, &piece)),
             None => with_copies(backend, task, &copied, |task| {
                 task.calls(backend, &fold).try_for_each(|call| operation.run(call))

@@ -62,6 +62,33 @@ fn a_full_gpu_refuses_images_and_tables_and_recovers() {
     crate::common::devices::on_each_gpu(|device| check_recovery_from_full_memory(device, 2 << 30));
 }
 
+#[cfg(feature = "__gpu")]
+#[test]
+fn interleaved_bands_are_copied_together_unless_the_gpu_is_full() {
+    use cutone::dynamic::{self, Depth, DynArray};
+    const BANDS: usize = 13;
+    const SHAPE: [usize; 3] = [8192, 8192, BANDS];
+    const BYTES: usize = 2 * SHAPE[0] * SHAPE[1] * BANDS;
+    crate::common::devices::on_each_gpu(|device| {
+        let (stream, bands) = (device.stream().unwrap(), Vec::from_iter(0..BANDS as u16));
+        let pixel = DynArray::from_slice(&bands, &[BANDS]).unwrap();
+        let scene = DynArray::zeros(&stream, &SHAPE, Depth::U16).unwrap().with_layout("HWC").unwrap();
+        let pixel = stream.apply_array(dynamic::copy(), &pixel).unwrap();
+        let scene = stream.apply_array(dynamic::add(&pixel, None), &scene).unwrap();
+        let scratch_of_medians = || {
+            let medians = stream.apply_array(dynamic::percentiles(&[50.0]), &scene).unwrap();
+            assert_eq!(medians.to_vec::<u16>(&stream).unwrap(), bands);
+            device.memory_usage().unwrap().scratch
+        };
+        assert!((BYTES..BYTES + (256 << 20)).contains(&scratch_of_medians()));
+
+        device.trim().unwrap();
+        let mut hoarded = hoard(&stream, 512 << 20);
+        hoarded.pop();
+        assert!(scratch_of_medians() < 512 << 20);
+    });
+}
+
 #[test]
 fn an_impossible_size_is_an_error_and_the_next_call_works() {
     on_each_device(|device| {
