@@ -18,7 +18,7 @@ pub struct Counted<'a> {
     pub is_pooled: bool,
 }
 
-/// The frames of 8 or 16 bits as one tile each, if they are so small that a GPU counts them by ranks and needs no tables.
+/// The frames of 16 bits as one tile each, if they are so small that a GPU counts them by ranks and needs no tables.
 pub fn by_ranks<'a>(call: &Call<'a>) -> Option<(Gpu<'a>, Tiles<'a>)> {
     let (gpu, pixels, mask) = (call.backend.gpu?, call.pixel_type(), call.count_mask);
     let (toned_channels, per_frame) = (call.toned_channels(), PerFrameSettings::new(0.0));

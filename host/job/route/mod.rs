@@ -154,10 +154,12 @@ fn has_small_tiles(scene: &TileGrid, gpu: &Properties) -> bool {
     scene.area() <= if is_full { LARGEST_SMALL_TILE_IN_FULL_GPU } else { LARGEST_SMALL_TILE }
 }
 
-/// The route keeps four entries per pixel, so it is taken where that needs no more memory than tables would.
-/// At that limit, four frames of 16 bits take 64, and 121 as large tiles.
+/// The route keeps four entries per pixel. With a pixel for every four bins that is the memory of tables, and four frames of 16 bits
+/// take 64, against 121 as large tiles. With all 16 bits twice that memory pays: 4,096 tiles of 32,400 pixels take 1,911,
+/// against 2,814.
 fn is_sparse(scene: &TileGrid, gpu: &Properties) -> bool {
-    scene.area() <= scene.bins().max(BYTE_ENTRIES as usize) / 4 && ranks_fit(scene, gpu)
+    let bins_per_pixel = if scene.bins() == 1 << 16 { 2 } else { 4 };
+    scene.area() <= scene.bins().max(BYTE_ENTRIES as usize) / bins_per_pixel && ranks_fit(scene, gpu)
 }
 
 fn ranks_fit(scene: &TileGrid, gpu: &Properties) -> bool {

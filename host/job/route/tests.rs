@@ -100,8 +100,8 @@ fn deep_tiles_with_few_pixels_for_their_bins_are_sparse() {
         false,
         &[
             (with_bits(16, gray(UHD, 8)), [LargeTiles, LargeTiles, CpuTiles]),
-            (with_bits(16, gray([1032, 1024, 1], 8)), [LargeTiles, LargeTiles, CpuTiles]),
-            (with_bits(16, gray([1024, 1024, 1], 8)), [Sparse, LargeTiles, CpuTiles]),
+            (with_bits(16, gray([2056, 1024, 1], 8)), [LargeTiles, LargeTiles, CpuTiles]),
+            (with_bits(16, gray([2048, 1024, 1], 8)), [Sparse, LargeTiles, CpuTiles]),
             (with_bits(16, gray([224, 224, 64], 8)), [Sparse, Sparse, CpuTiles]),
             (with_bits(12, gray([264, 256, 64], 8)), [LargeTiles, LargeTiles, CpuTiles]),
             (with_bits(12, gray([256, 256, 64], 8)), [Sparse, Sparse, CpuTiles]),
