@@ -12,7 +12,7 @@ use super::task::{Freedom, Part, Slot, Task};
 use crate::array::{PerAxis, Strided};
 use crate::layout::{Layout, PixelType};
 use crate::ops::form::{C, X, Y, Z};
-use crate::ops::{ChannelUse, Form, Reach};
+use crate::ops::{ChannelUse, Form, MaskUse, Reach};
 use crate::{Error, Result, Shape};
 
 /// The bytes that a device moves in the time that a call takes to start.
@@ -89,9 +89,11 @@ impl Fold {
             .iter()
             .take_while(|&&axis| self.shares_mask && part.slot == Slot::Mask && !part.varies_along(axis))
             .count();
-        let turns = frames(&axes[..alike]);
-        let is_exact = turns.saturating_mul(frames(axes)) < Mask::MOST_FRAMES_TIMES_TURNS;
-        if is_exact { (alike, turns) } else { (0, 1) }
+        // Kernels that count know about planes themselves.
+        let planes = if task.outline.mask_use == MaskUse::Counting { 1 } else { self.planes(task.source()) };
+        let turns = planes * frames(&axes[..alike]);
+        let is_exact = turns.saturating_mul(planes * frames(axes)) < Mask::MOST_FRAMES_TIMES_TURNS;
+        if is_exact { (alike, turns) } else { (0, planes) }
     }
 
     /// A part's channels, columns, rows and frames.
@@ -220,11 +222,17 @@ impl Task<'_> {
         let most = |part: &Part<'_>| if part.is_plane { 1 } else { MAX_CHANNELS };
         let fit_images =
             self.sizes[C] <= MAX_CHANNELS && self.parts.iter().all(|part| part.size(C) <= most(part));
+        let are_planes_masked_in_turns = || {
+            let samples = self.sizes.iter().fold(MAX_CHANNELS, |all, &size| all.saturating_mul(size));
+            self.outline.mask_use != MaskUse::Counting && samples < Mask::MOST_FRAMES_TIMES_TURNS
+        };
         let mut ways = match self.outline.channels {
             _ if self.sizes[C] == 1 && self.source().size(C) == 1 => return smallvec![INTERLEAVED],
             ChannelUse::OneByOne => smallvec![Channels::AsAxis],
             ChannelUse::Interleaved => smallvec![INTERLEAVED],
-            ChannelUse::ByNumbers if is_on_gpu && self.outline.mask.is_none() => {
+            ChannelUse::ByNumbers
+                if is_on_gpu && (self.outline.mask.is_none() || are_planes_masked_in_turns()) =>
+            {
                 smallvec![INTERLEAVED, Channels::AsAxis, planes(true, true)]
             }
             ChannelUse::Alike | ChannelUse::Apart | ChannelUse::ByNumbers | ChannelUse::Joined(_) => {
@@ -319,11 +327,18 @@ impl Task<'_> {
         {
             return Ok(plain);
         }
+        // Small pictures each become a row, and share a frame if they can. On an H100, a table for 12,288 planes of 32x32 takes
+        // 16 µs with a frame for each, and 9 in one.
+        let all = || ways.iter().flat_map(|&channels| self.folds(channels, is_on_gpu));
+        if is_on_gpu
+            && self.outline.reach == Reach::Pixel
+            && let Some(flat) =
+                all().filter(|fold| fold.columns == 2 && is_plain(fold)).max_by_key(|fold| fold.inner)
+        {
+            return Ok(flat);
+        }
         let call_bytes = if is_on_gpu { GPU_CALL_BYTES } else { CPU_CALL_BYTES };
-        let priced = ways
-            .iter()
-            .flat_map(|&channels| self.folds(channels, is_on_gpu))
-            .map(|fold| (fold.cost(self, call_bytes), fold));
+        let priced = all().map(|fold| (fold.cost(self, call_bytes), fold));
         match priced.min_by_key(|(cost, _)| cost.as_ref().map_or((true, 0), |&cost| (false, cost))) {
             Some((cost, fold)) => cost.map(|_| fold),
             None => Err(Error::Unsupported {

@@ -1,11 +1,11 @@
 //! What is copied, and how much at once.
 
 use cutone::dynamic::{self, Depth, DynArray, Operation};
-use cutone::{AutoRange, ChannelOrder, Clahe, ClaheRule, ColorModel, Equalize, Planar};
+use cutone::{AutoRange, ChannelOrder, Clahe, ClaheRule, ColorModel, Device, Equalize, Planar, Stream};
 
 use super::model::{Placed, Values, assert_bits, read, shuffled};
-use crate::common::streams;
-use crate::devices::{self, private_twin};
+use crate::common::{noise, streams};
+use crate::devices::{self, launches_on_twin, private_twin};
 use crate::random::Random;
 
 #[test]
@@ -29,6 +29,32 @@ fn planes_are_used_where_they_lie() {
         stream.apply_array(operation, &batch).unwrap();
         let scratch = stream.device().memory_usage().unwrap().scratch;
         assert!(scratch < 2 * 4 * 400 * 400, "operation {index} has left {scratch} bytes of scratch");
+    }
+}
+
+#[test]
+fn small_pictures_under_a_mask_take_one_launch_in_either_layout() {
+    const PICTURES: usize = 40;
+    for (layout, shape) in [("NCHW", [PICTURES, 3, 16, 12]), ("NHWC", [PICTURES, 16, 12, 3])] {
+        for masks in [1, PICTURES] {
+            let (samples, selected) = (noise(1, PICTURES * 3 * 192), noise(2, masks * 192));
+            let selected: Vec<_> = selected.into_iter().map(|byte| byte & 1).collect();
+            let sum = |stream: &Stream| {
+                let sent = |samples: &[u8], shape: &[usize]| {
+                    let flat = DynArray::from_slice(samples, shape).unwrap().with_layout("...W").unwrap();
+                    stream.apply_array(dynamic::copy(), &flat).unwrap()
+                };
+                let (src, mask) =
+                    (sent(&samples, &shape).with_layout(layout).unwrap(), sent(&selected, &[masks, 16, 12]));
+                let sum = stream.apply_array(dynamic::add(&[1.0, 2.0, 3.0], None).masked(&mask), &src);
+                sum.unwrap().to_vec::<u8>(stream).unwrap()
+            };
+            let expected = sum(&Device::cpu().stream().unwrap());
+            assert!(streams().all(|stream| sum(&stream) == expected));
+            let launches = launches_on_twin(|twin| drop(sum(&twin.stream().unwrap())));
+            let sums: Vec<_> = launches.iter().filter(|(name, _)| name.starts_with("combine")).collect();
+            assert_eq!(sums.len(), 1, "{layout}: {launches:?}");
+        }
     }
 }
 
