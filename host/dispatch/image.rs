@@ -147,5 +147,7 @@ pub fn run_images<'a>(
         check(backend, operation, place, mask, Some((index, len)))
     });
     let checked = checked.collect::<Result<Vec<_>>>()?;
-    operation.run_each(checked.into_iter().map(|checked| checked.into_call(backend)).collect::<Result<_>>()?)
+    let calls: Vec<_> =
+        checked.into_iter().map(|checked| checked.into_call(backend)).collect::<Result<_>>()?;
+    operation.run_each(&mut calls.into_iter())
 }

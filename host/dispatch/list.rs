@@ -38,14 +38,14 @@ pub fn run_arrays(
             .with_mask(masks.get(index).and_then(Option::as_ref).map(Into::into))?;
         outline.check(&subject).map(|()| (subject, outline))
     };
-    let outlines = (0..len).map(outline).collect::<Result<Vec<_>>>()?;
+    let outlines = for_each_entry(len, outline)?;
     let task = |index: usize| {
         let ((subject, outline), roles, src) = (&outlines[index], &roles[index], &pictures[index]);
         let result = Description::new(outline, subject, roles, &src.strided)?;
         align(backend, outline, (subject, roles, src), (&result, Some(&dsts[index])))
     };
-    let mut tasks = (0..len).map(task).collect::<Result<Vec<_>>>()?;
-    let Some(first) = tasks.first() else { return operation.run_each(Vec::new()) };
+    let mut tasks = for_each_entry(len, task)?;
+    let Some(first) = tasks.first() else { return operation.run_each(&mut std::iter::empty()) };
     let pixels =
         |task: &Task<'_>, part: usize| PixelType::new(task.parts[part].samples.strided.depth, task.sizes[C]);
     for task in &tasks {
@@ -74,11 +74,20 @@ pub fn run_arrays(
         on_device(backend, &shared, |shared| {
             with_copies(backend, shared, &all.copied(shared)?, |shared| {
                 let operands = shared.operands(&all);
-                let calls = tasks.iter().flat_map(|task| task.calls(backend, &own));
-                operation.run_each(calls.map(|call| Call { operands, ..call }).collect())
+                let mut calls = tasks.iter().flat_map(|task| task.calls(backend, &own));
+                // A range tells the number, which spares the operation's list from growing.
+                let count = len * own.looped().map(|axis| shared.sizes[axis]).product::<usize>();
+                let mut next = || calls.next().expect("each picture has as many calls");
+                operation.run_each(&mut (0..count).map(|_| Call { operands, ..next() }))
             })
         })
     }
+}
+
+/// `collect` would move these large values again and again as its vector grows.
+fn for_each_entry<T>(len: usize, make: impl Fn(usize) -> Result<T>) -> Result<Vec<T>> {
+    let mut all = Vec::with_capacity(len);
+    (0..len).try_for_each(|index| make(index).map(|made| all.push(made))).map(|()| all)
 }
 
 /// Each picture, or each of its planes, as an entry of a list.

@@ -6,6 +6,7 @@ use cutone_kernels::formula::tile_table::Rule;
 
 use super::Method;
 use super::curves::map_by_curves;
+use super::list::Calls;
 use super::summary::{Counted, by_ranks, map_by_summary};
 use super::{Call, Equalize, EqualizeRule, Form, Operation, Outline, Subject, list};
 use crate::Result;
@@ -57,11 +58,12 @@ impl Operation for Equalization {
     }
 
     /// A GPU takes each picture of `u8` or `u16` as a scene of one tile.
-    fn run_each(&self, calls: Vec<Call<'_>>) -> Result<()> {
-        let Some(first) = calls.first() else { return Ok(()) };
+    fn run_each(&self, calls: Calls<'_, '_>) -> Result<()> {
+        let mut calls = calls.peekable();
+        let Some(first) = calls.peek() else { return Ok(()) };
         let (backend, pixels, channels) = (first.backend, first.pixel_type(), first.toned_channels() as u32);
         let Some(gpu) = backend.gpu.filter(|_| pixels.is_countable() && pixels == pixels.tones()) else {
-            return calls.into_iter().try_for_each(|call| self.run(call));
+            return calls.try_for_each(|call| self.run(call));
         };
         let rule =
             if self.is_pillow() { Rule::EqualizedByPillow(channels) } else { Rule::Equalized(channels) };

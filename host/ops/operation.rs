@@ -2,6 +2,7 @@
 
 use super::call::Call;
 use super::description::Description;
+use super::list::Calls;
 use super::method::Method;
 use super::operands::{DynOperand, DynView};
 use super::outline::{Outline, Subject};
@@ -29,7 +30,7 @@ pub trait Operation {
 
     /// The pictures of a list. Each has the operands of the whole list.
     #[doc(hidden)]
-    fn run_each(&self, _: Vec<Call<'_>>) -> Result<()> {
+    fn run_each(&self, _: Calls<'_, '_>) -> Result<()> {
         Err(Error::Unsupported { what: "a list of pictures for this operation" })
     }
 
@@ -104,7 +105,7 @@ macro_rules! delegate {
             $inner.check_host_arrays(src)
         }
 
-        fn run_each(&$self, calls: Vec<Call<'_>>) -> Result<()> {
+        fn run_each(&$self, calls: Calls<'_, '_>) -> Result<()> {
             $inner.run_each(calls)
         }
 

@@ -149,24 +149,24 @@ impl Queue {
         operands: &[Option<Access<'_>>; N],
         enqueue: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
-        self.submit_any(operands, &mut [0; N], enqueue)
+        self.submit_any(operands.iter().flatten(), &mut [0; N], enqueue)
     }
 
     /// `waited_at` has room for a time per operand.
-    fn submit_any(
+    fn submit_any<'a>(
         self: &Arc<Self>,
-        operands: &[Option<Access<'_>>],
+        operands: impl Iterator<Item = &'a Access<'a>> + Clone,
         waited_at: &mut [u64],
         enqueue: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
         if self.stream.is_legacy() && self.capture()? == Capture::Elsewhere {
             return Err(Error::Capturing { action: "working on the legacy default stream" });
         }
-        for (operand, time) in operands.iter().flatten().zip(&mut *waited_at) {
+        for (operand, time) in operands.clone().zip(&mut *waited_at) {
             *time = self.wait_for_users(operand)?;
         }
         let outcome = enqueue();
-        for (operand, time) in operands.iter().flatten().zip(waited_at) {
+        for (operand, time) in operands.zip(waited_at) {
             lock(&operand.allocation.users).note(self, operand.writes, *time, |queue| queue.is_gone());
         }
         outcome
@@ -226,12 +226,12 @@ impl Queue {
             // SAFETY: the caller vouches for the launch, and `operands` are all that it touches.
             return unsafe { self.launch(kernel, grid, parameters, operands) };
         }
-        let operands = [operands, further].concat();
-        let listed: Vec<_> = operands.iter().map(for_driver).collect();
+        let operands = operands.iter().chain(further);
+        let listed: Vec<_> = operands.clone().map(for_driver).collect();
         let launch = Launch { operands: &listed, ..describe(kernel, grid, parameters) };
         // SAFETY: the caller vouches for the launch. The operands outlive it, since this stream is now their user.
         let enqueue = || unsafe { self.context.driver.launch(&launch, &self.stream) };
-        self.submit_any(&operands, &mut vec![0; operands.len()], enqueue)
+        self.submit_any(operands.flatten(), &mut vec![0; listed.len()], enqueue)
     }
 }
 

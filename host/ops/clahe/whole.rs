@@ -10,6 +10,7 @@ use super::rule::ClaheRule;
 use crate::array::Role;
 use crate::job::{Patch, Picture, Previous, TileGrid};
 use crate::ops::Method;
+use crate::ops::list::Calls;
 use crate::ops::{Backend, Call, ChannelUse, Form, Operation, Outline, Reach, Subject, list};
 use crate::runtime::Scratch;
 use crate::{Error, Result, Shape};
@@ -39,8 +40,9 @@ impl Operation for Enhancement<'_> {
         self.rule.enhance(call, None)
     }
 
-    fn run_each(&self, calls: Vec<Call<'_>>) -> Result<()> {
-        let Some(call) = calls.first() else { return Ok(()) };
+    fn run_each(&self, calls: Calls<'_, '_>) -> Result<()> {
+        let mut calls = calls.peekable();
+        let Some(call) = calls.peek() else { return Ok(()) };
         let (backend, first, pending) = (call.backend, self.rule.whole_scene(call)?, self.rule.pending(call));
         let pictures = list::pictures(calls, |call| self.rule.whole_scene(call))?;
         let all = Shape::new(pictures.iter().map(|picture| picture.scene.shape().area()).sum(), 1);
