@@ -3,7 +3,7 @@
 use cutone_kernels::abi::Plane;
 use cutone_kernels::abi::adjust::{Adjusting, Groups, MEETING_BYTES, Pictures, RUN};
 use cutone_kernels::abi::map::TypedPlane;
-use cutone_kernels::entry::adjust::{BYTES, WIDE};
+use cutone_kernels::entry::adjust::{BYTES, UNALIGNED_BYTES, WIDE};
 use cutone_kernels::formula::depth::Depth;
 
 use super::Gpu;
@@ -103,7 +103,11 @@ impl Gpu<'_> {
             steps,
             amounts,
         ];
-        let kernel = if job.kind.depth == Depth::U8 { &BYTES } else { &WIDE };
+        let kernel = match (job.kind.depth, adjusting.src.aligned) {
+            (Depth::U8, 0) => &UNALIGNED_BYTES,
+            (Depth::U8, _) => &BYTES,
+            _ => &WIDE,
+        };
         let launches = if meetings.is_some() { passes as u32 + 1 } else { 1 };
         for first_sweep in 0..launches {
             let last_sweep = if launches > 1 { first_sweep } else { adjusting.last_sweep };

@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use cutone_kernels::abi::regroup::{self, Side};
 use cutone_kernels::abi::{MAX_CHANNELS, Plane, color};
-use cutone_kernels::entry::channels::{RECOLOR_PLANES, converting, copying, recoloring};
+use cutone_kernels::entry::channels::{converting, copying, recoloring, recoloring_planes};
 use cutone_kernels::formula::arithmetic::Linear;
 use cutone_kernels::formula::color::{Conversion, LAB_TABLE_BYTES, lab_tables};
 use cutone_kernels::formula::depth::Depth;
@@ -115,8 +115,9 @@ impl Gpu<'_> {
                 is_blue_first,
             };
             let grid = plan::recoloring_planes(self.properties, conversion, shape);
+            let kernel = recoloring_planes(conversion == Conversion::ToGray);
             // SAFETY: both sides have these pictures, with the planes that the conversion reads and writes.
-            return unsafe { self.queue.launch(&RECOLOR_PLANES, grid, &parameters, &operands) };
+            return unsafe { self.queue.launch(kernel, grid, &parameters, &operands) };
         }
         let (grid, sweep, strip_rows) = plan::recoloring(self.properties, conversion, &src, dst);
         let parameters = color::Parameters {

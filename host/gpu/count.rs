@@ -47,7 +47,11 @@ impl Gpu<'_> {
                 counts,
             ),
             (Rules::Even(scales), depth) => {
-                let family = if depth == Depth::I16 { &count::EVEN_I16 } else { &count::EVEN_U16 };
+                let family = match depth {
+                    _ if binning.is_by_value(pixels) => &count::VALUES_B16,
+                    Depth::I16 => &count::EVEN_I16,
+                    _ => &count::EVEN_U16,
+                };
                 self.count_wide(kernel_for(family, src), src, channel_bins(scales, binning), None, counts)
             }
             (Rules::Range(searches, table), Depth::U8 | Depth::I8) => {

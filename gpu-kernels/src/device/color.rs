@@ -80,19 +80,11 @@ pub unsafe fn run<const FROM: u32, const TO: u32>(parameters: &Parameters) {
     }
 }
 
-/// A group's bytes of one plane, of which the first `len` are inside the row. If it `is_inner`, so are a word before and after.
+/// The first `len` bytes of a group in one plane. Without a branch by alignment, the loads of all planes overlap.
 #[inline(always)]
-unsafe fn load_of_plane(at: u64, len: u32, is_inner: bool) -> u32 {
-    if is_inner || (len == PLANAR_GROUP && at.is_multiple_of(4)) {
-        return Group::load(at, Packing::samples(1, PLANAR_GROUP)).words[0];
-    }
-    let mut word = 0;
-    for index in 0..PLANAR_GROUP {
-        if index < len {
-            word |= gpu::load(at + u64::from(index), 1)[0] << (8 * index);
-        }
-    }
-    word
+unsafe fn load_singly(at: u64, len: u32) -> u32 {
+    let byte = |index: u32| if index < len { gpu::load(at + u64::from(index), 1)[0].into() } else { 0 };
+    Group::from_fn(Packing::samples(1, PLANAR_GROUP), byte).words[0]
 }
 
 #[inline(always)]
@@ -109,14 +101,14 @@ unsafe fn store_to_plane(at: u64, len: u32, word: u32) {
 
 /// From three or four planes to as many, or to gray.
 #[inline(always)]
-pub unsafe fn run_on_planes(parameters: &Planes) {
-    let Planes { src, dst, width, height, channels, conversion, is_blue_first, .. } = *parameters;
+pub unsafe fn run_on_planes<const TO_GRAY: bool>(parameters: &Planes) {
+    let Planes { src, dst, width, height, channels, is_blue_first, .. } = *parameters;
+    let conversion = if TO_GRAY { Conversion::ToGray } else { parameters.conversion };
     let picture = frame();
     if picture >= parameters.pictures {
         return;
     }
-    let (across, results) =
-        (width.div_ceil(PLANAR_GROUP), if conversion == Conversion::ToGray { 1 } else { channels });
+    let (across, results) = (width.div_ceil(PLANAR_GROUP), if TO_GRAY { 1 } else { channels });
     let (first, step) = (gpu::block_x() * THREADS + gpu::thread(), gpu::blocks_x() * THREADS);
     let place = |group: u32| {
         let y = if height == 1 { 0 } else { group / across };
@@ -147,7 +139,8 @@ pub unsafe fn run_on_planes(parameters: &Planes) {
         };
         let words = match is_aligned {
             true => of_planes(&|at| gpu::load(at, 4)[0]),
-            false => of_planes(&|at| load_of_plane(at, len, x > 0 && x + 2 * PLANAR_GROUP <= width)),
+            false if TO_GRAY && len == PLANAR_GROUP => of_planes(&|at| load_singly(at, PLANAR_GROUP)),
+            false => of_planes(&|at| load_singly(at, len)),
         };
         let converted = conversion.specialize(
             #[inline(always)]

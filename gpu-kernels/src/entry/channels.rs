@@ -61,8 +61,13 @@ pub fn recoloring(has_alpha: bool, gives_gray: bool) -> &'static Kernel<color::P
     }
 }
 
-pub const RECOLOR_PLANES: Kernel<color::Planes> =
-    kernel!("recolor_planes", color::THREADS, color::Planes, device::color::run_on_planes);
+pub fn recoloring_planes(gives_gray: bool) -> &'static Kernel<color::Planes> {
+    static COLOR: Kernel<color::Planes> =
+        kernel!("recolor_planes", color::THREADS, color::Planes, device::color::run_on_planes::<false>);
+    static GRAY: Kernel<color::Planes> =
+        kernel!("gray_of_planes", color::THREADS, color::Planes, device::color::run_on_planes::<true>);
+    if gives_gray { &GRAY } else { &COLOR }
+}
 
 /// For any depths, and for the [common](relight::COMMON) ones.
 pub const TO_LIGHTNESS: [Kernel<relight::Parameters>; 2] = [

@@ -54,6 +54,8 @@ type Range = Histogram<LevelSearch>;
 
 pub static BYTES: CountKernels<ByteCounting> = family!("count_u8", ByteCounting, bytes::run);
 pub static ADJUSTING_TABLES: CountKernels<Tabulating> = family!("adjust_table", Tabulating, table::run);
+/// For a bin for each value, signed or not.
+pub static VALUES_B16: CountKernels<Even> = family!("count_b16", Even, histogram::run_by_value);
 pub static EVEN_U16: CountKernels<Even> = family!("count_even_u16", Even, histogram::run, u16, EvenScale);
 pub static EVEN_I16: CountKernels<Even> = family!("count_even_i16", Even, histogram::run, i16, EvenScale);
 /// For channels that all have the same bins.

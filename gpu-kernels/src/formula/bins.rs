@@ -36,6 +36,12 @@ impl EvenScale {
         Self { slope: line(1), intercept: line(first.abs_diff(lower)), first, values }
     }
 
+    /// The least value that has a bin.
+    #[inline(always)]
+    pub fn first(&self) -> i32 {
+        self.first
+    }
+
     #[inline(always)]
     pub fn bin(&self, value: i32) -> u32 {
         let distance = value.wrapping_sub(self.first) as u32;

@@ -22,7 +22,7 @@ type Slot = [u32; RUN as usize];
 type Slots = [Slot; SLOTS as usize];
 
 #[inline(always)]
-pub unsafe fn run<const OF_BYTES: bool>(adjusting: &Adjusting) {
+pub unsafe fn run<const OF_BYTES: bool, const BYTEWISE: bool>(adjusting: &Adjusting) {
     if frame() >= adjusting.pictures {
         return;
     }
@@ -36,7 +36,7 @@ pub unsafe fn run<const OF_BYTES: bool>(adjusting: &Adjusting) {
         program.load_measures(Sweep::load(adjusting.first_sweep).pass().start);
     }
     for number in stepping(adjusting.first_sweep, end, 1) {
-        let measure = sweep(program, Sweep::load(number));
+        let measure = sweep::<OF_BYTES, BYTEWISE>(program, Sweep::load(number));
         if measure.sweep.is_last() || !conclude::gather(&measure) {
             return;
         }
@@ -46,7 +46,10 @@ pub unsafe fn run<const OF_BYTES: bool>(adjusting: &Adjusting) {
 
 /// Runs a sweep's steps on the block's groups, and stores or measures them.
 #[inline(always)]
-unsafe fn sweep<const OF_BYTES: bool>(program: Program<'_, OF_BYTES>, sweep: Sweep) -> Measure<'_, OF_BYTES> {
+unsafe fn sweep<const OF_BYTES: bool, const BYTEWISE: bool>(
+    program: Program<'_, OF_BYTES>,
+    sweep: Sweep,
+) -> Measure<'_, OF_BYTES> {
     let (adjusting, sources) = (program.adjusting, Program::<OF_BYTES>::SOURCES);
     let results = if OF_BYTES { Depths::FLOATS.without(Depths::WIDE) } else { sources };
     let dst = Rows::new(&adjusting.dst);
@@ -54,7 +57,7 @@ unsafe fn sweep<const OF_BYTES: bool>(program: Program<'_, OF_BYTES>, sweep: Swe
     let mut measure = Measure::new(program, sweep);
     program.make_tables(sweep.steps);
     gpu::barrier();
-    Place::for_each(
+    Place::for_each::<BYTEWISE>(
         adjusting,
         (&src, sources),
         #[inline(always)]

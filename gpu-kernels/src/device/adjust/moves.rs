@@ -1,5 +1,7 @@
 //! Moves a group between memory and its slots.
 
+use core::ops::Range;
+
 use super::Slots;
 use super::seat::Seat;
 use crate::abi::Packing;
@@ -68,9 +70,9 @@ impl<'a> Place<'a> {
     }
 
     /// Calls `visit` with each of the thread's groups in the `src`, whose depth is among `depths`. Bytes are so few that the next
-    /// group's are fetched meanwhile.
+    /// group's are fetched meanwhile, also where they are unaligned if it goes `BYTEWISE`.
     #[inline(always)]
-    pub unsafe fn for_each(
+    pub unsafe fn for_each<const BYTEWISE: bool>(
         adjusting: &'a Adjusting,
         (src, depths): (&Rows, Depths),
         mut visit: impl FnMut(Self, Slots),
@@ -80,16 +82,19 @@ impl<'a> Place<'a> {
         let mut place = Self::new(&adjusting.groups, start + thread);
         let (mut left, mut runs) = (len as i32 - thread as i32, Runs::default());
         if looks_ahead && left > 0 {
-            runs = place.fetch(src, depths);
+            runs = place.fetch::<BYTEWISE>(src, depths);
         }
         while left > 0 {
             if !looks_ahead {
-                runs = place.fetch(src, depths);
+                runs = place.fetch::<BYTEWISE>(src, depths);
+            }
+            if BYTEWISE && place.column >= src.pictures.aligned {
+                runs = place.completed(&runs, src);
             }
             let (slots, next) = (place.unpacked(&runs, src, depths), place.advanced(adjusting.thread_step));
             left -= gpu::threads() as i32;
             if looks_ahead && left > 0 {
-                runs = next.fetch(src, depths);
+                runs = next.fetch::<BYTEWISE>(src, depths);
             }
             visit(place, slots);
             place = next;
@@ -115,15 +120,21 @@ impl<'a> Place<'a> {
         }
     }
 
-    /// The same for each sample that lies in the row, and has so many `bytes`.
+    /// The same for the samples of so many `bytes` with these `indices` in each run, if they lie in the row.
     #[inline(always)]
-    fn for_each_sample(&self, image: &Rows, bytes: u32, mut visit: impl FnMut(usize, usize, u64)) {
+    fn for_each_sample(
+        &self,
+        image: &Rows,
+        bytes: u32,
+        indices: Range<u32>,
+        mut visit: impl FnMut(usize, usize, u64),
+    ) {
         let Groups { row_samples, group_step, run_step, .. } = *self.groups;
         self.for_each_run(image, |run, at| {
             let len = row_samples.saturating_sub(
                 gpu::recomputed(self.column * group_step) + run as u32 * gpu::recomputed(run_step),
             );
-            for index in 0..RUN {
+            for index in indices.clone() {
                 if index < len {
                     visit(run, index as usize, at + u64::from(index * bytes));
                 }
@@ -132,7 +143,7 @@ impl<'a> Place<'a> {
     }
 
     #[inline(always)]
-    unsafe fn fetch(&self, src: &Rows, depths: Depths) -> Runs {
+    unsafe fn fetch<const BYTEWISE: bool>(&self, src: &Rows, depths: Depths) -> Runs {
         let mut runs = Runs::default();
         depths.select_size(
             src.pictures.depth,
@@ -141,11 +152,12 @@ impl<'a> Place<'a> {
                 let packing = Packing::samples(bytes.min(4), RUN);
                 if bytes < 8 && self.column < src.pictures.aligned {
                     self.for_each_run(src, |run, at| runs[run] = Group::load_aligned(at, packing));
-                } else if bytes < 4 && self.column > 0 && self.is_whole(1) {
-                    self.for_each_run(src, |run, at| runs[run] = Group::load(at, packing));
+                } else if BYTEWISE {
+                    // Packing single bytes would make the warp wait here. The first of each run brings the others into the cache.
+                    self.for_each_sample(src, 1, 0..1, |run, _, at| runs[run].words[0] = gpu::load(at, 1)[0]);
                 } else {
                     let mut samples = Slots::default();
-                    self.for_each_sample(src, bytes, |run, index, at| {
+                    self.for_each_sample(src, bytes, 0..RUN, |run, index, at| {
                         let bits = element_of(gpu::load(at, bytes));
                         samples[run][index] =
                             if bytes == 8 { (f64::from_bits(bits) as f32).to_bits() } else { bits as u32 };
@@ -157,6 +169,22 @@ impl<'a> Place<'a> {
             },
         );
         runs
+    }
+
+    /// Unaligned runs of bytes, of which only the first has been fetched.
+    #[inline(always)]
+    unsafe fn completed(&self, runs: &Runs, src: &Rows) -> Runs {
+        let mut bytes = each(|run, index| if index == 0 { runs[run].words[0] } else { 0 });
+        if self.is_whole(0) {
+            self.for_each_run(src, |run, at| {
+                (1..RUN as usize).for_each(|index| bytes[run][index] = gpu::load(at + index as u64, 1)[0]);
+            });
+        } else {
+            self.for_each_sample(src, 1, 1..RUN, |run, index, at| bytes[run][index] = gpu::load(at, 1)[0]);
+        }
+        let run =
+            |run: usize| Group::from_fn(Packing::samples(1, RUN), |index| bytes[run][index as usize].into());
+        [run(0), run(1), run(2), run(3)]
     }
 
     #[inline(always)]
@@ -193,8 +221,9 @@ impl<'a> Place<'a> {
             true => BYTE_RESULTS.select_size(dst.depth(), |bytes| {
                 self.for_each_run(dst, |run, at| gpu::store(at, RUN * bytes, [words[run]; 4]));
             }),
-            false => self
-                .for_each_sample(dst, 1, |run, index, at| gpu::store(at, 1, [words[run] >> (8 * index); 4])),
+            false => self.for_each_sample(dst, 1, 0..RUN, |run, index, at| {
+                gpu::store(at, 1, [words[run] >> (8 * index); 4])
+            }),
         }
     }
 
@@ -223,7 +252,7 @@ impl<'a> Place<'a> {
                 if bytes < 8 && self.column < dst.pictures.aligned {
                     return self.for_each_run(dst, |run, at| samples(run).store(at, packing));
                 }
-                self.for_each_sample(dst, bytes, |run, index, at| {
+                self.for_each_sample(dst, bytes, 0..RUN, |run, index, at| {
                     let bits = samples(run).get(bytes.min(4), index as u32);
                     gpu::store(
                         at,

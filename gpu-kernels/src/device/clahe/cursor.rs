@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 use super::format::PixelFormat;
 use super::strip::{BlendStrip, compute_now};
 use crate::abi::{Packing, Plane};
-use crate::backend::gpu;
+use crate::backend::{gpu, math};
 use crate::device::group::{Group, load_single, store_single};
 
 /// What a cursor moves: the pixels of a format, or the bytes of their mask.
@@ -35,10 +35,8 @@ pub struct StripCursor<P, const ALIGNED: bool> {
     at: u64,
     pitch: u32,
     strip: BlendStrip,
-    /// One of the two constants below, or else how many bits into a word the group starts.
+    /// One of the two constants below, or else how many bits into a word the group starts, in a byte for each plane.
     access: u32,
-    /// The access of an aligned group, and the least of any other.
-    limits: [u32; 2],
     plane_stride: u64,
     pixels: PhantomData<P>,
 }
@@ -60,69 +58,120 @@ impl<P: Moved, const ALIGNED: bool> StripCursor<P, ALIGNED> {
         let is_whole = strip.present == (1 << len) - 1;
         // The words that cover a group reach up to three bytes beyond each end, which must not leave the row.
         let has_margins = (strip.x >= 3) & ((strip.x as u32).wrapping_add(len + 3) <= width);
-        let limits =
-            [if is_whole { AS_VECTOR } else { BY_PIXEL }, if is_whole & has_margins { 0 } else { BY_PIXEL }];
+        let start = |plane: u32| (at as u32).wrapping_add(plane.wrapping_mul(image.frame_stride as u32));
+        let (starts, shifts) = (0..P::PLANES).fold((0, 0), |(starts, shifts), plane| {
+            (starts | start(plane), shifts | (start(plane) % 4 * 8) << (8 * plane))
+        });
+        let if_aligned = if is_whole { AS_VECTOR } else { BY_PIXEL };
+        let otherwise = if is_whole & has_margins { shifts } else { BY_PIXEL };
+        let access = if starts.is_multiple_of(Self::PACKING.alignment()) { if_aligned } else { otherwise };
         Self {
             at: u64::from(compute_now(at as u32)) | u64::from(compute_now((at >> 32) as u32)) << 32,
             pitch: image.pitch as u32,
             strip,
-            access: if ALIGNED { AS_VECTOR } else { compute_now(Self::access(at, limits)) },
-            limits,
+            access: if ALIGNED { AS_VECTOR } else { compute_now(access) },
             plane_stride: image.frame_stride,
             pixels: PhantomData,
         }
     }
 
     #[inline(always)]
-    fn access(at: u64, [if_aligned, least]: [u32; 2]) -> u32 {
-        if (at as u32).is_multiple_of(Self::PACKING.alignment()) {
-            if_aligned
-        } else {
-            least.max(at as u32 % 4 * 8)
-        }
+    fn start(&self, plane: u32) -> u64 {
+        if plane == 0 { self.at } else { gpu::advanced(self.at, u64::from(plane) * self.plane_stride) }
     }
 
-    /// Planes may be aligned differently.
     #[inline(always)]
-    fn in_plane(&self, plane: u32) -> Self {
-        let at =
-            if plane == 0 { self.at } else { gpu::advanced(self.at, u64::from(plane) * self.plane_stride) };
-        Self {
-            at,
-            access: if ALIGNED || plane == 0 { self.access } else { Self::access(at, self.limits) },
-            ..*self
-        }
+    fn shift(&self, plane: u32) -> u32 {
+        if P::PLANES == 1 { self.access } else { math::byte_at(self.access, 8 * plane) }
+    }
+
+    #[inline(always)]
+    fn of_planes(of_plane: impl Fn(u32) -> Group) -> Group {
+        if P::PLANES == 1 { of_plane(0) } else { Group::of_planes(of_plane) }
+    }
+
+    #[inline(always)]
+    fn plane_of(group: &Group, plane: u32) -> Group {
+        if P::PLANES == 1 { *group } else { group.plane(plane) }
     }
 
     /// Starts a load, whose result goes to [`pixels`](Self::pixels). The thread waits for memory only there.
     #[inline(always)]
     pub unsafe fn load(&self) -> Group {
-        if P::PLANES == 1 {
-            self.load_plane()
-        } else {
-            Group::of_planes(
+        match self.access {
+            AS_VECTOR => Self::of_planes(
                 #[inline(always)]
-                |plane| self.in_plane(plane).load_plane(),
-            )
+                |plane| Group::load_aligned(self.start(plane), Self::PACKING),
+            ),
+            // Packing single pixels would make the whole warp wait here, so they are only brought into the cache.
+            BY_PIXEL => {
+                let present = gpu::recomputed(self.strip.present);
+                for plane in 0..P::PLANES {
+                    for index in [present.trailing_zeros(), (present | 1).ilog2()] {
+                        gpu::prefetch(
+                            self.start(plane).wrapping_add((index * Self::PACKING.element_bytes).into()),
+                        );
+                    }
+                }
+                Group::default()
+            }
+            _ => Self::of_planes(
+                #[inline(always)]
+                |plane| {
+                    let (mut covering, first) = (Group::default(), self.start(plane) & !3);
+                    for word in 0..Self::WORDS + 1 {
+                        if word < Self::WORDS || self.shift(plane) != 0 {
+                            covering.words[word] = gpu::load(first + 4 * word as u64, 4)[0];
+                        }
+                    }
+                    covering
+                },
+            ),
         }
     }
 
     /// The cursor has not moved since the load.
     #[inline(always)]
     pub unsafe fn pixels(&self, loaded: Group) -> Group {
-        if P::PLANES == 1 {
-            return self.pixels_of_plane(loaded);
+        if self.access == BY_PIXEL {
+            return Self::of_planes(
+                #[inline(always)]
+                |plane| {
+                    let address = self.addresses(plane);
+                    Group::from_fn(Self::PACKING, |index| {
+                        address(index).map_or(0, |at| load_single(at, Self::PACKING))
+                    })
+                },
+            );
         }
-        Group::of_planes(
+        Self::of_planes(
             #[inline(always)]
-            |plane| self.in_plane(plane).pixels_of_plane(loaded.plane(plane)),
+            |plane| {
+                let mut pixels = Self::plane_of(&loaded, plane);
+                for word in 0..if ALIGNED { 0 } else { Self::WORDS } {
+                    pixels.words[word] =
+                        gpu::funnel(pixels.words[word], pixels.words[word + 1], self.shift(plane) % 32);
+                }
+                pixels
+            },
         )
     }
 
     #[inline(always)]
     pub unsafe fn store(&self, pixels: &Group) {
+        if self.access == AS_VECTOR {
+            for plane in 0..P::PLANES {
+                Self::plane_of(pixels, plane).store(self.start(plane), Self::PACKING);
+            }
+            return;
+        }
         for plane in 0..P::PLANES {
-            self.in_plane(plane).store_plane(&if P::PLANES == 1 { *pixels } else { pixels.plane(plane) });
+            let (address, pixels) = (self.addresses(plane), Self::plane_of(pixels, plane));
+            for index in 0..Self::PACKING.len {
+                if let Some(at) = address(index) {
+                    store_single(at, Self::PACKING, pixels.get(Self::PACKING.element_bytes, index));
+                }
+            }
         }
     }
 
@@ -138,63 +187,11 @@ impl<P: Moved, const ALIGNED: bool> StripCursor<P, ALIGNED> {
 
     /// The address of each pixel of the group that is present. Few threads need this, so it keeps no registers.
     #[inline(always)]
-    fn addresses(&self) -> impl Fn(u32) -> Option<u64> {
-        let (at, present) = (self.at, gpu::recomputed(self.strip.present));
+    fn addresses(&self, plane: u32) -> impl Fn(u32) -> Option<u64> {
+        let (at, present) = (self.start(plane), gpu::recomputed(self.strip.present));
         move |index| {
             (present >> index & 1 != 0)
                 .then_some(at.wrapping_add((index * Self::PACKING.element_bytes).into()))
-        }
-    }
-
-    #[inline(always)]
-    unsafe fn load_plane(&self) -> Group {
-        match self.access {
-            AS_VECTOR => Group::load_aligned(self.at, Self::PACKING),
-            // Packing single pixels would make the whole warp wait here, so they are only brought into the cache.
-            BY_PIXEL => {
-                let present = gpu::recomputed(self.strip.present);
-                for index in [present.trailing_zeros(), (present | 1).ilog2()] {
-                    gpu::prefetch(self.at.wrapping_add((index * Self::PACKING.element_bytes).into()));
-                }
-                Group::default()
-            }
-            shift => {
-                let mut covering = Group::default();
-                for word in 0..Self::WORDS + 1 {
-                    if word < Self::WORDS || shift != 0 {
-                        covering.words[word] = gpu::load((self.at & !3) + 4 * word as u64, 4)[0];
-                    }
-                }
-                covering
-            }
-        }
-    }
-
-    #[inline(always)]
-    unsafe fn pixels_of_plane(&self, loaded: Group) -> Group {
-        if self.access == BY_PIXEL {
-            let address = self.addresses();
-            return Group::from_fn(Self::PACKING, |index| {
-                address(index).map_or(0, |at| load_single(at, Self::PACKING))
-            });
-        }
-        let mut pixels = loaded;
-        for word in 0..if ALIGNED { 0 } else { Self::WORDS } {
-            pixels.words[word] = gpu::funnel(loaded.words[word], loaded.words[word + 1], self.access % 32);
-        }
-        pixels
-    }
-
-    #[inline(always)]
-    unsafe fn store_plane(&self, pixels: &Group) {
-        if self.access == AS_VECTOR {
-            return pixels.store(self.at, Self::PACKING);
-        }
-        let address = self.addresses();
-        for index in 0..Self::PACKING.len {
-            if let Some(at) = address(index) {
-                store_single(at, Self::PACKING, pixels.get(Self::PACKING.element_bytes, index));
-            }
         }
     }
 }

@@ -94,6 +94,32 @@ impl<const PERIOD: u32> Tally for EvenFloats<PERIOD> {
     }
 }
 
+/// The same for 16 bits, with a bin for each value. Several windows see each sample, so the work of a rule would set the pace.
+struct ByValue<const PERIOD: u32> {
+    /// The sign bit of signed samples.
+    flipped_bits: u32,
+    first_bin: u32,
+}
+
+impl<const PERIOD: u32> Tally for ByValue<PERIOD> {
+    const PACKING: Packing = count::packing(2);
+    const PERIOD: u32 = PERIOD;
+    const ROWS_IN_FLIGHT: usize = if PERIOD == 1 { 4 } else { 2 };
+    const CAN_MISS: bool = true;
+    /// The channel's first bin, counted from the window's.
+    type Lane = u32;
+
+    #[inline(always)]
+    fn lane(&self, channel: u32) -> u32 {
+        (channel << 16).wrapping_sub(self.first_bin)
+    }
+
+    #[inline(always)]
+    unsafe fn slot(&self, first_bin: &u32, sample: u64) -> u32 {
+        (sample as u32 ^ self.flipped_bits).wrapping_add(*first_bin)
+    }
+}
+
 /// The block counts its window, by `count(part, the window's first bin)`, and adds it to the frame's histogram.
 #[inline(always)]
 unsafe fn in_window<R: Copy>(parameters: &Histogram<R>, sample_bytes: u32, count: impl Fn(&Part<'_>, u32)) {
@@ -124,6 +150,12 @@ pub unsafe fn run_even_floats<const PERIOD: u32>(parameters: &Histogram<ValueBin
     let ValueBins { range, bins, .. } = parameters.channel_bins[0].rule;
     let line = EvenLine::new(range, bins, false);
     in_window(parameters, 4, |part, first_bin| part.count(&EvenFloats::<PERIOD> { line, bins, first_bin }));
+}
+
+#[inline(always)]
+pub unsafe fn run_by_value<const PERIOD: u32>(parameters: &Histogram<EvenScale>) {
+    let flipped_bits = parameters.channel_bins[0].rule.first().unsigned_abs();
+    in_window(parameters, 2, |part, first_bin| part.count(&ByValue::<PERIOD> { flipped_bits, first_bin }));
 }
 
 #[inline(always)]
