@@ -159,6 +159,20 @@ def test_each_replay_draws_anew(make):
         assert distinct(torch.stack([run().clone() for _ in range(5)])) == 5
 
 
+@pytest.mark.parametrize("make", [lambda: ColorJitter(0.31, hue=0.07), lambda: RandomTone(2, 11.5)])
+def test_a_first_call_that_computes_nothing_does_not_spoil_later_ones(make, device):
+    module, images = make(), tensor(BATCH, device)
+    with torch._subclasses.FakeTensorMode() as mode:
+        assert module(mode.from_tensor(images)).shape == images.shape
+    if device == "cuda":
+        with torch.cuda.graph(torch.cuda.CUDAGraph()):
+            module(images)
+    with torch.inference_mode():
+        found = seeded(module, images)
+    assert_same(seeded(module, images), found)
+    assert_same(seeded(torch.compile(module, fullgraph=True, backend="aot_eager"), images), found)
+
+
 def test_bad_settings_are_named(device):
     for make, phrase in [
         (lambda: ColorJitter(hue=0.6), "`hue` is 0.6"),

@@ -15,8 +15,9 @@ from typing import Any, Literal, TypeAlias, cast
 import torch
 from torch import Tensor
 
-from . import _operators  # noqa: F401
+from . import _draws, _operators  # noqa: F401
 from ._adjust import Step
+from ._draws import MOST_MAGNITUDE, SOLARIZE, Draws
 from ._frameworks import dtype_name
 from ._numbers import numbers
 from ._samples import changed_sample
@@ -24,12 +25,10 @@ from ._types import DType, Numbers
 
 __all__ = ["CLAHE", "AutoContrast", "ColorJitter", "Equalize", "RandomTone"]
 
-_Draws: TypeAlias = tuple[Tensor, ...]
 _Spread: TypeAlias = float | Sequence[float] | None
 
-# Plain numbers, which a compiled graph can hold
-_SOLARIZE, _POSTERIZE = int(Step.SOLARIZE), int(Step.POSTERIZE)
-_MOST_STEPS, _MOST_MAGNITUDE = 8, 30
+_MOST_STEPS = 8
+_ADJUST = torch.ops.cutone.adjust.default
 
 
 def _where_chosen(is_chosen: Tensor | None, result: Tensor, images: Tensor) -> Tensor:
@@ -53,14 +52,16 @@ class _Module(torch.nn.Module):
         self.p, self.keep_alpha = p, keep_alpha
 
     def forward(self, images: Any, *others: Any) -> Any:  # noqa: ANN401
+        if type(images) is Tensor and images.ndim == 4 and not others:
+            # A plain batch needs none of the below, whose time would count beside the GPU's.
+            return self._change(images, *self._draw_all(images.shape[0], images.device))
         # By the number of pictures, which need not be hashable under `torch.compile`
-        drawn: list[tuple[int, _Draws, Tensor | None]] = []
+        drawn: list[tuple[int, Draws, Tensor | None]] = []
 
         def change(tensor: Tensor, sizes: tuple[int, ...]) -> Tensor:
             count, device = prod(sizes), tensor.device
             if count not in [known for known, _, _ in drawn]:
-                draws = self._draw(count, device)
-                drawn.append((count, draws, torch.rand(count, 1, device=device) < self.p if self.p < 1 else None))
+                drawn.append((count, *self._draw_all(count, device)))
             [(_, draws, is_chosen)] = [each for each in drawn if each[0] == count]
 
             def fitted(draw: Tensor) -> Tensor:
@@ -71,11 +72,15 @@ class _Module(torch.nn.Module):
 
         return changed_sample((images, *others) if others else images, change)
 
-    def _draw(self, count: int, device: torch.device) -> _Draws:
+    def _draw_all(self, count: int, device: torch.device) -> tuple[Draws, Tensor | None]:
+        """The draws, and which pictures are chosen unless all are."""
+        return self._draw(count, device), torch.rand(count, 1, device=device) < self.p if self.p < 1 else None
+
+    def _draw(self, count: int, device: torch.device) -> Draws:
         """Tensors with a row for each of so many pictures."""
         return ()
 
-    def _change(self, images: Tensor, draws: _Draws, is_chosen: Tensor | None) -> Tensor:
+    def _change(self, images: Tensor, draws: Draws, is_chosen: Tensor | None) -> Tensor:
         return _where_chosen(is_chosen, self._map(images, *draws), images)
 
     def _map(self, images: Tensor, *draws: Tensor) -> Tensor:
@@ -107,7 +112,7 @@ class CLAHE(_Module):
             raise ValueError(f"`color` is {color!r}, but must be 'lab', 'ycrcb' or None")
         self.grid, self.color = tuple(grid), color
 
-    def _draw(self, count: int, device: torch.device) -> _Draws:
+    def _draw(self, count: int, device: torch.device) -> Draws:
         limits = torch.empty(count, dtype=torch.float64, device=device)
         return (limits.fill_(self.low) if self.low == self.high else limits.uniform_(self.low, self.high),)
 
@@ -156,7 +161,7 @@ class _Adjusting(_Module):
         self.dtype = None if dtype is None else getattr(torch, dtype_name(dtype))
         self.mean, self.deviation = (None if given is None else numbers(given) for given in (mean, deviation))
 
-    def _change(self, images: Tensor, draws: _Draws, is_chosen: Tensor | None) -> Tensor:
+    def _change(self, images: Tensor, draws: Draws, is_chosen: Tensor | None) -> Tensor:
         (steps, amounts), channels = draws, images.shape[-3]
         has_alpha = channels == 4 and images.dtype == torch.uint8 if self.keep_alpha is None else self.keep_alpha
         # A GPU would leave those steps out in silence.
@@ -168,7 +173,7 @@ class _Adjusting(_Module):
         is_normalized = self.mean is not None or self.deviation is not None
         dtype = self.dtype or (torch.float32 if is_normalized and not images.is_floating_point() else images.dtype)
         steps = steps if is_chosen is None else steps * is_chosen
-        result = torch.ops.cutone.adjust(images, steps, amounts, dtype, self.mean, self.deviation, self.keep_alpha)
+        result = _ADJUST(images, steps, amounts, dtype, self.mean, self.deviation, self.keep_alpha)
         # Even without a step, `adjust` passes its samples through float32.
         return _where_chosen(is_chosen if dtype == torch.float64 and not is_normalized else None, result, images)
 
@@ -206,24 +211,11 @@ class ColorJitter(_Adjusting):
     ) -> None:
         super().__init__(p, dtype, mean, deviation, keep_alpha)
         spreads = {Step.BRIGHTNESS: brightness, Step.CONTRAST: contrast, Step.SATURATION: saturation, Step.HUE: hue}
-        self.ranges = [found for step, spread in spreads.items() if (found := _range_of(step, spread))]
+        self.ranges = tuple(found for step, spread in spreads.items() if (found := _range_of(step, spread)))
         self._color_steps = tuple(Step(step).name.lower() for step, _, _ in self.ranges if step != Step.BRIGHTNESS)
 
-    def _draw(self, count: int, device: torch.device) -> _Draws:
-        # Each call costs the host more than the GPU. `argsort` would make two more launches.
-        steps = torch.rand(count, len(self.ranges), dtype=torch.float32, device=device).topk(len(self.ranges))[1]
-        amounts = torch.empty(len(self.ranges), count, dtype=torch.float32, device=device)
-        # Most steps have the first one's range.
-        for row, (_, low, high) in enumerate(self.ranges):
-            if row == 0 or (low, high) != self.ranges[0][1:]:
-                (amounts[row] if row else amounts).uniform_(low, high)
-        amounts = amounts.t().gather(1, steps)
-        # From a place among the ranges to its step. A table would need an upload, which a graph cannot hold.
-        steps, first = steps.add_(1), 1
-        for step, _, _ in self.ranges:
-            steps = torch.where(steps >= first, steps + (step - first), steps) if step > first else steps
-            first = step + 1
-        return (steps, amounts)
+    def _draw(self, count: int, device: torch.device) -> Draws:
+        return _draws.jitter(self.ranges, count, device)
 
 
 class RandomTone(_Adjusting):
@@ -249,26 +241,15 @@ class RandomTone(_Adjusting):
         super().__init__(p, dtype, mean, deviation, keep_alpha)
         if num_ops not in range(_MOST_STEPS + 1):
             raise ValueError(f"`num_ops` is {num_ops}, but must be a whole number from 0 to {_MOST_STEPS}")
-        if magnitude is not None and not 0 <= magnitude <= _MOST_MAGNITUDE:
-            raise ValueError(f"`magnitude` is {magnitude}, but must be from 0 to {_MOST_MAGNITUDE}, or None")
+        if magnitude is not None and not 0 <= magnitude <= MOST_MAGNITUDE:
+            raise ValueError(f"`magnitude` is {magnitude}, but must be from 0 to {MOST_MAGNITUDE}, or None")
         self.num_ops, self.magnitude = int(num_ops), magnitude
 
-    def _draw(self, count: int, device: torch.device) -> _Draws:
-        # Steps 1 to 3 stay, and 4 to 7 become solarize to equalize.
-        steps = torch.randint(1, 8, (count, self.num_ops), device=device)
-        steps = steps.add_(steps & 4)
-        is_rising = torch.randint(2, steps.shape, dtype=torch.float32, device=device)
-        share: Tensor | float
-        if self.magnitude is None:
-            share = torch.randint(_MOST_MAGNITUDE + 1, (count, 1), dtype=torch.float32, device=device) / _MOST_MAGNITUDE
-        else:
-            share = self.magnitude / _MOST_MAGNITUDE
-        bits = (8 - 4 * share).round() if isinstance(share, Tensor) else round(8 - 4 * share)
-        amounts = torch.where(steps == _POSTERIZE, bits, is_rising * (1.8 * share) + (1 - 0.9 * share))
-        return (steps, torch.where(steps == _SOLARIZE, 1 - share, amounts))
+    def _draw(self, count: int, device: torch.device) -> Draws:
+        return _draws.tones(self.num_ops, self.magnitude, count, device)
 
-    def _change(self, images: Tensor, draws: _Draws, is_chosen: Tensor | None) -> Tensor:
+    def _change(self, images: Tensor, draws: Draws, is_chosen: Tensor | None) -> Tensor:
         steps, amounts = draws
         if not images.is_floating_point():
-            amounts = torch.where(steps == _SOLARIZE, amounts * torch.iinfo(images.dtype).max, amounts)
+            amounts = torch.where(steps == SOLARIZE, amounts * torch.iinfo(images.dtype).max, amounts)
         return super()._change(images, (steps, amounts), is_chosen)
