@@ -7,7 +7,7 @@ import pytest
 import xarray
 
 import cutone
-from chunked import Counted, plain
+from chunked import TYPES, Case, Counted, plain
 from homes import assert_same, fetch, picture
 
 BANDS = picture(2, 4, 20, 30)
@@ -275,3 +275,22 @@ def test_bad_no_data_is_refused():
     ]:
         with pytest.raises(error, match=cause):
             call()
+
+
+@pytest.mark.parametrize("seed", range(22))
+def test_pictures_of_any_call_are_matched_by_name(seed):
+    case = Case(seed)
+    names = [{"H": "y", "W": "x", "D": "z"}.get(role, role.lower()) for role in case.layout]
+    image = xarray.DataArray(case.image, dims=names)
+
+    def shuffled(key, value):
+        is_counts = key == "reference" and value.dtype == np.int32 and case.dtype in TYPES[:4]
+        is_picture = key in ("b", "dark", "flat", "mask", "reference", "reference_mask") and not is_counts
+        if not is_picture or np.ndim(value) != image.ndim:
+            return value
+        return xarray.DataArray(value, dims=names).transpose(*case.random.permutation(names))
+
+    for name, arguments in case.calls():
+        function = getattr(cutone, name)
+        found = function(image, **{key: shuffled(key, value) for key, value in arguments.items()})
+        assert_same(found.data, function(case.image, **arguments, layout=case.layout), (name, case.layout))

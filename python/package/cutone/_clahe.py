@@ -38,8 +38,7 @@ def clahe(
         shift: How many low bits lie under the data.
         mask: Only its pixels are counted and enhanced. The others are copied.
     """
-    limits = clip_limit if type(clip_limit) is float else plain(clip_limit)
-    return _native.clahe(image, mask, options, limits, grid, color, order, keep_alpha, bits, shift)
+    return _native.clahe(image, mask, options, plain(clip_limit), grid, color, order, keep_alpha, bits, shift)
 
 
 def clahe_continuous(

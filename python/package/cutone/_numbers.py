@@ -15,10 +15,9 @@ def unlabelled(value: Array) -> Array:
 
 def is_numbers(value: Array) -> bool:
     """Arrays on the host count too, if they have fewer axes than a picture."""
-    value = unlabelled(value)
-    return isinstance(value, (float, int, list, tuple, np.generic)) or (
-        getattr(value, "ndim", 2) < 2 and hasattr(value, "__dlpack__") and gpu_of(value) is None
-    )
+    if isinstance(value, (float, int, list, tuple, np.generic)):
+        return True
+    return getattr(value, "ndim", 2) < 2 and hasattr(row := unlabelled(value), "__dlpack__") and gpu_of(row) is None
 
 
 def is_row(value: Array) -> bool:
@@ -27,6 +26,9 @@ def is_row(value: Array) -> bool:
 
 def plain(value: Array | Numbers, beside: Array = None) -> object:
     """Numbers as Python's own, and an image as it is. A row `beside` another row is an image."""
+    # Most calls end here.
+    if getattr(value, "ndim", 2) >= 2:
+        return value
     value = unlabelled(value)
     if not hasattr(value, "tolist") or not is_numbers(value) or (is_row(value) and is_row(beside)):
         return value

@@ -9,7 +9,7 @@ from typing_extensions import Unpack
 from . import _joint, _native
 from ._numbers import is_row, plain
 from ._types import Array, DType, Image, Numbers, Options
-from ._wrapped import Call
+from ._wrapped import Call, named_layout
 
 
 def equalize_hist(
@@ -97,7 +97,7 @@ def threshold(image: Image, level: Numbers | Array, **options: Unpack[Options]) 
     The level is a number, one for each channel, a result of `otsu_threshold`, or an image to compare pixel by pixel.
     """
     # Where there are no channels, a row of several levels can only have one for each picture.
-    is_for_pictures = "C" not in str(options.get("layout") or "C") and is_row(level) and np.shape(level) != (1,)
+    is_for_pictures = is_row(level) and np.shape(level) != (1,) and "C" not in (named_layout(image, options) or "C")
     return _native.threshold(image, None, options, level if is_for_pictures else plain(level, image))
 
 

@@ -10,7 +10,7 @@ from importlib import import_module
 from typing import Any
 
 from . import _native
-from ._types import Array
+from ._types import Array, Options
 
 # A class by its module and name, and the module that handles it. Each may hold those after it.
 WRAPPED_KINDS = [
@@ -34,6 +34,14 @@ def holds(value: object, module: str, name: str) -> bool:
     if isinstance(value, (list, tuple)):
         return any(holds(each, module, name) for each in value)
     return is_instance(value, module, name)
+
+
+def named_layout(image: Array, options: Options) -> str | None:
+    """The one that the call gives, or else that of an xarray's dimensions."""
+    layout = options.get("layout")
+    if layout is None and is_instance(image, "xarray", "DataArray"):
+        layout = import_module("cutone._dimensions").layout_of(image)
+    return None if layout is None else str(layout)
 
 
 @dataclass(frozen=True)
