@@ -46,9 +46,9 @@ fn room_of_all(copied: &[(usize, Strided)]) -> Result<usize> {
     Error::check_limit("bytes to copy", bytes as u128, MAX_BYTES).map(|()| bytes)
 }
 
-/// Gets the scratch that [`with_copies`] will use.
+/// Gets the scratch that [`with_copies`] will use, if the device can spare it.
 pub fn reserve_copies(backend: Backend<'_>, copied: &[(usize, Strided)]) -> Result<()> {
-    Scratch::for_copies(backend.queue)?.buffers.work.room(backend.queue, room_of_all(copied)?).map(drop)
+    Scratch::for_copies(backend.queue)?.buffers.work.grow_if_spare(backend.queue, room_of_all(copied)?)
 }
 
 /// Gives `work` the task with each of the `copied` parts in scratch, as its `Strided` says.

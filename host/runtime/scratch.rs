@@ -97,6 +97,12 @@ impl Work {
         self.0.reserve(queue, bytes, make).map(|allocation| (allocation, allocation.address))
     }
 
+    /// Grows to so many `bytes`, unless that would leave no room for the scratch of a batch.
+    pub fn grow_if_spare(&mut self, queue: &Arc<Queue>, bytes: usize) -> Result<()> {
+        let new = |queue: &Arc<Queue>, bytes| Allocation::new(queue, bytes, ALIGNMENT, Contents::Unwritten);
+        self.0.reserve(queue, bytes, |queue| new(queue, BUDGET).and_then(|_left| new(queue, bytes))).map(drop)
+    }
+
     pub fn images<const N: usize>(
         &mut self,
         queue: &Arc<Queue>,

@@ -71,15 +71,15 @@ fn interleaved_bands_are_copied_together_unless_the_gpu_is_full() {
     const BYTES: usize = 2 * SHAPE[0] * SHAPE[1] * BANDS;
     crate::common::devices::on_each_gpu(|device| {
         let (stream, bands) = (device.stream().unwrap(), Vec::from_iter(0..BANDS as u16));
-        let pixel = DynArray::from_slice(&bands, &[BANDS]).unwrap();
+        let numbers: Vec<_> = bands.iter().copied().map(f64::from).collect();
         let scene = DynArray::zeros(&stream, &SHAPE, Depth::U16).unwrap().with_layout("HWC").unwrap();
-        let pixel = stream.apply_array(dynamic::copy(), &pixel).unwrap();
-        let scene = stream.apply_array(dynamic::add(&pixel, None), &scene).unwrap();
+        let scene = stream.apply_array(dynamic::add(&numbers, None), &scene).unwrap();
         let scratch_of_medians = || {
             let medians = stream.apply_array(dynamic::percentiles(&[50.0]), &scene).unwrap();
             assert_eq!(medians.to_vec::<u16>(&stream).unwrap(), bands);
             device.memory_usage().unwrap().scratch
         };
+        device.trim().unwrap();
         assert!((BYTES..BYTES + (256 << 20)).contains(&scratch_of_medians()));
 
         device.trim().unwrap();
