@@ -159,18 +159,34 @@ def test_each_replay_draws_anew(make):
         assert distinct(torch.stack([run().clone() for _ in range(5)])) == 5
 
 
-@pytest.mark.parametrize("make", [lambda: ColorJitter(0.31, hue=0.07), lambda: RandomTone(2, 11.5)])
-def test_a_first_call_that_computes_nothing_does_not_spoil_later_ones(make, device):
-    module, images = make(), tensor(BATCH, device)
-    with torch._subclasses.FakeTensorMode() as mode:
-        assert module(mode.from_tensor(images)).shape == images.shape
-    if device == "cuda":
+@pytest.mark.parametrize("module", [ColorJitter(0.3, hue=0.1), RandomTone(2, 11)])
+def test_no_kind_of_first_call_spoils_later_ones(module, device, monkeypatch):
+    def fake(images):
+        with torch._subclasses.FakeTensorMode() as mode:
+            module(mode.from_tensor(images))
+
+    def captured(images):
         with torch.cuda.graph(torch.cuda.CUDAGraph()):
             module(images)
-    with torch.inference_mode():
-        found = seeded(module, images)
-    assert_same(seeded(module, images), found)
-    assert_same(seeded(torch.compile(module, fullgraph=True, backend="aot_eager"), images), found)
+
+    images = tensor(BATCH, device)
+    expected = seeded(module, images).cpu().numpy()
+    first_calls = [fake, torch.inference_mode()(module), torch.func.functionalize(module)]
+    for first_call in [*first_calls, lambda images: torch.jit.trace(module, images), *[captured] * images.is_cuda]:
+        monkeypatch.setattr(cutone._draws, "KEPT", {})
+        first_call(images)
+        assert_same(seeded(module, images).cpu().numpy(), expected)
+
+
+def test_a_schedule_of_settings_keeps_few_tables(monkeypatch):
+    monkeypatch.setattr(cutone._draws, "KEPT", {})
+    images, magnitude = tensor(BATCH), torch.tensor(0.0)
+    scheduled = RandomTone(8, magnitude)
+    for step in range(1, 100):
+        magnitude += 0.25
+        assert_same(seeded(scheduled, images), seeded(RandomTone(8, step / 4), images))
+        ColorJitter(step / 100)(images)
+    assert len(cutone._draws.KEPT) <= 32
 
 
 def test_bad_settings_are_named(device):

@@ -14,22 +14,32 @@ from torch import Tensor
 from ._adjust import Step
 
 Draws: TypeAlias = tuple[Tensor, ...]
-# Steps by rising number, each with its least and its greatest amount
-Ranges: TypeAlias = tuple[tuple[int, float, float], ...]
+# Steps, each with its least and its greatest amount
+Ranges: TypeAlias = list[tuple[int, float, float]]
 
 # Plain numbers, which a compiled graph can hold
-SOLARIZE, POSTERIZE = int(Step.SOLARIZE), int(Step.POSTERIZE)
+HUE, SOLARIZE, POSTERIZE = int(Step.HUE), int(Step.SOLARIZE), int(Step.POSTERIZE)
 MOST_MAGNITUDE = 30
 # Seven steps, each falling or rising
 TONES = 14
 
-# They are small, and stay for good because a CUDA graph may read them.
+# They stay for good because a CUDA graph may read them, so their settings must be few.
 KEPT: dict[Hashable, Draws] = {}
+
+
+def is_recorded(drawn: Tensor) -> bool:
+    """Whether a compiler, a tracer or a transform is at work, whose tensors are good for this call alone."""
+    return (
+        torch.compiler.is_compiling()
+        or type(drawn) is not Tensor
+        or torch._C._is_tracing()
+        or torch._C._are_functorch_transforms_active()
+    )
 
 
 def tables(make: Callable[[Any, torch.device], Draws], settings: Hashable, drawn: Tensor) -> Draws:
     """What `make` gives for the device of a tensor that was `drawn`."""
-    if torch.compiler.is_compiling() or type(drawn) is not Tensor:
+    if is_recorded(drawn):
         return make(settings, drawn.device)
     key = (make, settings, drawn.device)
     if key in KEPT:
@@ -43,28 +53,28 @@ def tables(make: Callable[[Any, torch.device], Draws], settings: Hashable, drawn
     return KEPT.setdefault(key, made)
 
 
-def jitter_tables(ranges: Ranges, device: torch.device) -> Draws:
-    """A row for each order of the steps, and the two ends of the amounts by a step's number."""
-    codes = torch.arange(factorial(len(ranges)), device=device)[:, None]
+def all_orders(steps: tuple[int, ...], device: torch.device) -> Draws:
+    codes = torch.arange(factorial(len(steps)), device=device)[:, None]
     places = codes[:, :0]
     # Each step takes any place among those before it.
-    for before in range(len(ranges)):
+    for before in range(len(steps)):
         place = codes // factorial(before) % (before + 1)
         places = torch.cat([places + (places >= place), place], 1)
-    orders, numbers = torch.zeros_like(places), torch.arange(ranges[-1][0] + 1 if ranges else 0, device=device)
-    lows = highs = torch.zeros_like(numbers, dtype=torch.float32)
-    for at, (step, low, high) in enumerate(ranges):
+    orders = torch.zeros_like(places)
+    for at, step in enumerate(steps):
         orders = orders.masked_fill(places == at, step)
-        lows, highs = lows.masked_fill(numbers == step, low), highs.masked_fill(numbers == step, high)
-    return orders, lows, highs
+    return (orders,)
 
 
 def jitter(ranges: Ranges, count: int, device: torch.device) -> Draws:
     picks = torch.randint(factorial(len(ranges)), (count,), device=device)
-    orders, lows, highs = tables(jitter_tables, ranges, picks)
-    steps = orders.index_select(0, picks)
-    shares = torch.rand(count, lows.shape[0], dtype=torch.float32, device=device)
-    return steps, torch.lerp(lows, highs, shares).gather(1, steps)
+    steps = tables(all_orders, tuple(step for step, _, _ in ranges), picks)[0].index_select(0, picks)
+    # A column for each step's number. Most steps have the first one's range.
+    amounts = torch.empty(count, HUE + 1, dtype=torch.float32, device=device)
+    for at, (step, low, high) in enumerate(ranges):
+        if at == 0 or (low, high) != ranges[0][1:]:
+            (amounts.select(1, step) if at else amounts).uniform_(low, high)
+    return steps, amounts.gather(1, steps)
 
 
 def tone_tables(magnitude: float | None, device: torch.device) -> Draws:
@@ -82,7 +92,8 @@ def tone_tables(magnitude: float | None, device: torch.device) -> Draws:
 def tones(length: int, magnitude: float | None, count: int, device: torch.device) -> Draws:
     """Solarize has its threshold from 0 to 1."""
     picks = torch.randint(TONES, (count, length), device=device)
-    steps, amounts = tables(tone_tables, magnitude, picks)
+    is_whole = magnitude is None or magnitude % 1 == 0
+    steps, amounts = tables(tone_tables, magnitude, picks) if is_whole else tone_tables(magnitude, device)
     if magnitude is not None:
         return steps.take(picks), amounts.take(picks)
     rows = torch.randint(MOST_MAGNITUDE + 1, (count, 1), device=device)

@@ -211,7 +211,7 @@ class ColorJitter(_Adjusting):
     ) -> None:
         super().__init__(p, dtype, mean, deviation, keep_alpha)
         spreads = {Step.BRIGHTNESS: brightness, Step.CONTRAST: contrast, Step.SATURATION: saturation, Step.HUE: hue}
-        self.ranges = tuple(found for step, spread in spreads.items() if (found := _range_of(step, spread)))
+        self.ranges = [found for step, spread in spreads.items() if (found := _range_of(step, spread))]
         self._color_steps = tuple(Step(step).name.lower() for step, _, _ in self.ranges if step != Step.BRIGHTNESS)
 
     def _draw(self, count: int, device: torch.device) -> Draws:
@@ -246,7 +246,7 @@ class RandomTone(_Adjusting):
         self.num_ops, self.magnitude = int(num_ops), magnitude
 
     def _draw(self, count: int, device: torch.device) -> Draws:
-        return _draws.tones(self.num_ops, self.magnitude, count, device)
+        return _draws.tones(self.num_ops, None if self.magnitude is None else float(self.magnitude), count, device)
 
     def _change(self, images: Tensor, draws: Draws, is_chosen: Tensor | None) -> Tensor:
         steps, amounts = draws
