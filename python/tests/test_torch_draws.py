@@ -148,6 +148,15 @@ def test_compiled_as_one_graph(device):
     torch.library.opcheck(torch.ops.cutone.adjust, (images, steps, amounts, torch.float16, [0.5], None))
 
 
+def test_inductor_draws_each_amount_from_its_range(device):
+    module = ColorJitter((0.2, 0.3), (0.4, 0.5), (0.6, 0.7), (0.0, 0.1))
+    steps, amounts = torch.compile(module._draw, fullgraph=True)(50, torch.device(device))
+    for step, low, high in module.ranges:
+        drawn = amounts[steps == step]
+        assert len(drawn.unique()) > 40
+        assert low <= drawn.min() <= drawn.max() <= high
+
+
 @pytest.mark.gpu
 @pytest.mark.parametrize("make", MODULES[3:])
 def test_each_replay_draws_anew(make):

@@ -69,12 +69,12 @@ def all_orders(steps: tuple[int, ...], device: torch.device) -> Draws:
 def jitter(ranges: Ranges, count: int, device: torch.device) -> Draws:
     picks = torch.randint(factorial(len(ranges)), (count,), device=device)
     steps = tables(all_orders, tuple(step for step, _, _ in ranges), picks)[0].index_select(0, picks)
-    # A column for each step's number. Most steps have the first one's range.
-    amounts = torch.empty(count, HUE + 1, dtype=torch.float32, device=device)
+    # A row for each step's number, as Inductor cannot draw into a column. Most steps have the first one's range.
+    amounts = torch.empty(HUE + 1, count, dtype=torch.float32, device=device)
     for at, (step, low, high) in enumerate(ranges):
         if at == 0 or (low, high) != ranges[0][1:]:
-            (amounts.select(1, step) if at else amounts).uniform_(low, high)
-    return steps, amounts.gather(1, steps)
+            (amounts.select(0, step) if at else amounts).uniform_(low, high)
+    return steps, amounts.t().gather(1, steps)
 
 
 def tone_tables(magnitude: float | None, device: torch.device) -> Draws:
