@@ -148,7 +148,9 @@ def test_compiled_as_one_graph(device):
     torch.library.opcheck(torch.ops.cutone.adjust, (images, steps, amounts, torch.float16, [0.5], None))
 
 
-def test_inductor_draws_each_amount_from_its_range(device):
+def test_inductor_draws_each_amount_from_its_range(device, request):
+    # Loading the code that PyTorch 2.4 compiles makes the whole thread flush tiny floats to zero.
+    request.addfinalizer(lambda: torch.set_flush_denormal(False))
     module = ColorJitter((0.2, 0.3), (0.4, 0.5), (0.6, 0.7), (0.0, 0.1))
     steps, amounts = torch.compile(module._draw, fullgraph=True)(50, torch.device(device))
     for step, low, high in module.ranges:
