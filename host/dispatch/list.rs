@@ -8,6 +8,7 @@ use super::task::{Slot, Task};
 use crate::array::DynArray;
 use crate::layout::PixelType;
 use crate::ops::form::{C, X, Y, Z};
+use crate::ops::list::collect_entries;
 use crate::ops::{Backend, Call, ChannelUse, Description, Operation, Subject};
 use crate::{Error, Result};
 
@@ -38,13 +39,13 @@ pub fn run_arrays(
             .with_mask(masks.get(index).and_then(Option::as_ref).map(Into::into))?;
         outline.check(&subject).map(|()| (subject, outline))
     };
-    let outlines = for_each_entry(len, outline)?;
+    let outlines = collect_entries((0..len).map(outline))?;
     let task = |index: usize| {
         let ((subject, outline), roles, src) = (&outlines[index], &roles[index], &pictures[index]);
         let result = Description::new(outline, subject, roles, &src.strided)?;
         align(backend, outline, (subject, roles, src), (&result, Some(&dsts[index])))
     };
-    let mut tasks = for_each_entry(len, task)?;
+    let mut tasks = collect_entries((0..len).map(task))?;
     let Some(first) = tasks.first() else { return operation.run_each(&mut std::iter::empty()) };
     let pixels =
         |task: &Task<'_>, part: usize| PixelType::new(task.parts[part].samples.strided.depth, task.sizes[C]);
@@ -82,12 +83,6 @@ pub fn run_arrays(
             })
         })
     }
-}
-
-/// `collect` would move these large values again and again as its vector grows.
-fn for_each_entry<T>(len: usize, make: impl Fn(usize) -> Result<T>) -> Result<Vec<T>> {
-    let mut all = Vec::with_capacity(len);
-    (0..len).try_for_each(|index| make(index).map(|made| all.push(made))).map(|()| all)
 }
 
 /// Each picture, or each of its planes, as an entry of a list.

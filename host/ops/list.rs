@@ -12,9 +12,13 @@ pub fn pictures<'a>(
     calls: impl Iterator<Item = Call<'a>>,
     tiles_of: impl Fn(&Call<'a>) -> Result<TileGrid>,
 ) -> Result<Vec<Picture<'a>>> {
-    let mut pictures = Vec::with_capacity(calls.size_hint().0);
-    for call in calls {
-        pictures.push(Picture { scene: tiles_of(&call)?, target: call.target, mask: call.count_mask });
-    }
-    Ok(pictures)
+    collect_entries(
+        calls.map(|call| Ok(Picture { scene: tiles_of(&call)?, target: call.target, mask: call.count_mask })),
+    )
+}
+
+/// `collect` would move these large values again and again as its vector grows.
+pub fn collect_entries<T>(mut entries: impl Iterator<Item = Result<T>>) -> Result<Vec<T>> {
+    let mut all = Vec::with_capacity(entries.size_hint().0);
+    entries.try_for_each(|entry| entry.map(|entry| all.push(entry))).map(|()| all)
 }

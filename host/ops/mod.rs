@@ -17,7 +17,7 @@ mod equalize;
 mod flat_field;
 pub mod form;
 mod histogram;
-mod list;
+pub(crate) mod list;
 mod look_up;
 mod matching;
 mod measure;
