@@ -8,6 +8,7 @@ use cutone_kernels::formula::selection::Goal;
 
 use super::Method;
 use super::depths::COUNT_DEPTHS;
+use super::summary::by_ranks;
 use super::{Backend, Call, ChannelUse, Form, Operation, Outline, Reach, Subject};
 use crate::job::{Binning, Map, RangeSearch, Row, SOURCE, Source, Summary, Target, with_rows};
 use crate::layout::PixelType;
@@ -41,6 +42,11 @@ impl Operation for OfPixels {
     }
 
     fn run(&self, call: Call<'_>) -> Result<()> {
+        if call.pixel_type().is_countable()
+            && let Some((gpu, tiles)) = by_ranks(&call)
+        {
+            return gpu.otsu_sparse(call.target, &tiles);
+        }
         let (backend, (src, dst)) = (call.backend, call.into_counted());
         match src.pixels.pixel_type.is_countable() {
             true => backend.summarise(src, Summary::OtsuLevel, dst, &mut Scratch::of(backend.queue)?.buffers),

@@ -99,30 +99,53 @@ fn equalizing_by_ranks() {
     });
 }
 
+/// Pictures of two channels of 16 bits.
+fn noisy(stream: &Stream, depth: Depth, [pictures, side]: [usize; 2], scale: f64) -> DynArray<'static> {
+    let shape = [pictures, side, side, 2];
+    let bytes = noise(side, shape.iter().product());
+    let bytes = DynArray::from_slice(&bytes, &shape).and_then(|bytes| bytes.with_layout("NHWC")).unwrap();
+    let offset = if depth == Depth::I16 { -9000.0 } else { 3.0 };
+    stream.apply_array(dynamic::convert_scale(&[scale], &[offset], depth), &bytes).unwrap()
+}
+
+/// On a twin, the `call` launches this `kernel` among others. Every device gives the same samples.
+#[track_caller]
+fn assert_reaches(kernel: &str, call: impl Fn(&Stream) -> Result<DynArray<'static>>) {
+    let result = |device: &Device| {
+        let (stream, widen) = (device.stream().unwrap(), dynamic::convert_scale(&[1.0], &[0.0], Depth::I32));
+        stream.apply_array(widen, &call(&stream).unwrap()).unwrap().to_vec::<i32>(&stream).unwrap()
+    };
+    let expected = result(&Device::cpu());
+    let launches = devices::launches_on_twin(|twin| assert_same(&result(twin), &expected, twin));
+    assert!(launches.iter().any(|(name, _)| *name == kernel), "{launches:?}");
+    devices::fast().iter().for_each(|device| assert_same(&result(device), &expected, device));
+}
+
+#[test]
+fn otsu_by_ranks_and_by_counts() {
+    for (side, kernel) in [(1, "otsu_sparse"), (33, "otsu_sparse"), (240, "otsu")] {
+        let mut mask = sparse_noise(3 * side * side);
+        mask[..side * side].fill(0);
+        let mask = DynArray::from_slice(&mask, &[3, side, side]).unwrap();
+        for depth in [Depth::U16, Depth::I16] {
+            let pictures = |stream: &Stream| noisy(stream, depth, [3, side], 150.0);
+            assert_reaches(kernel, |s| s.apply_array(dynamic::otsu_threshold(), &pictures(s)));
+            assert_reaches(kernel, |s| s.apply_array(dynamic::otsu_threshold().masked(&mask), &pictures(s)));
+        }
+    }
+}
+
 #[test]
 fn matching_by_ranks_and_by_tables() {
-    let noisy = |stream: &Stream, depth, [pictures, side]: [usize; 2], scale: f64| {
-        let shape = [pictures, side, side, 2];
-        let bytes = noise(side, shape.iter().product());
-        let bytes = DynArray::from_slice(&bytes, &shape).and_then(|bytes| bytes.with_layout("NHWC")).unwrap();
-        let offset = if depth == Depth::I16 { -9000.0 } else { 3.0 };
-        stream.apply_array(dynamic::convert_scale(&[scale], &[offset], depth), &bytes).unwrap()
-    };
     for (side, kernel) in [(33, "match_sparse"), (240, "tone_table")] {
         for (depth, references) in [(Depth::U16, 1), (Depth::I16, 3)] {
-            let result = |device: &Device| {
-                let (stream, mask) = (device.stream().unwrap(), sparse_noise(3 * side * side));
+            assert_reaches(kernel, |stream| {
+                let mask = sparse_noise(3 * side * side);
                 let mask = DynArray::from_slice(&mask, &[3, side, side]).unwrap();
-                let reference = noisy(&stream, depth, [references, 20], 101.0);
+                let reference = noisy(stream, depth, [references, 20], 101.0);
                 let matching = dynamic::match_array(&reference, None, Matching::new()).masked(&mask);
-                let matched = stream.apply_array(matching, &noisy(&stream, depth, [3, side], 150.0)).unwrap();
-                let widen = dynamic::convert_scale(&[1.0], &[0.0], Depth::I32);
-                stream.apply_array(widen, &matched).unwrap().to_vec::<i32>(&stream).unwrap()
-            };
-            let expected = result(&Device::cpu());
-            let launches = devices::launches_on_twin(|twin| assert_same(&result(twin), &expected, twin));
-            assert!(launches.iter().any(|(name, _)| *name == kernel), "{launches:?}");
-            devices::fast().iter().for_each(|device| assert_same(&result(device), &expected, device));
+                stream.apply_array(matching, &noisy(stream, depth, [3, side], 150.0))
+            });
         }
     }
 }

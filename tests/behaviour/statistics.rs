@@ -20,8 +20,12 @@ fn assert_otsu<S: Value + ToneSample + Pixel<Sample = S>>(levels: &[(usize, usiz
     let (expected, width) = (oracle::otsu(&pixels), 1 << pixels.len().trailing_zeros().min(12));
     for stream in streams() {
         let image = upload(&stream, &pixels, (width, pixels.len() / width));
-        let found = stream.download(stream.otsu_threshold(&image).unwrap()).unwrap();
-        assert_eq!(found, [expected], "{:?} on {}", &levels[..levels.len().min(9)], stream.device());
+        // A GPU makes no histogram of a small frame, so the two are different searches.
+        let counts = stream.calc_hist(&image).unwrap();
+        for level in [stream.otsu_threshold(&image), stream.otsu_from_histogram(&counts)] {
+            let found = stream.download(level.unwrap()).unwrap();
+            assert_eq!(found, [expected], "{:?} on {}", &levels[..levels.len().min(9)], stream.device());
+        }
     }
 }
 
@@ -56,6 +60,11 @@ fn otsu_of_exact_ties() {
     for ramp in [0..65_535, 1..65_536, 60_000..60_257, 127..130] {
         assert_otsu::<u16>(&ramp.map(|level| (level, 1)).collect::<Levels>());
     }
+}
+
+#[test]
+fn otsu_of_a_small_frame_with_a_count_beyond_15_bits() {
+    assert_otsu::<u16>(&[(3, 9000), (30_000, 40_000), (65_535, 4248)]);
 }
 
 #[test]

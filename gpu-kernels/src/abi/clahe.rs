@@ -315,11 +315,13 @@ impl Sparse {
     }
 }
 
-/// Equalises or matches 16-bit frames by the ranks of [`Sparse`], each as one tile. Along x a launch has a block for each channel of each.
+/// Equalises, matches or finds Otsu's level of 16-bit frames by the ranks of [`Sparse`], each as one tile. Along x a launch
+/// has a block for each channel of each.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct SparseToning {
     pub tiling: Tiling,
+    /// For Otsu's level, a pixel for each frame.
     pub dst: Plane,
     /// For matching: each frame's row of running totals, channel after channel.
     pub reference: Plane,

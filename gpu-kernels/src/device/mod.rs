@@ -90,3 +90,13 @@ fn specialize(value: bool, mut work: impl FnMut(bool)) {
 fn inlined<Closure>(closure: Closure) -> Closure {
     closure
 }
+
+/// Their positions, from the lowest.
+#[inline(always)]
+pub fn set_bits(mut bits: u32) -> impl Iterator<Item = u32> {
+    core::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros());
+        bits &= bits.wrapping_sub(1);
+        lowest
+    })
+}

@@ -5,6 +5,7 @@ use crate::abi::clahe::{
     Blend, Format, LISTED_THREADS, LargeTiles, Listed, SmallContinuous, SmallFrames, SmallTiles, Sparse,
     SparseToning, THREADS,
 };
+use crate::abi::statistics::OTSU_THREADS;
 #[cfg(feature = "device")]
 use crate::device::clahe::format::{Bytes, Field, Masked, PLANAR, ThroughLab, ThroughYCrCb};
 #[cfg(feature = "device")]
@@ -128,6 +129,8 @@ pub static EQUALIZE_SPARSE: Kernel<SparseToning> =
     kernel!("equalize_sparse", THREADS, SparseToning, sparse_tones::equalize);
 pub static MATCH_SPARSE: Kernel<SparseToning> =
     kernel!("match_sparse", THREADS, SparseToning, sparse_tones::match_histogram);
+pub static OTSU_SPARSE: Kernel<SparseToning> =
+    kernel!("otsu_sparse", OTSU_THREADS, SparseToning, sparse_tones::otsu);
 
 pub static CONTINUOUS_TILES: Kernel<SmallContinuous> =
     kernel!("clahe_continuous_tiles", THREADS, SmallContinuous, continuous::tiles);

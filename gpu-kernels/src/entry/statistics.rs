@@ -13,7 +13,7 @@ pub static ACCUMULATE_GIVEN: Kernel<Reduction> =
 pub static PERCENTILES: Kernel<Percentiles> = kernel!("percentiles", THREADS, Percentiles, body::percentiles);
 /// Has a thread per value along y.
 pub static TABLE: Kernel<ToneTabling> = kernel!("tone_table", 256, ToneTabling, body::tone_table);
-/// Writes each frame's level. A thread takes a multiple of 4 levels, and either at most 32 or a multiple of 32.
+/// Writes each frame's level. A thread takes a multiple of 4 levels.
 pub static OTSU: Kernel<Reduction> = kernel!("otsu", OTSU_THREADS, Reduction, body::otsu::run);
 /// Writes the level again where a caller's counts add up to 2^32 or more.
 pub static OTSU_OF_LARGE: Kernel<Reduction> =

@@ -1,8 +1,10 @@
-//! The routes without tables: each pixel's four entries and then their blend, or a whole frame equalised or matched.
+//! The routes without tables: each pixel's four entries and then their blend, or a whole frame by its ranks.
 
-use cutone_kernels::abi::Plane;
 use cutone_kernels::abi::clahe::{Sparse, SparseToning};
-use cutone_kernels::entry::clahe::{EQUALIZE_SPARSE, MATCH_SPARSE, SPARSE_BLEND, SPARSE_ENTRIES};
+use cutone_kernels::abi::{Kernel, Plane};
+use cutone_kernels::entry::clahe::{
+    EQUALIZE_SPARSE, MATCH_SPARSE, OTSU_SPARSE, SPARSE_BLEND, SPARSE_ENTRIES,
+};
 use cutone_kernels::formula::order::Order;
 
 use super::super::plan::clahe::sparse as plan;
@@ -51,6 +53,22 @@ impl Gpu<'_> {
         tiles: &Tiles<'_>,
         reference: Option<Region<'_>>,
     ) -> Result<()> {
+        let kernel = if reference.is_some() { &MATCH_SPARSE } else { &EQUALIZE_SPARSE };
+        self.by_ranks(kernel, target, tiles, reference)
+    }
+
+    /// Writes Otsu's level of each such frame, as a pixel.
+    pub fn otsu_sparse(self, target: Target<'_>, tiles: &Tiles<'_>) -> Result<()> {
+        self.by_ranks(&OTSU_SPARSE, target, tiles, None)
+    }
+
+    fn by_ranks(
+        self,
+        kernel: &Kernel<SparseToning>,
+        target: Target<'_>,
+        tiles: &Tiles<'_>,
+        reference: Option<Region<'_>>,
+    ) -> Result<()> {
         let (src, dst) = (target.src(), &target.dst);
         let parameters = SparseToning {
             tiling: tiling(tiles, src, None),
@@ -59,13 +77,12 @@ impl Gpu<'_> {
             reference_bytes: reference.map_or(0, |reference| reference.pixel_type.sample_bytes() as u32),
             flipped_bits: Order::of(src.pixel_type.depth).flipped_bits(),
         };
-        let kernel = if reference.is_some() { &MATCH_SPARSE } else { &EQUALIZE_SPARSE };
-        let grid = plan::toning(self.properties, tiles, dst.shape.frames);
+        let grid = plan::toning(self.properties, tiles, dst.shape.frames, kernel.max_threads);
         let operands =
             [dst.write(), src.read(), tiles.mask.and_then(Region::read), reference.and_then(Region::read)];
-        // SAFETY: both images have the 16-bit channels that the tiles cover, the reference has a total for each of their
-        // values, and the router has checked that a frame's ranks fit in shared memory. In place, a channel is counted
-        // before any of it is written.
+        // SAFETY: the source has the 16-bit channels that the tiles cover, and the destination as many of those pixels as
+        // the kernel writes. The reference has a total for each of their values, and the router has checked that a frame's
+        // ranks fit in shared memory. In place, a channel is counted before any of it is written.
         unsafe { self.queue.launch(kernel, grid, &parameters, &operands) }
     }
 }

@@ -164,6 +164,6 @@ fn is_sparse(scene: &TileGrid, gpu: &Properties) -> bool {
 
 fn ranks_fit(scene: &TileGrid, gpu: &Properties) -> bool {
     let entries = (scene.bins() as u32).max(BYTE_ENTRIES);
-    scene.area() <= entries as usize
+    scene.area() < entries as usize
         && Sparse::shared_bytes(entries, scene.area() as u32) <= gpu.shared_bytes_per_block
 }

@@ -8,10 +8,11 @@ use crate::abi::Packing;
 use crate::abi::clahe::{Sparse, Tiling};
 use crate::abi::statistics::SCAN_BYTES;
 use crate::backend::gpu;
-use crate::device::block_share;
 use crate::device::group::Group;
 use crate::device::scan::BinScan;
+use crate::device::statistics::otsu::Levels;
 use crate::device::thread_group::ThreadGroup;
+use crate::device::{block_share, set_bits};
 
 /// The bins in use, in shared memory.
 struct Marks {
@@ -42,11 +43,17 @@ impl Marks {
         );
     }
 
+    /// The marks of 32 bins, and how many come before them.
+    #[inline(always)]
+    unsafe fn word(&self, word: u32) -> (u32, u32) {
+        (gpu::load_shared(self.bits + 4 * word, 4)[0], gpu::load_shared(self.ranks + 2 * word, 2)[0])
+    }
+
     /// How many of the bins up to and including `bin` are in use.
     #[inline(always)]
     unsafe fn rank(&self, bin: u32) -> u32 {
-        let bits = gpu::load_shared(self.bits + 4 * (bin / 32), 4)[0];
-        gpu::load_shared(self.ranks + 2 * (bin / 32), 2)[0] + (bits << (31 - bin % 32)).count_ones()
+        let (bits, before) = self.word(bin / 32);
+        before + (bits << (31 - bin % 32)).count_ones()
     }
 }
 
@@ -90,7 +97,14 @@ impl<'a> RankedCounts<'a> {
         src: (&Pixels, impl Fn(u64) -> u32 + Copy),
         bin: impl Fn(u32) -> u32,
     ) {
-        self.visit(tile, src, |pixel| self.marks.mark(bin(pixel)));
+        // Lanes that mark one word take turns, which a flat area would make them do for every pixel.
+        let mut marked = u32::MAX;
+        self.visit(tile, src, |pixel| {
+            if bin(pixel) != marked {
+                marked = bin(pixel);
+                self.marks.mark(marked);
+            }
+        });
         gpu::barrier();
         self.marks.number(self.tiling.entries);
         gpu::barrier();
@@ -102,6 +116,26 @@ impl<'a> RankedCounts<'a> {
     #[inline(always)]
     pub unsafe fn count_nothing(&self) {
         self.marks.number(self.tiling.entries);
+    }
+
+    /// The block puts each count's bin beside it. A barrier must follow, after which the marks' memory is free.
+    #[inline(always)]
+    pub unsafe fn into_used_bins(self) -> UsedBins {
+        for word in block_share(self.tiling.entries / 32) {
+            let (bits, mut rank) = self.marks.word(word);
+            for bit in set_bits(bits) {
+                rank += 1;
+                let entry = (32 * word + bit) << 16 | self.at_rank(rank);
+                gpu::store_shared(self.counters + 4 * rank, 4, [entry; 4]);
+            }
+        }
+        UsedBins { entries: self.counters, len: self.ranks() }
+    }
+
+    /// How many there are, with that of no bin.
+    #[inline(always)]
+    unsafe fn ranks(&self) -> u32 {
+        self.marks.rank(self.tiling.entries - 1) + 1
     }
 
     /// The block turns the counts, each up to a `limit`, into running totals, and gives their sum. A barrier must follow.
@@ -119,7 +153,7 @@ impl<'a> RankedCounts<'a> {
     /// The block puts what a `function` makes of each running total in its place. A barrier must follow.
     #[inline(always)]
     pub unsafe fn replace_totals(&self, function: impl Fn(u32) -> u32) {
-        for rank in block_share(self.marks.rank(self.tiling.entries - 1) + 1) {
+        for rank in block_share(self.ranks()) {
             gpu::store_shared(self.counters + 4 * rank, 4, [function(self.at_rank(rank)); 4]);
         }
     }
@@ -133,5 +167,21 @@ impl<'a> RankedCounts<'a> {
     #[inline(always)]
     pub unsafe fn at_rank(&self, rank: u32) -> u32 {
         gpu::load_shared(self.counters + 4 * rank, 4)[0]
+    }
+}
+
+/// A word for each rank, with its bin in the high half. Its count fits the low half, as there are fewer pixels than bins.
+pub struct UsedBins {
+    entries: u32,
+    pub len: u32,
+}
+
+impl Levels for UsedBins {
+    #[inline(always)]
+    unsafe fn entries(&self, first: u32, len: u32) -> ([u32; 4], [u32; 4]) {
+        // Cleared counters fill up the last four.
+        let [a, b, c, d] =
+            if first < self.len { gpu::load_shared(self.entries + 4 * first, 4 * len) } else { [0; 4] };
+        ([a >> 16, b >> 16, c >> 16, d >> 16], [a & 0xffff, b & 0xffff, c & 0xffff, d & 0xffff])
     }
 }

@@ -2,19 +2,41 @@
 //! the best to call does one warp run the serial recurrence, over the levels with pixels up to the last such rival.
 
 use super::Own;
-use super::reduce::{block_max, broadcast, lanes_where, set_bits, shared, sum_before_and_in_all, warp};
+use super::reduce::{block_max, broadcast, lanes_where, shared, sum_before_and_in_all, warp};
 use crate::abi::WARP;
 use crate::abi::statistics::{OtsuMemory, Reduction};
 use crate::backend::gpu;
 use crate::device::scan::{lane, warp_max, warp_sum};
-use crate::device::stepping;
+use crate::device::{set_bits, stepping};
 use crate::formula::otsu::{Class, Estimate, Split, Totals};
+
+/// A block's histogram as entries of rising levels. It may leave out levels without pixels.
+pub trait Levels {
+    /// The levels and the counts of one or four entries. A count past the last entry is zero.
+    unsafe fn entries(&self, first: u32, len: u32) -> ([u32; 4], [u32; 4]);
+}
+
+impl Levels for Own {
+    #[inline(always)]
+    unsafe fn entries(&self, first: u32, len: u32) -> ([u32; 4], [u32; 4]) {
+        ([first, first + 1, first + 2, first + 3], self.counts(first, len))
+    }
+}
 
 #[inline(always)]
 pub unsafe fn run(parameters: &Reduction) {
     gpu::prefer_registers_to_blocks();
     let own = Own::wait_for(parameters.counts);
-    let runs = LevelRuns { own, length: parameters.counts.bins() / gpu::threads() };
+    let level = best_level(own, parameters.counts.bins() / gpu::threads());
+    if gpu::thread() == 0 {
+        own.store(&parameters.dst, 0, level);
+    }
+}
+
+/// The block's first thread gets the level. Each takes a run of this `length`, which is a multiple of 4.
+#[inline(always)]
+pub unsafe fn best_level(levels: impl Levels, length: u32) -> u32 {
+    let runs = LevelRuns { levels, length };
     let in_run = runs.scan_own::<4>(Class::default(), |_, _| {});
     runs.note_whether_occupied(in_run.pixels > 0);
     let (before, all) = sum_before_and_in_all(in_run);
@@ -52,9 +74,7 @@ pub unsafe fn run(parameters: &Reduction) {
             level = runs.serial_best(all, level.max(end_of_rivals - 1));
         }
     }
-    if gpu::thread() == 0 {
-        own.store(&parameters.dst, 0, level);
-    }
+    level
 }
 
 /// A warp runs the recurrence over a caller's counts, if their total is too large for [`run`].
@@ -74,13 +94,12 @@ pub unsafe fn run_on_large(parameters: &Reduction) {
 }
 
 /// The block's histogram, cut into a run per thread.
-struct LevelRuns {
-    own: Own,
-    /// A multiple of 4.
+struct LevelRuns<L> {
+    levels: L,
     length: u32,
 }
 
-impl LevelRuns {
+impl<L: Levels> LevelRuns<L> {
     /// Adds this thread's levels to `darker`, and calls `visit(level, darker)` for each that has pixels. It loads
     /// `AT_ONCE` counts at a time, and the compiler makes as many copies of `visit`.
     #[inline(always)]
@@ -91,9 +110,9 @@ impl LevelRuns {
     ) -> Class {
         let start = gpu::thread() * self.length;
         for first in stepping(start, start + self.length, AT_ONCE) {
-            let counts = self.own.counts(first, AT_ONCE);
-            for index in 0..AT_ONCE {
-                let (level, count) = (first + index, counts[index as usize]);
+            let (levels, counts) = self.levels.entries(first, AT_ONCE);
+            for index in 0..AT_ONCE as usize {
+                let (level, count) = (levels[index], counts[index]);
                 darker = darker + Class::of_level(level, count);
                 if count > 0 {
                     visit(level, darker);
@@ -118,10 +137,11 @@ impl LevelRuns {
         for warp in stepping(0, gpu::threads() / WARP, 1) {
             for run in set_bits(gpu::load_shared(shared(OtsuMemory::OCCUPIED_AT) + 4 * warp, 4)[0]) {
                 let start = (warp * WARP + run) * self.length;
-                for first in stepping(start, start + self.length, WARP) {
-                    let count = if lane() < self.length { self.own.count(first + lane()) } else { 0 };
-                    for holder in set_bits(lanes_where(count > 0)) {
-                        if !visit(first + holder, gpu::shuffle(count, holder)) {
+                let end = start + self.length;
+                for first in stepping(start, end, WARP) {
+                    let ([level, ..], [count, ..]) = self.levels.entries((first + lane()).min(end - 1), 1);
+                    for holder in set_bits(lanes_where(count > 0 && first + lane() < end)) {
+                        if !visit(gpu::shuffle(level, holder), gpu::shuffle(count, holder)) {
                             return;
                         }
                     }

@@ -23,15 +23,6 @@ pub unsafe fn lanes_where(condition: bool) -> u32 {
     scan::warp_sum(u32::from(condition) << lane())
 }
 
-#[inline(always)]
-pub fn set_bits(mut bits: u32) -> impl Iterator<Item = u32> {
-    core::iter::from_fn(move || {
-        let lowest = (bits != 0).then(|| bits.trailing_zeros());
-        bits &= bits.wrapping_sub(1);
-        lowest
-    })
-}
-
 /// Gives each lane what the warp of that number has in its last lane, or zeros if there is no such warp.
 #[inline(always)]
 unsafe fn exchange_between_warps(words: [u32; 4]) -> [u32; 4] {

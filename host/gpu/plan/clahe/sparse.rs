@@ -28,10 +28,11 @@ pub fn blend(tiles: &Tiles<'_>, frames: usize) -> Grid {
     }
 }
 
-pub fn toning(properties: &Properties, tiles: &Tiles<'_>, frames: usize) -> Grid {
+pub fn toning(properties: &Properties, tiles: &Tiles<'_>, frames: usize, most_threads: u32) -> Grid {
     let (blocks, shared_bytes) =
         (frames * tiles.channels, Sparse::shared_bytes(tiles.entries() as u32, tiles.area() as u32));
     let pixels_per_thread = if properties.is_filled_by(blocks) { 8 } else { 2 };
-    let threads = power_of_two((tiles.area() / pixels_per_thread).next_power_of_two(), 4 * WARP, THREADS);
+    let threads =
+        power_of_two((tiles.area() / pixels_per_thread).next_power_of_two(), 4 * WARP, most_threads);
     Grid { blocks: [blocks as u32, 1, 1], threads, shared_bytes }
 }
