@@ -1,7 +1,7 @@
 //! The routes without tables: each pixel's four entries and then their blend, or a whole frame by its ranks.
 
 use cutone_kernels::abi::clahe::{Sparse, SparseToning};
-use cutone_kernels::abi::{Kernel, Plane};
+use cutone_kernels::abi::{Grid, Kernel, Plane};
 use cutone_kernels::entry::clahe::{
     EQUALIZE_SPARSE, MATCH_SPARSE, OTSU_SPARSE, SPARSE_BLEND, SPARSE_ENTRIES,
 };
@@ -54,17 +54,19 @@ impl Gpu<'_> {
         reference: Option<Region<'_>>,
     ) -> Result<()> {
         let kernel = if reference.is_some() { &MATCH_SPARSE } else { &EQUALIZE_SPARSE };
-        self.by_ranks(kernel, target, tiles, reference)
+        let grid = plan::toning(self.properties, tiles, target.dst.shape.frames);
+        self.by_ranks((kernel, grid), target, tiles, reference)
     }
 
     /// Writes Otsu's level of each such frame, as a pixel.
     pub fn otsu_sparse(self, target: Target<'_>, tiles: &Tiles<'_>) -> Result<()> {
-        self.by_ranks(&OTSU_SPARSE, target, tiles, None)
+        let grid = plan::otsu(self.properties, tiles, target.dst.shape.frames);
+        self.by_ranks((&OTSU_SPARSE, grid), target, tiles, None)
     }
 
     fn by_ranks(
         self,
-        kernel: &Kernel<SparseToning>,
+        (kernel, grid): (&Kernel<SparseToning>, Grid),
         target: Target<'_>,
         tiles: &Tiles<'_>,
         reference: Option<Region<'_>>,
@@ -77,7 +79,6 @@ impl Gpu<'_> {
             reference_bytes: reference.map_or(0, |reference| reference.pixel_type.sample_bytes() as u32),
             flipped_bits: Order::of(src.pixel_type.depth).flipped_bits(),
         };
-        let grid = plan::toning(self.properties, tiles, dst.shape.frames, kernel.max_threads);
         let operands =
             [dst.write(), src.read(), tiles.mask.and_then(Region::read), reference.and_then(Region::read)];
         // SAFETY: the source has the 16-bit channels that the tiles cover, and the destination as many of those pixels as

@@ -1,6 +1,7 @@
 //! The route for tiles with far fewer pixels than bins.
 
 use cutone_kernels::abi::clahe::{Sparse, THREADS};
+use cutone_kernels::abi::statistics::OTSU_THREADS;
 use cutone_kernels::abi::{Grid, WARP};
 
 use super::super::power_of_two;
@@ -28,11 +29,26 @@ pub fn blend(tiles: &Tiles<'_>, frames: usize) -> Grid {
     }
 }
 
-pub fn toning(properties: &Properties, tiles: &Tiles<'_>, frames: usize, most_threads: u32) -> Grid {
+pub fn toning(properties: &Properties, tiles: &Tiles<'_>, frames: usize) -> Grid {
+    block_for_each_channel(properties, tiles, frames, 8, [4 * WARP, THREADS])
+}
+
+/// Much of the search is done by every warp: 1,024 frames of 64 x 64 take 52 µs on an H200, and 86 with twice the threads.
+pub fn otsu(properties: &Properties, tiles: &Tiles<'_>, frames: usize) -> Grid {
+    block_for_each_channel(properties, tiles, frames, 16, [WARP, OTSU_THREADS])
+}
+
+fn block_for_each_channel(
+    properties: &Properties,
+    tiles: &Tiles<'_>,
+    frames: usize,
+    pixels_in_full_gpu: usize,
+    [least_threads, most_threads]: [u32; 2],
+) -> Grid {
     let (blocks, shared_bytes) =
         (frames * tiles.channels, Sparse::shared_bytes(tiles.entries() as u32, tiles.area() as u32));
-    let pixels_per_thread = if properties.is_filled_by(blocks) { 8 } else { 2 };
+    let pixels_per_thread = if properties.is_filled_by(blocks) { pixels_in_full_gpu } else { 2 };
     let threads =
-        power_of_two((tiles.area() / pixels_per_thread).next_power_of_two(), 4 * WARP, most_threads);
+        power_of_two((tiles.area() / pixels_per_thread).next_power_of_two(), least_threads, most_threads);
     Grid { blocks: [blocks as u32, 1, 1], threads, shared_bytes }
 }
