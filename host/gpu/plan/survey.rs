@@ -35,7 +35,10 @@ pub fn columns(
     let busy_threads =
         (shape.area() * channels).div_ceil(ROWS_IN_FLIGHT as usize * if is_crowd { 4 } else { 1 });
     let threads = busy_threads.next_multiple_of(THREAD_STEP as usize).min(most_threads as usize);
-    let parts = (most_parts(properties) / shape.frames / windows as usize).min(busy_threads / threads).max(1);
+    // A frame of one part needs fewer launches. Any other gains by smaller parts, which save video of
+    // 640 x 512 2.2 µs on an H200.
+    let wanted = if busy_threads < 2 * threads { 1 } else { 2 * busy_threads / threads };
+    let parts = (most_parts(properties) / shape.frames / windows as usize).min(wanted).max(1);
     let width = shape.width / group as usize;
     let (all_threads, columns) = (parts * threads, width * channels);
     // Cutting a row into a few pieces lets the rows at once leave fewer threads idle.

@@ -12,8 +12,10 @@ use crate::driver::Properties;
 use crate::job::TileGrid;
 use crate::layout::Layout;
 
-/// A smaller share of a tile or a territory does not repay a block of its own.
-const LEAST_ELEMENTS_PER_PART: usize = 8192;
+/// A smaller share of a tile does not repay a block of its own.
+const LEAST_COUNTED_PER_PART: usize = 8192;
+/// The same of a territory. Video of 640 x 512 takes 28.5 µs on an H200, against 30.8 with twice this and 28.8 with half.
+const LEAST_APPLIED_PER_PART: usize = 4096;
 /// Narrower territories leave too many lanes idle at their right edge.
 const LEAST_TERRITORY_WIDTH: usize = 256;
 /// Staging a table pays if its cell has a pixel for every so many entries.
@@ -107,7 +109,7 @@ pub fn count(properties: &Properties, load: &Load, may_share: bool) -> TileCount
         (covered.iter().map(|&tiles| tiles as usize).product::<usize>(), load.elements_in(1));
     let multiprocessors = properties.multiprocessors as usize;
     let even_share = load.elements * windows as usize / multiprocessors;
-    let elements_per_part = even_share.max(LEAST_ELEMENTS_PER_PART).max(4 * slots as usize);
+    let elements_per_part = even_share.max(LEAST_COUNTED_PER_PART).max(4 * slots as usize);
     let parts = if may_share { (per_tile / elements_per_part).clamp(1, multiprocessors * 4) } else { 1 };
 
     let is_crowded = tiles * parts * windows as usize > multiprocessors;
@@ -172,7 +174,7 @@ pub fn apply(properties: &Properties, load: &Load, tables: &Layout) -> ApplyPlan
 
     let rounds = if is_crowded { 2 } else { 1 };
     let elements_per_part =
-        (load.elements / (multiprocessors * blocks_each * rounds)).max(LEAST_ELEMENTS_PER_PART);
+        (load.elements / (multiprocessors * blocks_each * rounds)).max(LEAST_APPLIED_PER_PART);
     let width = scene.axes[0].tile_length as usize * scene.channels();
     let most_cells = own_room.checked_div(staged_bytes).unwrap_or(cells).max(1);
     let wanted_cells = (elements_per_part / per_cell).max(LEAST_TERRITORY_WIDTH / width);
