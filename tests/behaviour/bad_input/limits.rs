@@ -75,10 +75,16 @@ fn scratch_and_results_that_do_not_fit() {
             "65536 bins",
             "fewer tiles"
         );
-        assert_refused!(stream.otsu_threshold(&deep), OutOfMemory, "Device::trim()");
+        // So many are found in a full histogram, which is scratch.
+        assert_refused!(
+            stream.percentiles(&deep, &[10.0, 30.0, 50.0, 70.0, 90.0]),
+            OutOfMemory,
+            "Device::trim()"
+        );
         assert_refused!(stream.calc_hist(&deep), OutOfMemory, "bytes do not fit");
         assert_eq!(device.memory_usage().unwrap(), before);
         assert_eq!(stream.download(&deep).unwrap(), [500; 24]);
+        assert_eq!(stream.download(stream.otsu_threshold(&deep).unwrap()).unwrap(), [0]);
         stream.clahe_in_place(&mut deep, Clahe::new().grid(1, 1).bits(8)).unwrap();
     });
 }
