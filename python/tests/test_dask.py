@@ -225,16 +225,17 @@ def test_no_chunk_waits_in_memory_for_a_later_pass(function):
     assert max(most) <= 20
 
 
-def test_a_measure_holds_under_a_row_of_a_rechunked_scene():
+def test_a_measure_holds_under_half_a_row_of_a_rechunked_scene():
     held = []
 
     def note(_key, _result, _graph, state, _worker):
         held.append(sum(each.size for each in state["cache"].values() if isinstance(each, np.ndarray)))
 
-    scene = dask.array.random.default_rng(0).integers(0, 255, (320, 320), "uint8", chunks=16)
+    # Dask breaks ties by hashes, which moves the peak of a square scene by a factor of two.
+    scene = dask.array.random.default_rng(0).integers(0, 255, (160, 640), "uint8", chunks=16)
     with Callback(posttask=note):
         in_this_thread(cutone.statistics(scene[5:, 7:].rechunk(12)))
-    assert 0 < max(held) < 16 * 320
+    assert 0 < max(held) < 16 * 640 // 2
 
 
 def test_an_empty_batch_that_shares_a_range_stays_empty():
