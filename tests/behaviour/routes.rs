@@ -157,7 +157,7 @@ fn enhanced_batch(
     (layout, channels, depth): (&str, usize, Depth),
     side: usize,
     is_masked: bool,
-) -> Vec<i32> {
+) -> Result<DynArray<'static>> {
     let shape = if layout == "NCHW" { [2, channels, side, side] } else { [2, side, side, channels] };
     let (bytes, mask) = (noise(side, shape.iter().product()), sparse_noise(2 * side * side));
     let widen = dynamic::convert_scale(if depth == Depth::U8 { &[1.0] } else { &[250.0] }, &[0.0], depth);
@@ -168,12 +168,7 @@ fn enhanced_batch(
         true => stream.apply_array_in_place(dynamic::clahe(rule, None).masked(&mask), &mut array),
         false => stream.apply_array_in_place(dynamic::clahe(rule, None), &mut array),
     }
-    .unwrap();
-    stream
-        .apply_array(dynamic::convert_scale(&[1.0], &[0.0], Depth::I32), &array)
-        .unwrap()
-        .to_vec(stream)
-        .unwrap()
+    .map(|()| array)
 }
 
 #[test]
@@ -205,9 +200,6 @@ fn every_format_takes_each_of_its_routes_with_and_without_a_mask() {
     for (format, rule, pixels) in formats {
         let routes = if pixels.2 == Depth::U8 { &of_bytes[..] } else { &of_words };
         for (&(route, side), is_masked) in routes.iter().flat_map(|route| [(route, false), (route, true)]) {
-            let result = |device: &Device| {
-                enhanced_batch(&device.stream().unwrap(), rule.clone(), pixels, side, is_masked)
-            };
             let kernel = match route {
                 "sparse" => "clahe_sparse_entries".into(),
                 _ => format!(
@@ -216,10 +208,7 @@ fn every_format_takes_each_of_its_routes_with_and_without_a_mask() {
                 ),
             };
             println!("{kernel} on {pixels:?} with sides of {side}");
-            let expected = result(&Device::cpu());
-            let launches = devices::launches_on_twin(|twin| assert_same(&result(twin), &expected, twin));
-            assert!(launches.iter().any(|(name, _)| *name == kernel), "{launches:?}");
-            devices::fast().iter().for_each(|device| assert_same(&result(device), &expected, device));
+            assert_reaches(&kernel, |s| enhanced_batch(s, rule.clone(), pixels, side, is_masked));
         }
     }
 }
